@@ -1,0 +1,38 @@
+"""Runs clang-tidy as one cached action per source file: `tools/bazel build --config=tidy //...`."""
+
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+
+def _clang_tidy_impl(target, ctx):
+    if CcInfo not in target or target.label.workspace_name or "no-tidy" in ctx.rule.attr.tags:
+        return []
+    context = target[CcInfo].compilation_context
+    flags = ctx.actions.args()
+    flags.add_all(getattr(ctx.rule.attr, "copts", []))
+    flags.add_all(context.defines, format_each = "-D%s")
+    flags.add_all(context.local_defines, format_each = "-D%s")
+    flags.add_all(context.includes, format_each = "-I%s")
+    flags.add_all(context.quote_includes, before_each = "-iquote")
+    flags.add_all(context.system_includes, before_each = "-isystem")
+
+    stamps = []
+    for source in getattr(ctx.rule.files, "srcs", []):
+        if not source.is_source or source.extension not in ["c", "cc"]:
+            continue
+        stamp = ctx.actions.declare_file("%s.tidy/%s.ok" % (target.label.name, source.short_path))
+        standard = "-std=c99" if source.extension == "c" else "-std=c++20"
+        ctx.actions.run_shell(
+            command = 'clang-tidy-19 --quiet "${@:2}" 2>/dev/null && touch "$1"',
+            arguments = [stamp.path, source.path, "--", standard, flags],
+            inputs = depset([source, ctx.file._config], transitive = [context.headers]),
+            outputs = [stamp],
+            mnemonic = "ClangTidy",
+            progress_message = "Linting " + source.short_path,
+            use_default_shell_env = True,
+        )
+        stamps.append(stamp)
+    return [OutputGroupInfo(tidy = stamps)]
+
+clang_tidy = aspect(
+    implementation = _clang_tidy_impl,
+    attrs = {"_config": attr.label(default = "//:.clang-tidy", allow_single_file = True)},
+)
