@@ -1,0 +1,98 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <random>
+#include <vector>
+
+#include "cc/base/arithmetic.h"
+#include "cc/base/platform.h"
+#include "cc/base/small_vector.h"
+#include "cc/base/thread_pool.h"
+#include "cc/testing/errors.h"
+
+namespace mrt {
+namespace {
+
+TEST(Text, PrintsFloatsAsPythonDoes) {
+  EXPECT_EQ(Concat(1.0, " ", 0.1, " ", 1e-5, " ", 1e16, " ", -INFINITY),
+            "1.0 0.1 1e-05 1e+16 -inf");
+}
+
+TEST(Text, EscapesControlsAndBrokenUtf8) {
+  EXPECT_EQ(Printable("caf\xc3\xa9\n\x1b[2J\xff\xc2\x9b\xe2\x82"),
+            "caf\xc3\xa9\n\\x1b[2J\\xff\\xc2\\x9b\\xe2\\x82");
+}
+
+TEST(Arithmetic, DividesAsPythonDoes) {
+  EXPECT_EQ(FloorDiv(-7, 2), -4);
+  EXPECT_EQ(FloorMod(-7, 2), 1);
+  EXPECT_EQ(FloorMod(7, -2), -1);
+  EXPECT_EQ(FloorDiv(INT64_MIN, -1), INT64_MIN);
+  EXPECT_ERROR(FloorDiv(1, 0), kInvalidArgument, "by zero");
+  EXPECT_ERROR(CheckedMul(INT64_MAX, 2), kLimitExceeded, "overflows");
+}
+
+TEST(SmallVector, BehavesLikeAVectorAcrossItsInlineSize) {
+  std::mt19937 random(1);
+  SmallVector<int, 3> small;
+  std::vector<int> plain;
+  for (int step = 0; step < 2000; ++step) {
+    const size_t at = random() % (plain.size() + 1);
+    if (at < plain.size() && random() % 8 < plain.size()) {
+      small.erase(small.begin() + at);
+      plain.erase(plain.begin() + at);
+    } else {
+      small.insert(small.begin() + at, step);
+      plain.insert(plain.begin() + at, step);
+    }
+    SmallVector<int, 3> copy = small;
+    small = std::move(copy);
+    ASSERT_EQ(std::vector<int>(small.begin(), small.end()), plain);
+  }
+}
+
+TEST(Files, MapsARangeAtAnyOffset) {
+  const std::string path = testing::TempDir() + "range";
+  WriteFile(path, [](ByteSink write) { write(std::string(4100, '.') + "model"); });
+  const int descriptor = open(path.c_str(), O_RDONLY);
+  EXPECT_EQ(MapFileRange(descriptor, 4100, 5).view(), "model");
+  EXPECT_ERROR(MapFileRange(descriptor, 4100, 6), kInvalidArgument, "inside the file");
+  close(descriptor);
+  EXPECT_ERROR(MapFile(testing::TempDir()), kIo, "is a folder");
+}
+
+TEST(Files, AFailedWriteLeavesTheOldFile) {
+  const std::string path = testing::TempDir() + "kept";
+  WriteFile(path, [](ByteSink write) { write("old"); });
+  const auto fail_midway = [](ByteSink write) {
+    write("new");
+    Fail(ErrorCode::kIo, "disk full");
+  };
+  EXPECT_ERROR(WriteFile(path, fail_midway), kIo, "disk full");
+  EXPECT_EQ(MapFile(path).view(), "old");
+}
+
+TEST(ThreadPool, CoversEveryIndexOnce) {
+  ThreadPool pool(4);
+  for (int count = 0; count < 200; ++count) {
+    std::vector<int> visits(count);
+    pool.ParallelRanges(count, 3, [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) ++visits[i];
+    });
+    ASSERT_EQ(visits, std::vector<int>(count, 1));
+    if (count % 10 == 0) pool.Rest();
+  }
+}
+
+TEST(ThreadPool, SurvivesAThrowingTask) {
+  ThreadPool pool(3);
+  EXPECT_ERROR(pool.ParallelFor(50, [](int64_t i, int) { MRT_CHECK(i != 20, "task ", i); }),
+               kInvalidArgument, "task 20");
+  std::atomic<int64_t> sum = 0;
+  pool.ParallelFor(10, [&](int64_t i, int) { sum += i; });
+  EXPECT_EQ(sum, 45);
+}
+
+}  // namespace
+}  // namespace mrt

@@ -1,0 +1,134 @@
+#include "cc/base/platform.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#ifdef __APPLE__
+#include <sys/sysctl.h>
+#else
+#include <sched.h>
+#endif
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+
+namespace mrt {
+namespace {
+
+void CheckSystemCall(bool succeeded, const char* action, std::string_view subject) {
+  MRT_REQUIRE(succeeded, kIo, "cannot ", action, " ", subject, ": ", std::strerror(errno));
+}
+
+class File {
+ public:
+  File(const std::string& path, int flags)
+      : descriptor_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
+  File(const File&) = delete;
+  ~File() {
+    if (is_open()) close(descriptor_);
+  }
+
+  bool is_open() const { return descriptor_ >= 0; }
+  int descriptor() const { return descriptor_; }
+
+ private:
+  int descriptor_;
+};
+
+uint64_t RegularFileSize(int descriptor, std::string_view name) {
+  struct stat status;
+  CheckSystemCall(fstat(descriptor, &status) == 0, "read", name);
+  MRT_REQUIRE(S_ISREG(status.st_mode), kIo, name,
+              S_ISDIR(status.st_mode) ? " is a folder, not a file" : " is not a regular file");
+  return status.st_size;
+}
+
+void WriteAll(const File& file, const std::string& name, FunctionRef<void(ByteSink)> produce) {
+  CheckSystemCall(file.is_open(), "write", name);
+  produce([&](std::string_view bytes) {
+    while (!bytes.empty()) {
+      const ssize_t written = write(file.descriptor(), bytes.data(), bytes.size());
+      CheckSystemCall(written >= 0 || errno == EINTR, "write", name);
+      bytes.remove_prefix(std::max<ssize_t>(written, 0));
+    }
+  });
+}
+
+}  // namespace
+
+Bytes MapFile(const std::string& path) {
+  const File file(path, O_RDONLY | O_NONBLOCK);  // Opening a pipe must not wait for its writer.
+  CheckSystemCall(file.is_open(), "open", path);
+  return MapFileRange(file.descriptor(), 0, RegularFileSize(file.descriptor(), path));
+}
+
+Bytes MapFileRange(int descriptor, uint64_t offset, uint64_t size) {
+  // Touching a mapped page past the end of the file would raise SIGBUS.
+  const uint64_t file_size = RegularFileSize(descriptor, "the descriptor");
+  MRT_CHECK(offset <= file_size && size <= file_size - offset, size, " bytes at offset ", offset,
+            " do not lie inside the file of ", file_size, " bytes");
+  if (size == 0) return {};
+
+  const uint64_t lead = offset % sysconf(_SC_PAGESIZE);
+  MRT_REQUIRE(size + lead <= PTRDIFF_MAX, kLimitExceeded, "the file exceeds the address space");
+  const auto length = static_cast<size_t>(size + lead);
+  void* mapping = mmap(nullptr, length, PROT_READ, MAP_PRIVATE, descriptor, offset - lead);
+  CheckSystemCall(mapping != MAP_FAILED, "map", "the file");
+  return {static_cast<const char*>(mapping) + lead,
+          static_cast<size_t>(size),
+          {mapping, [length](void* start) { munmap(start, length); }}};
+}
+
+void WriteFile(const std::string& path, FunctionRef<void(ByteSink)> produce) {
+  // Renaming over a device or a pipe would replace it instead of writing to it.
+  if (struct stat status; stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
+    return WriteAll(File(path, O_WRONLY), path, produce);
+  }
+  // The address tells apart threads of one process.
+  const std::string partial =
+      Concat(path, ".partial-", getpid(), "-", reinterpret_cast<uintptr_t>(&produce) % 1000003);
+  try {
+    const File file(partial, O_WRONLY | O_CREAT | O_EXCL);
+    WriteAll(file, path, produce);
+    CheckSystemCall(fsync(file.descriptor()) == 0, "write", path);
+    CheckSystemCall(std::rename(partial.c_str(), path.c_str()) == 0, "replace", path);
+  } catch (...) {
+    unlink(partial.c_str());
+    throw;
+  }
+}
+
+int64_t PhysicalMemoryBytes() { return int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE); }
+
+#ifdef __APPLE__
+int FastCoreCount() {
+  int count = 1;
+  size_t size = sizeof count;
+  sysctlbyname("hw.perflevel0.physicalcpu", &count, &size, nullptr, 0);
+  return count;
+}
+#else
+int FastCoreCount() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return 1;
+  std::vector<long> capacities;  // All zero where the kernel does not rank its cores.
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (!CPU_ISSET(cpu, &allowed)) continue;
+    const File file(Concat("/sys/devices/system/cpu/cpu", cpu, "/cpu_capacity"), O_RDONLY);
+    char text[16] = {};
+    const bool ranked = file.is_open() && read(file.descriptor(), text, sizeof text - 1) > 0;
+    capacities.push_back(ranked ? std::strtol(text, nullptr, 10) : 0);
+  }
+  const long slowest = *std::min_element(capacities.begin(), capacities.end());
+  const int slow = std::count(capacities.begin(), capacities.end(), slowest);
+  const int all = capacities.size();
+  return slow == all ? all : all - slow;
+}
+#endif
+
+}  // namespace mrt

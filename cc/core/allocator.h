@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+
+#include "cc/core/storage.h"
+
+namespace mrt {
+
+// Hands out storages under a budget and recycles their memory, so that a model whose shapes repeat
+// asks the system for none. Storages may outlive the allocator, and be released on any thread.
+class Allocator {
+ public:
+  static constexpr int64_t kAlignment = 64;
+
+  struct Statistics {
+    int64_t live_bytes = 0;
+    int64_t peak_live_bytes = 0;
+    int64_t cached_bytes = 0;
+    int64_t system_allocations = 0;
+  };
+
+  explicit Allocator(int64_t budget = INT64_MAX);
+  Allocator(const Allocator&) = delete;
+  ~Allocator();
+
+  // The contents are unspecified.
+  Ref<Storage> Allocate(int64_t size);
+
+  // Throws unless `size` more bytes would fit: for lists and strings, which are not storages.
+  void CheckAffordable(int64_t size) const;
+
+  // Returns the recycled memory to the system.
+  void Trim();
+
+  Statistics statistics() const;
+
+ private:
+  class Block;
+  class Pool;
+
+  Pool* pool_;  // Deletes itself once the allocator and all of its storages are gone.
+};
+
+}  // namespace mrt
