@@ -1,0 +1,74 @@
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
+load(":operators.bzl", "FAMILIES", "operator_library")
+
+exports_files(["signatures.txt"])
+
+# Signatures, and no code to run them: all that the IR and the formats may know of operators.
+cc_library(
+    name = "operator",
+    srcs = [
+        "operator.cc",
+        "signature.cc",
+    ],
+    hdrs = [
+        "operator.h",
+        "signature.h",
+    ],
+    visibility = ["//cc/ir:__pkg__"],
+    deps = ["//cc/core"],
+)
+
+cc_library(
+    name = "context",
+    srcs = ["context.cc"],
+    hdrs = ["context.h"],
+    visibility = [":__subpackages__"],
+    deps = ["//cc/core"],
+)
+
+cc_library(
+    name = "define",
+    srcs = ["define.cc"],
+    hdrs = ["define.h"],
+    visibility = [":__subpackages__"],
+    deps = [
+        ":context",
+        ":operator",
+    ],
+)
+
+cc_library(
+    name = "call",
+    srcs = ["call.cc"],
+    hdrs = ["call.h"],
+    visibility = [
+        "//cc/passes:__pkg__",
+        "//cc/runtime:__pkg__",
+        "//cc/testing:__pkg__",
+        "//cc/vm:__pkg__",
+    ],
+    deps = [
+        ":context",
+        ":operator",
+        "//cc/ops/engine",
+    ],
+)
+
+# For operator_library, which any package may use.
+cc_library(
+    name = "families",
+    visibility = ["//visibility:public"],
+    deps = ["//cc/ops/" + family for family in FAMILIES],
+)
+
+operator_library(
+    name = "all_operators",
+    visibility = ["//visibility:public"],
+)
+
+cc_test(
+    name = "operator_test",
+    size = "small",
+    srcs = ["operator_test.cc"],
+    deps = ["//cc/testing:operators"],
+)

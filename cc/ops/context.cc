@@ -1,0 +1,37 @@
+#include "cc/ops/context.h"
+
+namespace mrt {
+
+Tensor Context::Empty(DType dtype, const Dims& sizes, MemoryFormat format) {
+  return Tensor::Allocate(allocator_, dtype, sizes, DenseStrides(sizes, format));
+}
+
+Tensor Context::EmptyLike(const Tensor& like, DType dtype) {
+  const Dims& sizes = like.sizes();
+  Ref<const Native> quantizer = IsQuantized(dtype) ? like.attachment() : nullptr;
+  if (like.IsDense()) return Tensor::Allocate(allocator_, dtype, sizes, like.strides(), quantizer);
+  const Dims strides = DenseStridesInOrder(sizes, MemoryOrder(sizes, like.strides()));
+  return Tensor::Allocate(allocator_, dtype, sizes, strides, quantizer);
+}
+
+// SplitMix64: any seed is good, and the state is one word.
+uint64_t Context::RandomBits() {
+  uint64_t bits = random_state_ += 0x9e3779b97f4a7c15;
+  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+  return bits ^ bits >> 31;
+}
+
+void Context::BeginCall(std::chrono::nanoseconds timeout) {
+  const bool timed = timeout.count() > 0;
+  if (timed) deadline_ = Clock::now() + timeout;
+  alerts_.store(timed ? kHasDeadline : 0, std::memory_order_relaxed);
+}
+
+void Context::HandleAlerts() const {
+  const uint8_t alerts = alerts_.load(std::memory_order_relaxed);
+  MRT_REQUIRE((alerts & kCancelled) == 0, kCancelled, "the call was cancelled");
+  MRT_REQUIRE(Clock::now() < deadline_, kDeadlineExceeded, "the call ran past its time limit");
+}
+
+}  // namespace mrt

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+
+#include "cc/base/arithmetic.h"
+#include "cc/base/thread_pool.h"
+#include "cc/core/tensor.h"
+
+namespace mrt {
+
+// Uninitialised working memory that counts against the budget.
+template <typename T>
+class Scratch {
+ public:
+  Scratch() = default;
+  explicit Scratch(Ref<Storage> storage)
+      : storage_(std::move(storage)), data_(reinterpret_cast<T*>(storage_->mutable_data())) {}
+
+  T* data() const { return data_; }
+  T& operator[](int64_t index) const { return data_[index]; }
+
+ private:
+  Ref<Storage> storage_;
+  T* data_ = nullptr;
+};
+
+// All that an operator may use besides its arguments. A session has one.
+class Context {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  explicit Context(int threads = 1, int64_t memory_budget = INT64_MAX)
+      : allocator_(memory_budget), threads_(threads) {}
+
+  Allocator& allocator() { return allocator_; }
+  ThreadPool& threads() { return threads_; }
+
+  // A new tensor whose elements are unspecified.
+  Tensor Empty(DType dtype, const Dims& sizes, MemoryFormat format = MemoryFormat::kRowMajor);
+
+  // Likewise, with the shape of `like` and its order of dimensions in memory.
+  Tensor EmptyLike(const Tensor& like, DType dtype);
+
+  template <typename T>
+  Scratch<T> AllocateScratch(int64_t count) {
+    return Scratch<T>(allocator_.Allocate(CheckedMul(count, sizeof(T))));
+  }
+
+  void Seed(uint64_t seed) { random_state_ = seed; }
+  uint64_t RandomBits();
+
+  // Throws if the call was cancelled or is past its deadline. The interpreter asks between
+  // operators; an operator asks too if its work is not bounded by the memory that it touches.
+  // Any thread may ask.
+  void CheckInterrupt() const {
+    if (alerts_.load(std::memory_order_relaxed) != 0) [[unlikely]]
+      HandleAlerts();
+  }
+
+  // Any thread may cancel. It holds until the next BeginCall.
+  void Cancel() { alerts_.fetch_or(kCancelled, std::memory_order_relaxed); }
+
+  // A timeout of zero means none.
+  void BeginCall(std::chrono::nanoseconds timeout);
+
+ private:
+  enum Alert : uint8_t { kCancelled = 1, kHasDeadline = 2 };
+
+  void HandleAlerts() const;
+
+  Allocator allocator_;
+  ThreadPool threads_;
+  uint64_t random_state_ = 0;
+  std::atomic<uint8_t> alerts_ = 0;
+  Clock::time_point deadline_;
+};
+
+}  // namespace mrt

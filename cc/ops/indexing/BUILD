@@ -1,0 +1,3 @@
+load("//cc/ops:operators.bzl", "operator_family")
+
+operator_family(name = "indexing")

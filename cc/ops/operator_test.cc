@@ -1,0 +1,51 @@
+#include "cc/testing/operators.h"
+
+namespace mrt {
+namespace {
+
+TEST(OperatorTable, EveryImplementationFitsItsSignature) {
+  const OperatorTable& table = LinkedOperators();
+  for (const OperatorTable::Entry& entry : table.entries) {
+    const Signature signature = Signature::Parse(table.signatures + entry.signature);
+    const Implementation* implementation = table.implementations[entry.implementation];
+    if (!implementation) continue;
+    size_t arguments = signature.parameters.size();
+    if (entry.form == Form::kOut) arguments -= signature.results.size();
+    if (entry.form == Form::kOutAsDType) arguments += 3;
+    EXPECT_EQ(implementation->invoker->argument_count, arguments) << signature.name;
+    EXPECT_EQ(implementation->invoker->result_count, signature.results.size()) << signature.name;
+  }
+}
+
+TEST(Signature, ReadsMarksDefaultsAndTraits) {
+  const Signature signature = Signature::Parse(
+      R"(my::op.x@4(a: Dict[str, t]&, b: List[int] = [1, 2], *, c: str = "\x2c", out: Tensor!) -> Tensor, int #random)");
+  EXPECT_EQ(signature.name, "my::op.x");
+  ASSERT_EQ(signature.parameters.size(), 4U);
+  EXPECT_EQ(signature.parameters[0].access, Parameter::kAliased);
+  EXPECT_EQ(signature.parameters[1].default_value->AsInts(), (Dims{1, 2}));
+  EXPECT_EQ(signature.parameters[2].default_value->AsString(), ",");
+  EXPECT_TRUE(signature.parameters[3].is_out());
+  EXPECT_EQ(signature.results.size(), 2U);
+  EXPECT_TRUE(signature.random);
+  EXPECT_ERROR(Signature::Parse("my::op(Tensor a)"), kInvalidArgument, "not of the form");
+}
+
+TEST(DerivedForms, APureFormLeavesItsArgumentAlone) {
+  const Tensor input = TensorOf({2}, {1, 2});
+  EXPECT_TRUE(Matches(CallOperator("aten::fill.Scalar", {input, 7}), TensorOf({2}, {7, 7})));
+  EXPECT_EQ(ElementsOf(input), (std::vector<double>{1, 2}));
+}
+
+TEST(DerivedForms, AnOutFormResizesAndReturnsItsArgument) {
+  const Tensor out = TensorOf({0}, {}, DType::kFloat64);
+  const Value result = CallOperator("aten::clone.out", {TensorOf({2}, {1, 2}), Value(), out});
+  EXPECT_TRUE(result.AsTensor().Is(out));
+  EXPECT_TRUE(Matches(out, TensorOf({2}, {1, 2}, DType::kFloat64)));
+  const Tensor integers = TensorOf({2}, {0, 0}, DType::kInt64);
+  EXPECT_ERROR(CallOperator("aten::clone.out", {out, Value(), integers}), kInvalidArgument,
+               "cannot be written");
+}
+
+}  // namespace
+}  // namespace mrt

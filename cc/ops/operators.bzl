@@ -1,0 +1,77 @@
+"""Rules for families of operators, and for the tables that link them into a program."""
+
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
+
+FAMILIES = [
+    "builtins",
+    "convolution",
+    "creation",
+    "elementwise",
+    "indexing",
+    "linalg",
+    "matmul",
+    "nn",
+    "pooling",
+    "quantized",
+    "reduction",
+    "shape",
+    "spectral",
+    "vision",
+]
+
+def operator_family(name, deps = [], test_deps = [], copts = []):
+    """Makes one library of a folder's sources, and one test of its *_test.cc files.
+
+    Args:
+      name: the folder's name, which FAMILIES lists.
+      deps: what the sources need besides the engine.
+      test_deps: what the tests need besides //cc/testing:operators.
+      copts: further compiler flags.
+    """
+    tests = native.glob(["*_test.cc"], allow_empty = True)
+    sources = native.glob(["*.cc"], exclude = tests, allow_empty = True)
+    native.filegroup(name = "sources", srcs = sources, visibility = ["//visibility:public"])
+    cc_library(
+        name = name,
+        srcs = sources,
+        hdrs = native.glob(["*.h"], allow_empty = True),
+        # A static initialiser would keep an operator in every build.
+        copts = copts + ["-Wglobal-constructors"],
+        visibility = ["//cc/ops:__subpackages__"],
+        deps = deps + ["//cc/ops:define", "//cc/ops/engine"],
+    )
+    if tests:
+        cc_test(
+            name = name + "_test",
+            srcs = tests,
+            deps = test_deps + [name, "//cc/testing:operators"],
+        )
+
+def operator_library(name, operators = [], **kwargs):
+    """Defines LinkedOperators(). A program links exactly one such library.
+
+    Args:
+      name: the library's name.
+      operators: the names to keep, each with all its overloads. Empty means all.
+      **kwargs: attributes for the cc_library.
+    """
+    sources = [Label("//cc/ops/%s:sources" % family) for family in FAMILIES]
+    script = Label("//tools/generate:operator_table.py")
+    python = Label("@python//:bin/python3")
+    native.genrule(
+        name = name + "_table",
+        srcs = [Label("//cc/ops:signatures.txt")] + sources,
+        outs = [name + "_table.cc"],
+        cmd = "$(location %s) $(location %s) $(SRCS) %s >$@" % (
+            python,
+            script,
+            " ".join(["--select"] + operators) if operators else "",
+        ),
+        tools = [python, script],
+    )
+    cc_library(
+        name = name,
+        srcs = [name + "_table.cc"],
+        deps = [Label("//cc/ops:families")],
+        **kwargs
+    )

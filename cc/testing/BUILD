@@ -1,0 +1,26 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+package(
+    default_testonly = True,
+    default_visibility = ["//:__subpackages__"],
+)
+
+cc_library(
+    name = "errors",
+    hdrs = ["errors.h"],
+    deps = [
+        "//cc/base",
+        "@googletest//:gtest_main",
+    ],
+)
+
+cc_library(
+    name = "operators",
+    srcs = ["operators.cc"],
+    hdrs = ["operators.h"],
+    deps = [
+        ":errors",
+        "//cc/ops:all_operators",
+        "//cc/ops:call",
+    ],
+)

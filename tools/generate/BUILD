@@ -1,0 +1,4 @@
+exports_files(
+    ["operator_table.py"],
+    visibility = ["//visibility:public"],
+)
