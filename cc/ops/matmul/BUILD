@@ -1,3 +1,6 @@
 load("//cc/ops:operators.bzl", "operator_family")
 
-operator_family(name = "matmul")
+operator_family(
+    name = "matmul",
+    deps = ["//cc/kernels"],
+)

@@ -1,0 +1,55 @@
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
+load(":tiers.bzl", "tiered_library")
+
+TEST_FILES = glob([
+    "*_test.cc",
+    "testing.*",
+])
+
+HEADERS = glob(
+    ["*.h"],
+    exclude = TEST_FILES + ["simd*.h"],
+)
+
+cc_library(
+    name = "kernels",
+    srcs = glob(
+        ["*.cc"],
+        exclude = TEST_FILES + ["*_simd.cc"],
+    ),
+    hdrs = HEADERS,
+    copts = ["-Wglobal-constructors"],
+    visibility = [
+        "//benchmarks:__subpackages__",
+        "//cc/ops:__subpackages__",
+    ],
+    deps = [
+        ":float",
+        "//cc/base",
+    ],
+)
+
+cc_library(
+    name = "simd",
+    hdrs = HEADERS,
+    textual_hdrs = glob(["simd*.h"]),
+    deps = [
+        "//cc/base",
+        "@highway",
+    ],
+)
+
+tiered_library(
+    name = "float",
+    srcs = glob(["*_simd.cc"]),
+    deps = [":simd"],
+)
+
+cc_test(
+    name = "kernels_test",
+    srcs = TEST_FILES,
+    deps = [
+        ":kernels",
+        "@googletest//:gtest_main",
+    ],
+)

@@ -1,0 +1,49 @@
+// Functions of runs of floats. The output may be one of the inputs, but not overlap one otherwise.
+// Every function passes NaN on.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "cc/kernels/tier.h"
+
+namespace mrt::kernels {
+
+using UnaryKernel = Kernel<void(const float* x, float* y, int64_t count)>;
+extern const UnaryKernel Exp, Log, Sqrt, Rsqrt, Reciprocal, Erf, Tanh;
+extern const UnaryKernel Sigmoid, Silu, Gelu, GeluTanh, Hardsigmoid, Hardswish;
+
+// The bounds may be infinite but not NaN. If they cross, the result is `high`.
+extern const Kernel<void(const float* x, float* y, int64_t count, float low, float high)> Clamp;
+extern const Kernel<void(const float* x, float* y, int64_t count, float slope)> LeakyRelu;
+
+// A step is 1 for a run, or 0 for one number that meets every element of the other operand.
+using BinaryKernel = Kernel<void(const float* a, int64_t a_step, const float* b, int64_t b_step,
+                                 float* y, int64_t count)>;
+extern const BinaryKernel Add, Subtract, Multiply, Divide, Minimum, Maximum;
+
+// What a layer applies to its result.
+struct Activation {
+  enum Kind : uint8_t {
+    kClamp,      // To [a, b]. The default bounds change nothing.
+    kLeakyRelu,  // With slope a.
+    kHardswish,
+    kHardsigmoid,
+    kSilu,
+    kSigmoid,
+    kTanh,
+    kGelu,
+    kGeluTanh,
+  };
+
+  Kind kind = kClamp;
+  float a = -std::numeric_limits<float>::infinity();
+  float b = std::numeric_limits<float>::infinity();
+};
+
+// In place, on `rows` runs of `count` that start `stride` apart.
+extern const Kernel<void(const Activation& activation, float* data, int64_t rows, int64_t count,
+                         int64_t stride)>
+    Activate;
+
+}  // namespace mrt::kernels

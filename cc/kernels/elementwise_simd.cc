@@ -1,0 +1,117 @@
+#include "cc/kernels/elementwise.h"
+
+#include "cc/kernels/simd_math.h"
+
+MRT_BEGIN_TIER
+namespace {
+
+template <typename Function>
+HWY_INLINE void Map(const float* x, float* y, int64_t count, Function function) {
+  ForEachVector(count, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+    Store(function(Load(x + i, lanes)), y + i, lanes);
+  });
+}
+
+template <typename Function>
+HWY_INLINE void Zip(const float* a, int64_t a_step, const float* b, int64_t b_step, float* y,
+                    int64_t count, Function function) {
+  if (count == 0) return;
+  const Floats first_a = Splat(*a);
+  const Floats first_b = Splat(*b);
+  ForEachVector(count, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+    const Floats left = a_step == 0 ? first_a : Load(a + i, lanes);
+    const Floats right = b_step == 0 ? first_b : Load(b + i, lanes);
+    Store(function(left, right), y + i, lanes);
+  });
+}
+
+}  // namespace
+
+#define MRT_UNARY(name, expression)                                                   \
+  void name(const float* input, float* output, int64_t count) {                       \
+    Map(input, output, count, [](Floats x) MRT_INLINE_LAMBDA { return expression; }); \
+  }
+
+#define MRT_BINARY(name, expression)                                                      \
+  void name(const float* left, int64_t left_step, const float* right, int64_t right_step, \
+            float* output, int64_t count) {                                               \
+    Zip(left, left_step, right, right_step, output, count,                                \
+        [](Floats a, Floats b) MRT_INLINE_LAMBDA { return expression; });                 \
+  }
+
+MRT_UNARY(Exp, ExpOf(x))
+MRT_UNARY(Log, LogOf(x))
+MRT_UNARY(Sqrt, SquareRoot(x))
+MRT_UNARY(Rsqrt, Quotient(Splat(1), SquareRoot(x)))
+MRT_UNARY(Reciprocal, Quotient(Splat(1), x))
+MRT_UNARY(Erf, ErfOf(x))
+MRT_UNARY(Tanh, TanhOf(x))
+MRT_UNARY(Sigmoid, SigmoidOf(x))
+MRT_UNARY(Silu, SiluOf(x))
+MRT_UNARY(Gelu, GeluOf(x))
+MRT_UNARY(GeluTanh, GeluTanhOf(x))
+MRT_UNARY(Hardsigmoid, HardsigmoidOf(x))
+MRT_UNARY(Hardswish, HardswishOf(x))
+
+MRT_BINARY(Add, hn::Add(a, b))
+MRT_BINARY(Subtract, hn::Sub(a, b))
+MRT_BINARY(Multiply, hn::Mul(a, b))
+MRT_BINARY(Divide, Quotient(a, b))
+MRT_BINARY(Minimum, Smaller(a, b))
+MRT_BINARY(Maximum, Larger(a, b))
+
+void Clamp(const float* x, float* y, int64_t count, float low, float high) {
+  Map(x, y, count, [=](Floats v) { return Clamped(v, Splat(low), Splat(high)); });
+}
+
+void LeakyRelu(const float* x, float* y, int64_t count, float slope) {
+  Map(x, y, count, [=](Floats v) { return hn::IfThenElse(v > Splat(0), v, v * Splat(slope)); });
+}
+
+void Activate(const Activation& activation, float* data, int64_t rows, int64_t count,
+              int64_t stride) {
+  if (count == stride) {
+    count *= rows;
+    rows = 1;
+  }
+  for (; rows > 0; --rows, data += stride) {
+    switch (activation.kind) {
+        // clang-format off
+      case Activation::kClamp: Clamp(data, data, count, activation.a, activation.b); break;
+      case Activation::kLeakyRelu: LeakyRelu(data, data, count, activation.a); break;
+      case Activation::kHardswish: Hardswish(data, data, count); break;
+      case Activation::kHardsigmoid: Hardsigmoid(data, data, count); break;
+      case Activation::kSilu: Silu(data, data, count); break;
+      case Activation::kSigmoid: Sigmoid(data, data, count); break;
+      case Activation::kTanh: Tanh(data, data, count); break;
+      case Activation::kGelu: Gelu(data, data, count); break;
+      case Activation::kGeluTanh: GeluTanh(data, data, count); break;
+        // clang-format on
+    }
+  }
+}
+
+MRT_END_TIER
+
+MRT_EXPORT_KERNEL(Exp);
+MRT_EXPORT_KERNEL(Log);
+MRT_EXPORT_KERNEL(Sqrt);
+MRT_EXPORT_KERNEL(Rsqrt);
+MRT_EXPORT_KERNEL(Reciprocal);
+MRT_EXPORT_KERNEL(Erf);
+MRT_EXPORT_KERNEL(Tanh);
+MRT_EXPORT_KERNEL(Sigmoid);
+MRT_EXPORT_KERNEL(Silu);
+MRT_EXPORT_KERNEL(Gelu);
+MRT_EXPORT_KERNEL(GeluTanh);
+MRT_EXPORT_KERNEL(Hardsigmoid);
+MRT_EXPORT_KERNEL(Hardswish);
+MRT_EXPORT_KERNEL(Add);
+MRT_EXPORT_KERNEL(Subtract);
+MRT_EXPORT_KERNEL(Multiply);
+MRT_EXPORT_KERNEL(Divide);
+MRT_EXPORT_KERNEL(Minimum);
+MRT_EXPORT_KERNEL(Maximum);
+MRT_EXPORT_KERNEL(Clamp);
+MRT_EXPORT_KERNEL(LeakyRelu);
+MRT_EXPORT_KERNEL(Activate);

@@ -1,0 +1,30 @@
+// Reductions and normalisations of one run of floats. The output may be the input.
+#pragma once
+
+#include <cstdint>
+
+#include "cc/kernels/tier.h"
+
+namespace mrt::kernels {
+
+// Summed pairwise, so the error grows with the logarithm of the count.
+extern const Kernel<float(const float* x, int64_t count)> RowSum;
+
+// NaN if any element is, and an infinity for an empty run.
+extern const Kernel<float(const float* x, int64_t count)> RowMax, RowMin;
+
+extern const Kernel<float(const float* a, const float* b, int64_t count)> RowDot;
+
+extern const Kernel<void(const float* x, float* y, int64_t count)> Softmax, LogSoftmax;
+
+struct Moments {
+  float mean;
+  float inverse_deviation;  // 1 / sqrt(variance + epsilon)
+};
+
+// y = (x - mean) * inverse_deviation * weight + bias. `weight` and `bias` may each be null.
+extern const Kernel<Moments(const float* x, const float* weight, const float* bias, float* y,
+                            int64_t count, float epsilon)>
+    LayerNorm;
+
+}  // namespace mrt::kernels

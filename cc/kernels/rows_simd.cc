@@ -1,0 +1,116 @@
+#include "cc/kernels/rows.h"
+
+#include <cmath>
+
+#include "cc/kernels/simd_math.h"
+
+MRT_BEGIN_TIER
+namespace {
+
+HWY_INLINE Floats Padded(Floats value, AllLanes, float) { return value; }
+HWY_INLINE Floats Padded(Floats value, int64_t lanes, float padding) {
+  return hn::IfThenElse(hn::FirstN(kFloats, lanes), value, Splat(padding));
+}
+
+// Combines term(index, lanes) over [begin, end) lane by lane, in four chains to hide the latency.
+template <typename Term, typename Combine>
+HWY_INLINE Floats Fold(int64_t begin, int64_t end, float identity, const Term& term,
+                       const Combine& combine) {
+  Floats chains[4] = {Splat(identity), Splat(identity), Splat(identity), Splat(identity)};
+  while (begin + 4 * kLanes <= end) {
+    MRT_UNROLL for (Floats& chain : chains) {
+      chain = combine(chain, term(begin, AllLanes()));
+      begin += kLanes;
+    }
+  }
+  ForEachVector(end - begin, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+    chains[0] = combine(chains[0], Padded(term(begin + i, lanes), lanes, identity));
+  });
+  return combine(combine(chains[0], chains[1]), combine(chains[2], chains[3]));
+}
+
+template <typename Term>
+float SumOf(int64_t begin, int64_t end, const Term& term) {
+  constexpr int64_t kLeaf = 128 * kLanes;
+  if (end - begin > 2 * kLeaf) {
+    const int64_t middle = begin + (end - begin) / (2 * kLeaf) * kLeaf;
+    return SumOf(begin, middle, term) + SumOf(middle, end, term);
+  }
+  const auto add = [](Floats a, Floats b) { return a + b; };
+  return hn::ReduceSum(kFloats, Fold(begin, end, 0, term, add));
+}
+
+auto Elements(const float* x) {
+  return [x](int64_t i, auto lanes) { return Load(x + i, lanes); };
+}
+
+HWY_INLINE bool HasNaN(Floats value) { return !hn::AllFalse(kFloats, hn::IsNaN(value)); }
+
+}  // namespace
+
+float RowSum(const float* x, int64_t count) { return SumOf(0, count, Elements(x)); }
+
+float RowMax(const float* x, int64_t count) {
+  const Floats lanes = Fold(0, count, -kInfinity, Elements(x), Larger);
+  return HasNaN(lanes) ? NAN : hn::ReduceMax(kFloats, lanes);
+}
+
+float RowMin(const float* x, int64_t count) {
+  const Floats lanes = Fold(0, count, kInfinity, Elements(x), Smaller);
+  return HasNaN(lanes) ? NAN : hn::ReduceMin(kFloats, lanes);
+}
+
+float RowDot(const float* a, const float* b, int64_t count) {
+  return SumOf(0, count,
+               [=](int64_t i, auto lanes) { return Load(a + i, lanes) * Load(b + i, lanes); });
+}
+
+void Softmax(const float* x, float* y, int64_t count) {
+  const float peak = RowMax(x, count);
+  const float sum = SumOf(0, count, [=](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+    const Floats weight = ExpOfNegative(Load(x + i, lanes) - Splat(peak));
+    Store(weight, y + i, lanes);
+    return weight;
+  });
+  const Floats scale = Splat(1 / sum);
+  ForEachVector(count,
+                [&](int64_t i, auto lanes) { Store(Load(y + i, lanes) * scale, y + i, lanes); });
+}
+
+void LogSoftmax(const float* x, float* y, int64_t count) {
+  const float peak = RowMax(x, count);
+  const float sum = SumOf(0, count, [=](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+    return ExpOfNegative(Load(x + i, lanes) - Splat(peak));
+  });
+  const Floats log_sum = Splat(std::log(sum));
+  ForEachVector(count, [&](int64_t i, auto lanes) {
+    Store(Load(x + i, lanes) - Splat(peak) - log_sum, y + i, lanes);
+  });
+}
+
+Moments LayerNorm(const float* x, const float* weight, const float* bias, float* y, int64_t count,
+                  float epsilon) {
+  const float mean = RowSum(x, count) / count;
+  const float squares = SumOf(0, count, [=](int64_t i, auto lanes) {
+    const Floats centred = Load(x + i, lanes) - Splat(mean);
+    return centred * centred;
+  });
+  const float inverse_deviation = 1 / std::sqrt(squares / count + epsilon);
+  ForEachVector(count, [&](int64_t i, auto lanes) {
+    Floats value = (Load(x + i, lanes) - Splat(mean)) * Splat(inverse_deviation);
+    if (weight) value *= Load(weight + i, lanes);
+    if (bias) value += Load(bias + i, lanes);
+    Store(value, y + i, lanes);
+  });
+  return {mean, inverse_deviation};
+}
+
+MRT_END_TIER
+
+MRT_EXPORT_KERNEL(RowSum);
+MRT_EXPORT_KERNEL(RowMax);
+MRT_EXPORT_KERNEL(RowMin);
+MRT_EXPORT_KERNEL(RowDot);
+MRT_EXPORT_KERNEL(Softmax);
+MRT_EXPORT_KERNEL(LogSoftmax);
+MRT_EXPORT_KERNEL(LayerNorm);

@@ -1,0 +1,66 @@
+#include "cc/kernels/rows.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "cc/kernels/testing.h"
+
+namespace mrt::kernels {
+namespace {
+
+TEST_ON_EVERY_TIER(Rows);
+
+constexpr int kCounts[] = {1, 3, 4, 7, 8, 15, 16, 17, 63, 64, 65, 100, 9001};
+
+TEST_P(Rows, Reduce) {
+  for (const int count : kCounts) {
+    const Guarded<float> x = RandomFloats(count);
+    EXPECT_NEAR(RowSum(x.data(), count), std::accumulate(x.begin(), x.end(), 0.0), 3e-5);
+    EXPECT_NEAR(RowDot(x.data(), x.data(), count),
+                std::inner_product(x.begin(), x.end(), x.begin(), 0.0), 1e-7 * count);
+    EXPECT_EQ(RowMax(x.data(), count), std::ranges::max(x));
+    EXPECT_EQ(RowMin(x.data(), count), std::ranges::min(x));
+    x[count / 2] = NAN;
+    EXPECT_TRUE(std::isnan(RowMax(x.data(), count)) && std::isnan(RowMin(x.data(), count)));
+  }
+}
+
+TEST_P(Rows, SoftmaxIgnoresAnOffsetAndMaskedElements) {
+  for (const int count : kCounts) {
+    const Guarded<float> x = RandomFloats(count, 5);
+    for (float& value : x) value -= 500;
+    if (count > 1) x[1] = -INFINITY;
+    double sum = 0;
+    for (const double value : x) sum += std::exp(value);
+    std::vector<double> expected(x.begin(), x.end());
+
+    const Guarded<float> y(count);
+    LogSoftmax(x.data(), y.data(), count);
+    for (double& value : expected) value -= std::log(sum);
+    EXPECT_TRUE(Near(y, expected, 2e-6));
+    Softmax(x.data(), x.data(), count);
+    for (double& value : expected) value = std::exp(value);
+    EXPECT_TRUE(Near(x, expected, 0, 1e-6));
+  }
+}
+
+TEST_P(Rows, LayerNorm) {
+  for (const int count : kCounts) {
+    const Guarded<float> x = RandomFloats(count), weight = RandomFloats(count);
+    const Guarded<float> bias = RandomFloats(count), y(count);
+    const double mean = std::accumulate(x.begin(), x.end(), 0.0) / count;
+    double variance = 0;
+    for (const float value : x) variance += (value - mean) * (value - mean) / count;
+    std::vector<double> expected(count);
+    for (int i = 0; i < count; ++i) {
+      expected[i] = (x[i] - mean) / std::sqrt(variance + 0.01) * weight[i] + bias[i];
+    }
+    EXPECT_NEAR(LayerNorm(x.data(), weight.data(), bias.data(), y.data(), count, 0.01F).mean, mean,
+                1e-6);
+    EXPECT_TRUE(Near(y, expected, 1e-6));
+  }
+}
+
+}  // namespace
+}  // namespace mrt::kernels

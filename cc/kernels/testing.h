@@ -1,0 +1,49 @@
+// What the kernels' tests share.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "cc/kernels/tier.h"
+
+namespace mrt::kernels {
+
+// Runs a test on each tier that this CPU has: derive a suite, and name it in TEST_ON_EVERY_TIER.
+class TierTest : public testing::TestWithParam<int> {
+  void SetUp() override { SetActiveTier(static_cast<Tier>(GetParam())); }
+};
+
+#define TEST_ON_EVERY_TIER(suite)                                                             \
+  using suite = TierTest; /* NOLINT(bugprone-macro-parentheses) */                            \
+  INSTANTIATE_TEST_SUITE_P(Tiers, suite, testing::Range(0, static_cast<int>(BestTier()) + 1), \
+                           [](const auto& info) { return kTierNames[info.param]; })
+
+// Zeroed memory that ends where an inaccessible page begins, so that any overrun faults.
+std::shared_ptr<void> AllocateGuarded(size_t size);
+
+template <typename T>
+class Guarded : public std::span<T> {
+ public:
+  explicit Guarded(int64_t count) : Guarded(AllocateGuarded(count * sizeof(T)), count) {}
+
+ private:
+  Guarded(std::shared_ptr<void> memory, size_t count)
+      : std::span<T>(static_cast<T*>(memory.get()), count), memory_(std::move(memory)) {}
+
+  std::shared_ptr<void> memory_;
+};
+
+// Uniform in [-range, range), and the same on every run.
+Guarded<float> RandomFloats(int64_t count, float range = 1);
+int64_t RandomInt(int64_t low, int64_t high);  // Both included.
+
+// Each element within `absolute + relative * |expected|`. NaN matches NaN alone.
+testing::AssertionResult Near(std::span<const float> actual, const std::vector<double>& expected,
+                              double absolute, double relative = 0);
+
+}  // namespace mrt::kernels
