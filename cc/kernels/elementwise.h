@@ -36,9 +36,15 @@ struct Activation {
     kGeluTanh,
   };
 
+  static constexpr float kUnbounded = std::numeric_limits<float>::infinity();
+
+  // Kernels clamp in registers, and leave the other kinds to Activate.
+  bool Clamps() const { return kind == kClamp && (a != -kUnbounded || b != kUnbounded); }
+  bool IsIdentity() const { return kind == kClamp && !Clamps(); }
+
   Kind kind = kClamp;
-  float a = -std::numeric_limits<float>::infinity();
-  float b = std::numeric_limits<float>::infinity();
+  float a = -kUnbounded;
+  float b = kUnbounded;
 };
 
 // In place, on `rows` runs of `count` that start `stride` apart.

@@ -70,6 +70,7 @@ void LeakyRelu(const float* x, float* y, int64_t count, float slope) {
 
 void Activate(const Activation& activation, float* data, int64_t rows, int64_t count,
               int64_t stride) {
+  if (activation.IsIdentity()) return;
   if (count == stride) {
     count *= rows;
     rows = 1;

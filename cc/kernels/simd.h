@@ -68,6 +68,7 @@
 
 // For loops over an array of vectors, which stays in registers only if they are unrolled.
 #define MRT_UNROLL _Pragma("clang loop unroll(full)")
+#define MRT_NO_UNROLL _Pragma("clang loop unroll(disable)")
 #define MRT_INLINE_LAMBDA __attribute__((always_inline))
 
 MRT_BEGIN_TIER

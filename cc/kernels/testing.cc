@@ -36,6 +36,33 @@ Guarded<float> RandomFloats(int64_t count, float range) {
 
 int64_t RandomInt(int64_t low, int64_t high) { return low + RandomBits() % (high - low + 1); }
 
+Axis RandomAxis(int64_t longest_input, int64_t widest_kernel) {
+  for (;;) {
+    Axis axis = {.input = RandomInt(1, longest_input),
+                 .kernel = RandomInt(1, widest_kernel),
+                 .stride = RandomInt(0, 7) == 0 ? 3 : RandomInt(1, 2),
+                 .padding = RandomInt(0, 3),
+                 .dilation = RandomInt(0, 4) == 0 ? 2 : 1};
+    const int64_t room = axis.input + 2 * axis.padding - (axis.kernel - 1) * axis.dilation - 1;
+    axis.output = room / axis.stride + 1;
+    if (room >= 0) return axis;
+  }
+}
+
+void ForEachTap(const Window& window, FunctionRef<void(int64_t, int64_t, int64_t)> visit) {
+  const Axis &y = window.y, &x = window.x;
+  for (int64_t pixel = 0; pixel < window.output_pixels(); ++pixel) {
+    for (int64_t tap = 0; tap < window.taps(); ++tap) {
+      const int64_t image = pixel / (y.output * x.output);
+      const int64_t row = y.Source(pixel / x.output % y.output, tap / x.kernel);
+      const int64_t column = x.Source(pixel % x.output, tap % x.kernel);
+      if (y.Contains(row) && x.Contains(column)) {
+        visit(pixel, tap, (image * y.input + row) * x.input + column);
+      }
+    }
+  }
+}
+
 testing::AssertionResult Near(std::span<const float> actual, const std::vector<double>& expected,
                               double absolute, double relative) {
   if (actual.size() != expected.size()) return testing::AssertionFailure() << "the sizes differ";

@@ -9,7 +9,9 @@
 #include <span>
 #include <vector>
 
+#include "cc/base/function_ref.h"
 #include "cc/kernels/tier.h"
+#include "cc/kernels/window.h"
 
 namespace mrt::kernels {
 
@@ -41,6 +43,11 @@ class Guarded : public std::span<T> {
 // Uniform in [-range, range), and the same on every run.
 Guarded<float> RandomFloats(int64_t count, float range = 1);
 int64_t RandomInt(int64_t low, int64_t high);  // Both included.
+
+Axis RandomAxis(int64_t longest_input, int64_t widest_kernel = 3);
+
+// Calls visit(output pixel, tap, input pixel) for each tap inside the image. There is no z axis.
+void ForEachTap(const Window& window, FunctionRef<void(int64_t, int64_t, int64_t)> visit);
 
 // Each element within `absolute + relative * |expected|`. NaN matches NaN alone.
 testing::AssertionResult Near(std::span<const float> actual, const std::vector<double>& expected,

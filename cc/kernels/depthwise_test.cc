@@ -1,0 +1,53 @@
+#include "cc/kernels/depthwise.h"
+
+#include <algorithm>
+
+#include "cc/kernels/testing.h"
+
+namespace mrt::kernels {
+namespace {
+
+TEST_ON_EVERY_TIER(DepthwiseLines);
+
+TEST_P(DepthwiseLines, MatchTheDefinition) {
+  for (int round = 0; round < 300; ++round) {
+    const Window window = {.y = RandomAxis(2), .x = RandomAxis(round % 2 ? 40 : 8, 7)};
+    const int64_t channels = RandomInt(1, 40), stride = channels + RandomInt(0, 1);
+    const Guarded<float> input = RandomFloats((window.input_pixels() - 1) * stride + channels);
+    const Guarded<float> weights = RandomFloats(window.taps() * channels);
+    const Guarded<float> bias = RandomFloats(channels), output(window.output_pixels() * channels);
+
+    std::vector<double> expected(output.size());
+    ForEachTap(window, [&](int64_t to, int64_t tap, int64_t from) {
+      for (int64_t c = 0; c < channels; ++c) {
+        expected[to * channels + c] += input[from * stride + c] * weights[tap * channels + c];
+      }
+    });
+    for (size_t i = 0; i < expected.size(); ++i) {
+      expected[i] = std::clamp(expected[i] + bias[i % channels], -1.0, 2.0);
+    }
+
+    std::vector<const float*> inputs(window.y.kernel);
+    for (int64_t line = 0; line < window.output_lines(); ++line) {
+      for (int64_t tap = 0; tap < window.y.kernel; ++tap) {
+        const int64_t source = window.SourceLine(line, 0, tap);
+        inputs[tap] = source < 0 ? nullptr : &input[source * window.x.input * stride];
+      }
+      Depthwise({inputs.data(),
+                 window.y.kernel,
+                 stride,
+                 window.x,
+                 channels,
+                 weights.data(),
+                 channels,
+                 bias.data(),
+                 &output[line * window.x.output * channels],
+                 channels,
+                 {Activation::kClamp, -1, 2}});
+    }
+    ASSERT_TRUE(Near(output, expected, 2e-6)) << round;
+  }
+}
+
+}  // namespace
+}  // namespace mrt::kernels

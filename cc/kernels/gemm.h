@@ -1,0 +1,48 @@
+// Matrix products of floats, on one thread. Callers cut large ones into blocks that fit the cache.
+#pragma once
+
+#include <cstdint>
+
+#include "cc/kernels/elementwise.h"
+#include "cc/kernels/layout.h"
+
+namespace mrt::kernels {
+
+// The left operand, which is read where it lies. Its rows are either a stride apart, or each made
+// of `taps` pieces that a table from PointAtTaps points to: the product is then a convolution.
+template <typename T>
+struct InputRows {
+  const T* Piece(int64_t row, int64_t tap) const {
+    return table ? static_cast<const T*>(table[tap * count + row]) : first + row * stride;
+  }
+
+  int64_t count;
+  int64_t depth;  // Of one piece.
+  const T* first = nullptr;
+  int64_t stride = 0;
+  const void* const* table = nullptr;
+  int64_t taps = 1;
+};
+
+// output = activation(input * panels + bias + residual)
+struct Product {
+  InputRows<float> input;
+  const float* panels;
+  int64_t columns;
+  float* output;
+  int64_t output_stride;
+  const float* bias = nullptr;
+  const float* residual = nullptr;  // May be the output, which accumulates.
+  int64_t residual_stride = 0;
+  Activation activation;
+};
+
+extern const Kernel<void(const Product& product)> Gemm;
+
+// Blocks whose height is a multiple of this have no short tile on x86, and few on ARM.
+inline constexpr int64_t kGemmRowStep = 6;
+
+// The dot product of `row` with each column: for so few rows that packing would not pay.
+extern const Kernel<void(const float* row, const Columns& columns, float* output)> DotColumns;
+
+}  // namespace mrt::kernels

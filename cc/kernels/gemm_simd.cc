@@ -1,0 +1,175 @@
+#include "cc/kernels/gemm.h"
+
+#include <algorithm>
+
+#include "cc/kernels/simd_math.h"
+#include "cc/kernels/simd_tiles.h"
+
+MRT_BEGIN_TIER
+namespace {
+
+// With four lanes, a vector is loaded from each row and multiplied lane by lane, which NEON does
+// without a shuffle. Wider tiers broadcast from memory.
+constexpr bool kByLane = kLanes == 4;
+
+// The largest tile that leaves registers for a vector of weights a column, and for the input: one
+// to broadcast into, or one a row.
+constexpr int kTileVectors = kRegisters == 32 ? 4 : 2;
+constexpr int kTileRows = !kByLane ? 6 : kRegisters == 32 ? 5 : 4;
+
+template <int kRows, int kVectors>
+class Tile {
+ public:
+  static void Run(const Product& product, int64_t begin, int64_t end, int64_t column) {
+    const InputRows<float>& input = product.input;
+    const int64_t panel_size = input.taps * input.depth * kPanelWidth;
+    const float* strip = product.panels + column / kPanelWidth * panel_size + column % kPanelWidth;
+    const int64_t last_lanes = std::min<int64_t>(kLanes, product.columns - column - kLast * kLanes);
+
+    Tile tile;
+    tile.vector_stride_ = kLanes == kPanelWidth ? panel_size : kLanes;
+    tile.PlanPrefetch(strip, panel_size, (end - begin) / kRows);
+    for (int64_t row = begin; row < end; row += kRows) {
+      tile.Start(product.bias ? product.bias + column : nullptr, last_lanes);
+      tile.weights_ = strip;
+      for (int64_t tap = 0; tap < input.taps; ++tap) tile.Accumulate(input, row, tap);
+      if (last_lanes == kLanes) {
+        tile.Finish(product, row, column, AllLanes());
+      } else {
+        tile.Finish(product, row, column, last_lanes);
+      }
+    }
+  }
+
+ private:
+  static constexpr int kLast = kVectors - 1;
+
+  template <typename Visitor>
+  HWY_INLINE void ForEachSum(const Visitor& visit) {
+    ForEachInTile<kRows, kVectors>([&](int r, int v)
+                                       MRT_INLINE_LAMBDA { visit(sums_[r][v], r, v); });
+  }
+
+  // A model's weights come from main memory. The tiles of this strip share the fetching of the
+  // next, a little at each step, so that its first tile need not wait.
+  HWY_INLINE void PlanPrefetch(const float* strip, int64_t panel_size, int64_t tiles) {
+    constexpr int64_t kPanels = kLanes == kPanelWidth ? kVectors : 1;
+    constexpr int64_t kLine = kPanelWidth * sizeof(float);
+    ahead_ = reinterpret_cast<uintptr_t>(strip) + kPanels * panel_size * sizeof(float);
+    ahead_step_ = std::min(kLine, kPanels * kLine * (kByLane ? 4 : 1) / tiles);
+  }
+
+  HWY_INLINE void Prefetch() {
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead_), 0, 2);  // NOLINT(*-no-int-to-ptr)
+    ahead_ += ahead_step_;
+  }
+
+  HWY_INLINE void Start(const float* bias, int64_t last_lanes) {
+    MRT_UNROLL for (int v = 0; v < kVectors; ++v) {
+      sums_[0][v] = !bias                               ? Splat(0)
+                    : v == kLast && last_lanes < kLanes ? Load(bias + v * kLanes, last_lanes)
+                                                        : Load(bias + v * kLanes);
+    }
+    ForEachSum([&](Floats& sum, int, int v) MRT_INLINE_LAMBDA { sum = sums_[0][v]; });
+  }
+
+  // One step of the depth. factor(r) is the input of row r, in every lane.
+  template <typename Factor>
+  HWY_INLINE void Step(const Factor& factor) {
+    Floats weights[kVectors];
+    MRT_UNROLL for (int v = 0; v < kVectors; ++v) weights[v] = Load(weights_ + v * vector_stride_);
+    weights_ += kPanelWidth;
+    ForEachSum([&](Floats& sum, int r, int v)
+                   MRT_INLINE_LAMBDA { sum = hn::MulAdd(weights[v], factor(r), sum); });
+  }
+
+  HWY_INLINE void Accumulate(const InputRows<float>& input, int64_t row, int64_t tap) {
+    const float* rows[kRows];
+    MRT_UNROLL for (int r = 0; r < kRows; ++r) rows[r] = input.Piece(row + r, tap);
+    const ptrdiff_t depth = input.depth;
+    ptrdiff_t k = 0;
+    if constexpr (kByLane) {
+      MRT_NO_UNROLL for (; k + 4 <= depth; k += 4) {
+        Floats quads[kRows];
+        MRT_UNROLL for (int r = 0; r < kRows; ++r) quads[r] = Load(rows[r] + k);
+        Step([&](int r) MRT_INLINE_LAMBDA { return hn::Broadcast<0>(quads[r]); });
+        Step([&](int r) MRT_INLINE_LAMBDA { return hn::Broadcast<1>(quads[r]); });
+        Step([&](int r) MRT_INLINE_LAMBDA { return hn::Broadcast<2>(quads[r]); });
+        Step([&](int r) MRT_INLINE_LAMBDA { return hn::Broadcast<3>(quads[r]); });
+        Prefetch();
+      }
+    }
+    MRT_NO_UNROLL for (; k < depth; ++k) {
+      Step([&](int r) MRT_INLINE_LAMBDA { return Splat(rows[r][k]); });
+      if constexpr (!kByLane && kVectors > 1) Prefetch();
+    }
+  }
+
+  template <typename Lanes>
+  HWY_INLINE void Finish(const Product& product, int64_t row, int64_t column, Lanes last_lanes) {
+    if (product.residual) {
+      const int64_t stride = product.residual_stride;
+      const float* residual = product.residual + row * stride + column;
+      ForEachSum([&](Floats& sum, int r, int v) MRT_INLINE_LAMBDA {
+        const float* from = residual + r * stride + v * kLanes;
+        sum += v == kLast ? Load(from, last_lanes) : Load(from);
+      });
+    }
+    if (product.activation.Clamps()) {
+      const Floats low = Splat(product.activation.a), high = Splat(product.activation.b);
+      ForEachSum([&](Floats& sum, int, int) MRT_INLINE_LAMBDA { sum = Clamped(sum, low, high); });
+    }
+    const int64_t stride = product.output_stride;
+    float* output = product.output + row * stride + column;
+    ForEachSum([&](Floats& sum, int r, int v) MRT_INLINE_LAMBDA {
+      float* to = output + r * stride + v * kLanes;
+      v == kLast ? Store(sum, to, last_lanes) : Store(sum, to);
+    });
+  }
+
+  Floats sums_[kRows][kVectors];
+  const float* weights_;
+  ptrdiff_t vector_stride_;
+  uintptr_t ahead_;
+  uintptr_t ahead_step_;
+};
+
+template <int kCount>
+HWY_INLINE void Dots(const float* row, const float* columns, int64_t stride, int64_t depth,
+                     float* output) {
+  Floats sums[kCount];
+  MRT_UNROLL for (Floats& sum : sums) sum = Splat(0);
+  ForEachVector(depth, [&](int64_t k, auto lanes) MRT_INLINE_LAMBDA {
+    const Floats factor = Load(row + k, lanes);
+    MRT_UNROLL for (int i = 0; i < kCount; ++i) {
+      sums[i] = hn::MulAdd(factor, Load(columns + i * stride + k, lanes), sums[i]);
+    }
+  });
+  MRT_UNROLL for (int i = 0; i < kCount; ++i) output[i] = hn::ReduceSum(kFloats, sums[i]);
+}
+
+}  // namespace
+
+void Gemm(const Product& product) {
+  CoverWithTiles<Tile, kTileRows, kTileVectors>(product, product.input.count, product.columns);
+  if (product.activation.kind != Activation::kClamp) {
+    kernels::Activate(product.activation, product.output, product.input.count, product.columns,
+                      product.output_stride);
+  }
+}
+
+void DotColumns(const float* row, const Columns& columns, float* output) {
+  const int64_t stride = columns.stride;
+  int64_t i = 0;
+  for (; i + 4 <= columns.count; i += 4) {
+    Dots<4>(row, columns.first + i * stride, stride, columns.channels, output + i);
+  }
+  for (; i < columns.count; ++i) {
+    Dots<1>(row, columns.first + i * stride, stride, columns.channels, output + i);
+  }
+}
+
+MRT_END_TIER
+
+MRT_EXPORT_KERNEL(Gemm);
+MRT_EXPORT_KERNEL(DotColumns);

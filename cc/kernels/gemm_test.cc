@@ -1,0 +1,100 @@
+#include "cc/kernels/gemm.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "cc/kernels/testing.h"
+#include "cc/kernels/window.h"
+
+namespace mrt::kernels {
+namespace {
+
+TEST_ON_EVERY_TIER(Products);
+
+TEST_P(Products, EveryTileShapeWithBiasResidualAndClamp) {
+  for (const int columns : {1, 3, 4, 8, 12, 15, 16, 17, 32, 40, 48, 63, 64, 80, 97}) {
+    for (int rows = 1; rows <= 13; ++rows) {
+      const int64_t depth = RandomInt(0, 13), gap = RandomInt(0, 2);
+      const int64_t a_stride = depth + gap, c_stride = columns + gap;
+      const Guarded<float> a = RandomFloats(rows * a_stride - gap), bias = RandomFloats(columns);
+      const Guarded<float> b = RandomFloats(depth * columns),
+                           c = RandomFloats(rows * c_stride - gap);
+      const Guarded<float> panels(PanelCount(columns) * kPanelWidth * depth);
+      PackRows(b.data(), columns, depth, columns, panels.data());
+      const bool plain = RandomInt(0, 2) == 0;
+
+      std::vector<double> expected(c.begin(), c.end());
+      for (int row = 0; row < rows; ++row) {
+        for (int column = 0; column < columns; ++column) {
+          double& sum = expected[row * c_stride + column];
+          sum = plain ? 0 : sum + bias[column];
+          for (int k = 0; k < depth; ++k) sum += a[row * a_stride + k] * b[k * columns + column];
+          if (!plain) sum = std::clamp(sum, -1.0, 0.5);
+        }
+      }
+      Gemm({.input = {rows, depth, a.data(), a_stride},
+            .panels = panels.data(),
+            .columns = columns,
+            .output = c.data(),
+            .output_stride = c_stride,
+            .bias = plain ? nullptr : bias.data(),
+            .residual = plain ? nullptr : c.data(),
+            .residual_stride = c_stride,
+            .activation = plain ? Activation() : Activation{Activation::kClamp, -1, 0.5}});
+      ASSERT_TRUE(Near(c, expected, 2e-6)) << rows << " x " << columns << " x " << depth;
+    }
+  }
+}
+
+TEST_P(Products, ConvolutionThroughATableOfTaps) {
+  for (int round = 0; round < 40; ++round) {
+    const Window window = {.batch = 2, .y = RandomAxis(4), .x = RandomAxis(6)};
+    const int64_t channels = RandomInt(1, 9), columns = RandomInt(1, 35);
+    const int64_t rows = window.output_pixels(), taps = window.taps();
+    const Guarded<float> input = RandomFloats(window.input_pixels() * channels), zeros(channels);
+    const Guarded<float> weights = RandomFloats(columns * channels * taps);
+    const Guarded<float> scales = RandomFloats(columns), output(rows * columns);
+
+    std::vector<double> expected(output.size());
+    ForEachTap(window, [&](int64_t to, int64_t tap, int64_t from) {
+      for (int64_t i = 0; i < columns * channels; ++i) {
+        expected[to * columns + i / channels] +=
+            input[from * channels + i % channels] * weights[i * taps + tap] * scales[i / channels];
+      }
+    });
+    for (double& value : expected) value = std::tanh(value);
+
+    const Guarded<float> panels(PanelCount(columns) * kPanelWidth * channels * taps);
+    PackColumns({weights.data(), channels * taps, columns, channels, taps, scales.data()},
+                panels.data());
+    const Guarded<const void*> table(rows * taps);
+    PointAtTaps(window, {input.data(), channels * 4, zeros.data()}, 0, rows, table.data());
+    Gemm({.input = {.count = rows, .depth = channels, .table = table.data(), .taps = taps},
+          .panels = panels.data(),
+          .columns = columns,
+          .output = output.data(),
+          .output_stride = columns,
+          .activation = {Activation::kTanh}});
+    ASSERT_TRUE(Near(output, expected, 5e-6));
+  }
+}
+
+TEST_P(Products, DotColumnsAndTranspose) {
+  for (int round = 0; round < 100; ++round) {
+    const int64_t count = round % 4 == 0 ? 3 : RandomInt(1, 37), depth = RandomInt(1, 37);
+    const Guarded<float> row = RandomFloats(depth), matrix = RandomFloats(count * depth);
+    std::vector<double> dots(count), transposed(count * depth);
+    for (int64_t i = 0; i < count * depth; ++i) {
+      dots[i / depth] += row[i % depth] * matrix[i];
+      transposed[i % depth * count + i / depth] = matrix[i];
+    }
+    const Guarded<float> output(count), flipped(count * depth);
+    DotColumns(row.data(), {matrix.data(), depth, count, depth}, output.data());
+    ASSERT_TRUE(Near(output, dots, 2e-6));
+    Transpose(matrix.data(), depth, count, depth, flipped.data(), count);
+    ASSERT_TRUE(Near(flipped, transposed, 0));
+  }
+}
+
+}  // namespace
+}  // namespace mrt::kernels

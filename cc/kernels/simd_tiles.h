@@ -1,0 +1,50 @@
+// How the float and the integer product cover their result with register tiles.
+#pragma once
+
+#include <array>
+#include <utility>
+
+#include "cc/kernels/layout.h"
+#include "cc/kernels/simd.h"
+
+MRT_BEGIN_TIER
+
+// A tile function computes rows [begin, end), a whole number of its height, at one column.
+template <typename Job>
+using TileFunction = void (*)(const Job& job, int64_t begin, int64_t end, int64_t column);
+
+template <typename Job, template <int, int> typename Tile, int kVectors, int... kIndex>
+constexpr auto TileTable(std::integer_sequence<int, kIndex...>) {
+  return std::array<TileFunction<Job>, sizeof...(kIndex)>{
+      Tile<kIndex / kVectors + 1, kIndex % kVectors + 1>::Run...};
+}
+
+// Every shape up to kRows by kVectors has its own code, so no edge computes more than it keeps.
+// The tiles of one strip of columns run together, while its weights are in the nearest cache.
+template <template <int, int> typename Tile, int kRows, int kVectors, typename Job>
+HWY_INLINE void CoverWithTiles(const Job& job, int64_t rows, int64_t columns) {
+  static constexpr auto kTiles =
+      TileTable<Job, Tile, kVectors>(std::make_integer_sequence<int, kRows * kVectors>());
+  const int64_t spare_rows = rows % kRows;
+  const int64_t whole_rows = rows - spare_rows;
+  for (int64_t column = 0; column < columns;) {
+    const int64_t left = (columns - column + kLanes - 1) / kLanes;
+    int64_t vectors = left < kVectors ? left : kVectors;
+    // A lone vector would do one multiplication for each load. Narrower tiers stay inside a panel.
+    if (kLanes == kPanelWidth && left == kVectors + 1) --vectors;
+    if (whole_rows > 0) kTiles[(kRows - 1) * kVectors + vectors - 1](job, 0, whole_rows, column);
+    if (spare_rows > 0)
+      kTiles[(spare_rows - 1) * kVectors + vectors - 1](job, whole_rows, rows, column);
+    column += vectors * kLanes;
+  }
+}
+
+// Calls visit(row, vector) for each register of a tile.
+template <int kRows, int kVectors, typename Visitor>
+HWY_INLINE void ForEachInTile(const Visitor& visit) {
+  MRT_UNROLL for (int row = 0; row < kRows; ++row) {
+    MRT_UNROLL for (int vector = 0; vector < kVectors; ++vector) visit(row, vector);
+  }
+}
+
+MRT_END_TIER
