@@ -1,3 +1,6 @@
 load("//cc/ops:operators.bzl", "operator_family")
 
-operator_family(name = "elementwise")
+operator_family(
+    name = "elementwise",
+    deps = ["//cc/kernels"],
+)

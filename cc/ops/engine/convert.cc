@@ -1,5 +1,9 @@
 #include "cc/ops/engine/convert.h"
 
+#include <algorithm>
+#include <array>
+#include <cstring>
+
 #include "cc/base/arithmetic.h"
 #include "cc/core/complex.h"
 
@@ -54,12 +58,73 @@ ConvertRun DispatchAny(DType dtype, const Visitor& visit) {
                        BFloat16, Complex64, Complex128>(dtype, visit);
 }
 
+// The grids come by value, since a store through a byte pointer could change a reference.
+template <typename Word>
+void MoveGrid(Grid from, Grid to, int64_t rows, int64_t columns) {
+  constexpr int64_t kSize = sizeof(Word);
+  if (to.stride == kSize && (from.stride == kSize || from.stride == 0)) {
+    for (int64_t row = 0; row < rows;
+         ++row, from.data += from.row_stride, to.data += to.row_stride) {
+      if (from.stride == kSize) {
+        std::memcpy(to.data, from.data, columns * kSize);
+      } else {
+        Word word;
+        std::memcpy(&word, from.data, kSize);
+        for (int64_t i = 0; i < columns; ++i) std::memcpy(to.data + i * kSize, &word, kSize);
+      }
+    }
+    return;
+  }
+  // A transposition goes in strips, so that the lines it reads are still cached for the next row.
+  const int64_t strip = from.row_stride < from.stride ? 32 : columns;
+  for (int64_t start = 0; start < columns; start += strip) {
+    const int64_t end = std::min(start + strip, columns);
+    for (int64_t row = 0; row < rows; ++row) {
+      for (int64_t i = start; i < end; ++i) {
+        std::memcpy(to.data + row * to.row_stride + i * to.stride,
+                    from.data + row * from.row_stride + i * from.stride, kSize);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 ConvertRun Converter(DType from, DType to) {
   return DispatchAny(from, [&]<typename From>() {
     return DispatchAny(to, []<typename To>() -> ConvertRun { return ConvertElements<From, To>; });
   });
+}
+
+void StoreScalar(const Scalar& value, DType dtype, std::byte* element) {
+  const int64_t integer = value.ToInt();
+  const ComplexNumber number = value.ToComplex();
+  const void* from = value.is_integral() ? static_cast<const void*>(&integer) : &number;
+  Converter(value.is_integral() ? DType::kInt64 : DType::kComplex128, dtype)(
+      static_cast<const std::byte*>(from), 0, element, 0, 1);
+}
+
+void CopyGrid(const Grid& from, const Grid& to, int64_t rows, int64_t columns) {
+  if (from.dtype != to.dtype) {
+    const ConvertRun convert = Converter(from.dtype, to.dtype);
+    for (int64_t row = 0; row < rows; ++row) {
+      convert(from.data + row * from.row_stride, from.stride, to.data + row * to.row_stride,
+              to.stride, columns);
+    }
+    return;
+  }
+  switch (ElementSize(to.dtype)) {
+    case 1:
+      return MoveGrid<uint8_t>(from, to, rows, columns);
+    case 2:
+      return MoveGrid<uint16_t>(from, to, rows, columns);
+    case 4:
+      return MoveGrid<uint32_t>(from, to, rows, columns);
+    case 8:
+      return MoveGrid<uint64_t>(from, to, rows, columns);
+    default:
+      return MoveGrid<std::array<uint64_t, 2>>(from, to, rows, columns);
+  }
 }
 
 }  // namespace mrt::ops

@@ -1,8 +1,5 @@
 #include "cc/ops/engine/copy.h"
 
-#include <algorithm>
-#include <cstring>
-
 #include "cc/ops/engine/convert.h"
 #include "cc/ops/engine/strided_loop.h"
 
@@ -11,48 +8,8 @@ namespace {
 
 using Plane = StridedLoop::Plane;
 
-template <int64_t kSize>
-void CopyPlane(const Plane& plane) {
-  // Locals, since a store through a byte pointer could change the plane for all the compiler knows.
-  std::byte* const to = plane.data[0];
-  const std::byte* const from = plane.data[1];
-  const int64_t to_step = plane.strides[0];
-  const int64_t from_step = plane.strides[1];
-  const int64_t to_row = plane.row_strides[0];
-  const int64_t from_row = plane.row_strides[1];
-  const int64_t rows = plane.rows;
-  const int64_t count = plane.count;
-  if (to_step == kSize && from_step == kSize) {
-    for (int64_t row = 0; row < rows; ++row) {
-      std::memcpy(to + row * to_row, from + row * from_row, count * kSize);
-    }
-    return;
-  }
-  // A transposition goes in strips, so that the lines it reads are still cached for the next row.
-  const int64_t strip = from_row < from_step ? 32 : count;
-  for (int64_t start = 0; start < count; start += strip) {
-    const int64_t end = std::min(start + strip, count);
-    for (int64_t row = 0; row < rows; ++row) {
-      for (int64_t i = start; i < end; ++i) {
-        std::memcpy(to + row * to_row + i * to_step, from + row * from_row + i * from_step, kSize);
-      }
-    }
-  }
-}
-
-auto PlaneCopier(int64_t element_size) {
-  switch (element_size) {
-    case 1:
-      return CopyPlane<1>;
-    case 2:
-      return CopyPlane<2>;
-    case 4:
-      return CopyPlane<4>;
-    case 8:
-      return CopyPlane<8>;
-    default:
-      return CopyPlane<16>;
-  }
+Grid GridOf(const Plane& plane, int operand, DType dtype) {
+  return {dtype, plane.data[operand], plane.row_strides[operand], plane.strides[operand]};
 }
 
 // By address, since two storages may wrap the same memory of a caller.
@@ -82,33 +39,19 @@ void Copy(Context& context, const Tensor& from, const Tensor& to) {
   loop.Write(to);
   const Tensor source = MayOverlap(from, to) ? Clone(context, from) : from;
   loop.Read(source);
-  if (source.dtype() == to.dtype())
-    return loop.ForEachPlane(context, PlaneCopier(to.element_size()));
-  const ConvertRun convert = Converter(source.dtype(), to.dtype());
-  loop.ForEachRun(context, [&](const StridedLoop::Run& run) {
-    convert(run.data[1], run.strides[1], run.data[0], run.strides[0], run.count);
+  loop.ForEachPlane(context, [&](const Plane& plane) {
+    CopyGrid(GridOf(plane, 1, source.dtype()), GridOf(plane, 0, to.dtype()), plane.rows,
+             plane.count);
   });
 }
 
 void Fill(Context& context, const Tensor& tensor, const Scalar& value) {
-  const int64_t integer = value.ToInt();
-  const ComplexNumber number = value.ToComplex();
-  const int64_t size = tensor.element_size();
   alignas(16) std::byte element[16];
-  Converter(value.is_integral() ? DType::kInt64 : DType::kComplex128, tensor.dtype())(
-      value.is_integral() ? reinterpret_cast<const std::byte*>(&integer)
-                          : reinterpret_cast<const std::byte*>(&number),
-      0, element, 0, 1);
-  const bool one_byte = std::equal(element + 1, element + size, element);
-  const auto copy = PlaneCopier(size);
-  const auto fill = [&](const StridedLoop::Run& run) {
-    if (one_byte && run.strides[0] == size) {
-      std::memset(run.data[0], static_cast<int>(element[0]), run.count * size);
-    } else {
-      copy({{run.count, {run.data[0], element}, {run.strides[0], 0}}, 1, {}});
-    }
-  };
-  StridedLoop(tensor.sizes()).Write(tensor).ForEachRun(context, fill);
+  StoreScalar(value, tensor.dtype(), element);
+  StridedLoop(tensor.sizes()).Write(tensor).ForEachPlane(context, [&](const Plane& plane) {
+    CopyGrid({tensor.dtype(), element, 0, 0}, GridOf(plane, 0, tensor.dtype()), plane.rows,
+             plane.count);
+  });
 }
 
 Tensor Clone(Context& context, const Tensor& tensor, MemoryFormat format) {

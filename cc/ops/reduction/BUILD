@@ -1,3 +1,9 @@
 load("//cc/ops:operators.bzl", "operator_family")
 
-operator_family(name = "reduction")
+operator_family(
+    name = "reduction",
+    deps = [
+        "//cc/kernels",
+        "//cc/ops/elementwise",
+    ],
+)

@@ -1,0 +1,142 @@
+#include "cc/ops/elementwise/arithmetic.h"
+
+#include "cc/ops/elementwise/with_kernel.h"
+#include "cc/ops/engine/numbers.h"
+
+namespace mrt::ops {
+namespace {
+
+bool IsOne(const Scalar& number) { return number.ToComplex() == ComplexNumber{1, 0}; }
+
+void CheckFactor(const Scalar& factor, DType dtype) {
+  MRT_CHECK(Category(factor.dtype()) <= std::max(Category(dtype), 1), "a ", dtype,
+            " tensor cannot be scaled by ", factor.ToValue());
+}
+
+Tensor AddScaled(Context& context, const Operand& self, const Operand& other, const Scalar& alpha) {
+  const DType dtype = CommonDType({self, other});
+  CheckFactor(alpha, dtype);
+  const auto add = [alpha]<typename T>(T a, T b) { return kPlus(a, kTimes(As<T>(alpha), b)); };
+  return MapAs<float, double, int64_t, Complex128>(context, dtype, add, self, other);
+}
+
+Scalar Negated(const Scalar& number) {
+  if (number.is_integral()) return WrappingSub(0, number.ToInt());
+  if (IsFloating(number.dtype())) return -number.ToFloat();
+  return ComplexNumber{-number.ToComplex().real, -number.ToComplex().imag};
+}
+
+Tensor Addcmul(Context& context, const Tensor& self, const Tensor& a, const Tensor& b,
+               const Scalar& value) {
+  const auto addcmul = [value]<typename T>(T base, T x, T y) {
+    return kPlus(base, kTimes(kTimes(As<T>(value), x), y));
+  };
+  return Map<float, double, int64_t, Complex128>(context, addcmul, self, a, b);
+}
+
+Tensor Addcdiv(Context& context, const Tensor& self, const Tensor& a, const Tensor& b,
+               const Scalar& value) {
+  MRT_CHECK(Category(a.dtype()) > 1 || Category(b.dtype()) > 1, "addcdiv does not divide integers");
+  const auto addcdiv = [value]<typename T>(T base, T x, T y) {
+    return base + As<T>(value) * x / y;
+  };
+  return Map<float, double, Complex128>(context, addcdiv, self, a, b);
+}
+
+template <typename T>
+T SignOf(T x) {
+  if constexpr (std::same_as<T, Complex128>) {
+    return x == T() ? x : x / std::abs(x);
+  } else {
+    return static_cast<T>((x > 0) - (x < 0));
+  }
+}
+
+Tensor Sgn(Context& context, const Tensor& self) {
+  return Map<float, double, int64_t, Complex128>(context, [](auto x) { return SignOf(x); }, self);
+}
+
+}  // namespace
+
+Tensor Add(Context& context, const Operand& self, const Operand& other, const Scalar& alpha) {
+  if (!IsOne(alpha)) return AddScaled(context, self, other, alpha);
+  return Map<float, double, int64_t, Complex128>(context, WithKernel(kernels::Add, kPlus), self,
+                                                 other);
+}
+
+Tensor Sub(Context& context, const Operand& self, const Operand& other, const Scalar& alpha) {
+  MRT_CHECK(self.dtype() != DType::kBool && other.dtype() != DType::kBool,
+            "bools cannot be subtracted; use logical_xor or logical_not");
+  if (!IsOne(alpha)) return AddScaled(context, self, other, Negated(alpha));
+  return Map<float, double, int64_t, Complex128>(context, WithKernel(kernels::Subtract, kMinus),
+                                                 self, other);
+}
+
+Tensor Mul(Context& context, const Operand& self, const Operand& other) {
+  return Map<float, double, int64_t, Complex128>(context, WithKernel(kernels::Multiply, kTimes),
+                                                 self, other);
+}
+
+Tensor Div(Context& context, const Operand& self, const Operand& other) {
+  const auto divide = [](auto a, auto b) { return a / b; };
+  return MapFloating<float, double, Complex128>(context, WithKernel(kernels::Divide, divide), self,
+                                                other);
+}
+
+Tensor Lerp(Context& context, const Tensor& self, const Tensor& end, const Operand& weight) {
+  MRT_CHECK(self.dtype() == end.dtype(), "cannot interpolate from ", self, " to ", end);
+  // Measured from the nearer end, so that both ends are exact.
+  const auto lerp = []<typename T>(T a, T b, T w) {
+    return std::abs(w) < 0.5F ? a + w * (b - a) : b - (b - a) * (T(1) - w);
+  };
+  return Map<float, double, Complex128>(context, lerp, self, end, weight);
+}
+
+Tensor Neg(Context& context, const Tensor& self) {
+  MRT_CHECK(self.dtype() != DType::kBool, "a bool tensor cannot be negated; use logical_not");
+  const auto negate = []<typename T>(T x) {
+    if constexpr (std::integral<T>) return WrappingSub(0, x);
+    return -x;
+  };
+  return Map<float, double, int64_t, Complex128>(context, negate, self);
+}
+
+Tensor Abs(Context& context, const Tensor& self) {
+  const auto magnitude = []<typename T>(T x) {
+    if constexpr (std::integral<T>) return x < 0 ? WrappingSub(0, x) : x;
+    return std::abs(x);
+  };
+  return Map<float, double, int64_t, Complex128>(context, magnitude, self);
+}
+
+Tensor Square(Context& context, const Tensor& self) { return Pow(context, self, 2); }
+Tensor Reciprocal(Context& context, const Tensor& self) { return Div(context, 1, self); }
+
+MRT_OPERATOR("aten::add.{Tensor,Scalar}", Add);
+MRT_OPERATOR("aten::{sub,subtract}.{Tensor,Scalar}", Sub);
+MRT_OPERATOR("aten::rsub.{Tensor,Scalar}",
+             [](Context& context, const Tensor& self, const Operand& other, const Scalar& alpha) {
+               return Sub(context, other, self, alpha);
+             });
+MRT_OPERATOR("aten::{mul,multiply}.{Tensor,Scalar}", Mul);
+MRT_OPERATOR("aten::{div,divide,true_divide}.{Tensor,Scalar}", Div);
+MRT_OPERATOR("aten::addcmul", Addcmul);
+MRT_OPERATOR("aten::addcdiv", Addcdiv);
+MRT_OPERATOR("aten::lerp.{Tensor,Scalar}", Lerp);
+MRT_OPERATOR("aten::{neg,negative}", Neg);
+MRT_OPERATOR("{aten::abs,aten::absolute,prim::abs}", Abs);
+MRT_OPERATOR("aten::square", Square);
+MRT_OPERATOR("aten::reciprocal", Reciprocal);
+MRT_OPERATOR("aten::sgn", Sgn);
+
+MRT_OPERATOR("aten::sign", [](Context& context, const Tensor& self) {
+  MRT_CHECK(!IsComplex(self.dtype()), "a complex number has no sign; use sgn");
+  return Sgn(context, self);
+});
+
+MRT_OPERATOR("aten::positive", [](const Tensor& self) {
+  MRT_CHECK(self.dtype() != DType::kBool, "unary + is not defined for a bool tensor");
+  return self;
+});
+
+}  // namespace mrt::ops

@@ -1,0 +1,135 @@
+#include "cc/ops/elementwise/transcendental.h"
+
+#include <numbers>
+
+#include "cc/ops/elementwise/with_kernel.h"
+#include "cc/ops/engine/numbers.h"
+
+namespace mrt::ops {
+namespace {
+
+using std::numbers::ln2;
+using std::numbers::pi;
+
+// Functions that models seldom spend time in are compiled for double precision only.
+template <auto kFunction>
+Tensor Analytic(Context& context, const Tensor& self) {
+  return MapFloating<double, Complex128>(context, kFunction, self);
+}
+
+template <auto kFunction>
+Tensor RealBinary(Context& context, const Operand& self, const Operand& other) {
+  return MapFloating<double>(context, kFunction, self, other);
+}
+
+// The standard library has these for real numbers only.
+double Exp2(double x) { return std::exp2(x); }
+double Log2(double x) { return std::log2(x); }
+double ExpMinusOne(double x) { return std::expm1(x); }
+double LogOfOnePlus(double x) { return std::log1p(x); }
+Complex128 Exp2(Complex128 z) { return std::exp(z * ln2); }
+Complex128 Log2(Complex128 z) { return std::log(z) / ln2; }
+Complex128 ExpMinusOne(Complex128 z) {
+  return std::abs(z) < 1 ? 2.0 * std::exp(z / 2.0) * std::sinh(z / 2.0) : std::exp(z) - 1.0;
+}
+Complex128 LogOfOnePlus(Complex128 z) {
+  return std::abs(z) < 0.5 ? 2.0 * std::atanh(z / (z + 2.0)) : std::log(z + 1.0);
+}
+
+// Zero wherever x is, unless the logarithm's argument is NaN.
+constexpr auto kXLogY = [](double x, double y) {
+  return x == 0 && !IsNan(y) ? 0 : x * std::log(y);
+};
+constexpr auto kXLog1pY = [](double x, double y) {
+  return x == 0 && !IsNan(y) ? 0 : x * std::log1p(y);
+};
+
+Tensor Logit(Context& context, const Tensor& self, std::optional<double> eps) {
+  const auto logit = [margin = eps.value_or(-1)]<typename T>(T p) {
+    const T low = margin;
+    if (low >= 0) p = p < low ? low : p > 1 - low ? 1 - low : p;
+    return std::log(p / (1 - p));
+  };
+  return MapFloating<float, double>(context, logit, self);
+}
+
+}  // namespace
+
+Tensor Sqrt(Context& context, const Tensor& self) {
+  const auto sqrt = [](auto x) { return std::sqrt(x); };
+  return MapFloating<float, double, Complex128>(context, WithKernel(kernels::Sqrt, sqrt), self);
+}
+
+Tensor Rsqrt(Context& context, const Tensor& self) {
+  const auto rsqrt = []<typename T>(T x) { return T(1) / std::sqrt(x); };
+  return MapFloating<float, double, Complex128>(context, WithKernel(kernels::Rsqrt, rsqrt), self);
+}
+
+Tensor Exp(Context& context, const Tensor& self) {
+  const auto exp = [](auto x) { return std::exp(x); };
+  return MapFloating<float, double, Complex128>(context, WithKernel(kernels::Exp, exp), self);
+}
+
+Tensor Log(Context& context, const Tensor& self) {
+  const auto log = [](auto x) { return std::log(x); };
+  return MapFloating<float, double, Complex128>(context, WithKernel(kernels::Log, log), self);
+}
+
+Tensor Log1p(Context& context, const Tensor& self) {
+  return MapFloating<double, Complex128>(context, [](auto x) { return LogOfOnePlus(x); }, self);
+}
+
+Tensor Sigmoid(Context& context, const Tensor& self) {
+  const auto sigmoid = []<typename T>(T x) { return T(1) / (T(1) + std::exp(-x)); };
+  return MapFloating<float, double, Complex128>(context, WithKernel(kernels::Sigmoid, sigmoid),
+                                                self);
+}
+
+Tensor Tanh(Context& context, const Tensor& self) {
+  const auto tanh = [](auto x) { return std::tanh(x); };
+  return MapFloating<float, double, Complex128>(context, WithKernel(kernels::Tanh, tanh), self);
+}
+
+MRT_OPERATOR("aten::sqrt", Sqrt);
+MRT_OPERATOR("aten::rsqrt", Rsqrt);
+MRT_OPERATOR("aten::exp", Exp);
+MRT_OPERATOR("aten::{,special_}exp2", Analytic<[](auto x) { return Exp2(x); }>);
+MRT_OPERATOR("aten::{,special_}expm1", Analytic<[](auto x) { return ExpMinusOne(x); }>);
+MRT_OPERATOR("aten::log", Log);
+MRT_OPERATOR("aten::log2", Analytic<[](auto x) { return Log2(x); }>);
+MRT_OPERATOR("aten::log10", Analytic<[](auto x) { return std::log10(x); }>);
+MRT_OPERATOR("aten::{,special_}log1p", Log1p);
+MRT_OPERATOR("aten::{sigmoid,special_expit}", Sigmoid);
+MRT_OPERATOR("aten::{,special_}logit", Logit);
+
+MRT_OPERATOR("aten::logaddexp", RealBinary<[](double a, double b) { return LogAddExp(a, b); }>);
+MRT_OPERATOR("aten::logaddexp2",
+             RealBinary<[](double a, double b) { return LogAddExp(a * ln2, b * ln2) / ln2; }>);
+MRT_OPERATOR("aten::xlogy.{Tensor,Scalar_Other,Scalar_Self}", RealBinary<kXLogY>);
+MRT_OPERATOR("aten::special_xlogy{,.other_scalar,.self_scalar}", RealBinary<kXLogY>);
+MRT_OPERATOR("aten::special_xlog1py{,.other_scalar,.self_scalar}", RealBinary<kXLog1pY>);
+
+MRT_OPERATOR("aten::sin", [](Context& context, const Tensor& self) {
+  return MapFloating<float, double, Complex128>(context, [](auto x) { return std::sin(x); }, self);
+});
+MRT_OPERATOR("aten::cos", [](Context& context, const Tensor& self) {
+  return MapFloating<float, double, Complex128>(context, [](auto x) { return std::cos(x); }, self);
+});
+MRT_OPERATOR("aten::tan", Analytic<[](auto x) { return std::tan(x); }>);
+MRT_OPERATOR("aten::sinh", Analytic<[](auto x) { return std::sinh(x); }>);
+MRT_OPERATOR("aten::cosh", Analytic<[](auto x) { return std::cosh(x); }>);
+MRT_OPERATOR("aten::tanh", Tanh);
+MRT_OPERATOR("aten::{a,arc}sin", Analytic<[](auto x) { return std::asin(x); }>);
+MRT_OPERATOR("aten::{a,arc}cos", Analytic<[](auto x) { return std::acos(x); }>);
+MRT_OPERATOR("aten::{a,arc}tan", Analytic<[](auto x) { return std::atan(x); }>);
+MRT_OPERATOR("aten::{a,arc}sinh", Analytic<[](auto x) { return std::asinh(x); }>);
+MRT_OPERATOR("aten::{a,arc}cosh", Analytic<[](auto x) { return std::acosh(x); }>);
+MRT_OPERATOR("aten::{a,arc}tanh", Analytic<[](auto x) { return std::atanh(x); }>);
+MRT_OPERATOR("aten::{a,arc}tan2", RealBinary<[](double y, double x) { return std::atan2(y, x); }>);
+MRT_OPERATOR("aten::hypot", RealBinary<[](double x, double y) { return std::hypot(x, y); }>);
+MRT_OPERATOR("aten::{,special_}sinc",
+             Analytic<[](auto x) { return x == 0.0 ? 1.0 : std::sin(pi * x) / (pi * x); }>);
+MRT_OPERATOR("aten::deg2rad", Analytic<[](auto x) { return x * (pi / 180); }>);
+MRT_OPERATOR("aten::rad2deg", Analytic<[](auto x) { return x * (180 / pi); }>);
+
+}  // namespace mrt::ops

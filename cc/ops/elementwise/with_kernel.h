@@ -1,0 +1,21 @@
+// Pairs a function of elements with the vector kernel that takes its place for float.
+#pragma once
+
+#include "cc/kernels/elementwise.h"
+#include "cc/ops/engine/map.h"
+
+namespace mrt::ops {
+
+auto WithKernel(const kernels::UnaryKernel& kernel, auto function) {
+  return Vectorized([&kernel](const float* x, float* y, int64_t count) { kernel(x, y, count); },
+                    function);
+}
+
+auto WithKernel(const kernels::BinaryKernel& kernel, auto function) {
+  const auto run = [&kernel](const float* a, const float* b, float* y, int64_t count) {
+    kernel(a, 1, b, 1, y, count);
+  };
+  return Vectorized(run, function);
+}
+
+}  // namespace mrt::ops

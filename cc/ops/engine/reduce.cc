@@ -1,0 +1,125 @@
+#include "cc/ops/engine/reduce.h"
+
+#include "cc/ops/engine/copy.h"
+#include "cc/ops/engine/strided_loop.h"
+
+namespace mrt::ops {
+namespace {
+
+// A dense tensor seen as [outer, length, inner], to be folded along the middle.
+struct Arrangement {
+  Tensor tensor;
+  Dims order;
+  int64_t outer = 1;
+  int64_t inner = 1;
+};
+
+// Uses the tensor where it lies if its reduced dimensions are neighbours in memory.
+Arrangement Arrange(Context& context, const Tensor& tensor, const ReducedDims& dims, DType dtype) {
+  Arrangement arranged = {tensor, MemoryOrder(tensor.sizes(), tensor.strides())};
+  bool neighbours = true;
+  bool begun = false;
+  for (const int64_t dim : arranged.order) {
+    const int64_t size = tensor.sizes()[dim];
+    if (!dims.contains(dim)) {
+      (begun ? arranged.inner : arranged.outer) *= size;
+    } else if (size != 1) {
+      neighbours = neighbours && arranged.inner == 1;
+      begun = true;
+    }
+  }
+  if (!neighbours) {
+    Dims kept;
+    Dims reduced;
+    for (const int64_t dim : arranged.order) (dims.contains(dim) ? reduced : kept).push_back(dim);
+    kept.append(reduced.begin(), reduced.end());
+    arranged.order = kept;
+    arranged.outer *= std::exchange(arranged.inner, 1);
+  }
+  if (!neighbours || !tensor.IsDense() || tensor.dtype() != dtype) {
+    arranged.tensor = Tensor::Allocate(context.allocator(), dtype, tensor.sizes(),
+                                       DenseStridesInOrder(tensor.sizes(), arranged.order));
+    Copy(context, tensor, arranged.tensor);
+  }
+  return arranged;
+}
+
+// Has its dimensions in the same order in memory as the input.
+Tensor EmptyResult(Context& context, const Arrangement& input, const ReducedDims& dims,
+                   DType dtype) {
+  Dims all_sizes = input.tensor.sizes();
+  for (size_t dim = 0; dim < all_sizes.size(); ++dim) {
+    if (dims.contains(dim)) all_sizes[dim] = 1;
+  }
+  const Dims all_strides = DenseStridesInOrder(all_sizes, input.order);
+  Dims sizes;
+  Dims strides;
+  for (size_t dim = 0; dim < all_sizes.size(); ++dim) {
+    if (dims.contains(dim) && !dims.keepdim()) continue;
+    sizes.push_back(all_sizes[dim]);
+    strides.push_back(all_strides[dim]);
+  }
+  return Tensor::Allocate(context.allocator(), dtype, sizes, strides);
+}
+
+void Fold(Context& context, const ReduceLoop& loop, const void* reducer, const Arrangement& input,
+          int64_t length, const Tensor& result) {
+  const std::byte* const from = input.tensor.bytes();
+  std::byte* const to = result.mutable_bytes();
+  const int64_t inner = length == 0 ? 1 : input.inner;
+  const int64_t grain = StridedLoop::kDefaultGrain / std::max<int64_t>(length, 1);
+  const int64_t least = std::max<int64_t>(grain, inner == 1 ? 1 : 16);
+  context.threads().ParallelRanges(result.numel(), least, [&](int64_t lane, int64_t end) {
+    while (lane < end) {
+      const int64_t column = lane % inner;
+      const int64_t count =
+          inner == 1 ? end - lane : std::min({end - lane, inner - column, Lanes::kMaxColumns});
+      const int64_t first = (lane - column) * length + column;
+      loop.run(reducer, {from + first * ElementSize(loop.input),
+                         to + lane * ElementSize(loop.output), count, length, inner});
+      lane += count;
+    }
+  });
+}
+
+}  // namespace
+
+ReducedDims::ReducedDims(const Tensor& tensor, const std::optional<Dims>& dims, bool keepdim)
+    : keepdim_(keepdim) {
+  if (!dims || dims->empty()) {
+    reduced_.set();
+  } else {
+    for (const int64_t given : *dims) {
+      const int64_t dim = WrapDim(given, tensor.rank());
+      MRT_CHECK(!reduced_[dim], "dimension ", dim, " appears twice in ", *dims);
+      reduced_[dim] = true;
+    }
+  }
+  for (int64_t dim = 0; dim < tensor.rank(); ++dim) {
+    if (reduced_[dim]) length_ *= tensor.sizes()[dim];
+  }
+}
+
+void ReducedDims::CheckNotEmpty() const {
+  MRT_CHECK(length_ > 0, "this reduction has no value over a dimension of size 0");
+}
+
+Tensor RunReduce(Context& context, const Tensor& tensor, const ReducedDims& dims,
+                 DType result_dtype, std::span<const ReduceLoop> loops, const void* reducer) {
+  const auto loop = std::ranges::find_if(
+      loops, [&](const ReduceLoop& loop) { return CanComputeIn(loop.input, tensor.dtype()); });
+  MRT_REQUIRE(loop != loops.end(), kUnsupported, "not implemented for ", tensor.dtype(),
+              " tensors");
+  const Arrangement input = Arrange(context, tensor, dims, loop->input);
+  Tensor folded = EmptyResult(context, input, dims, loop->output);
+  Fold(context, *loop, reducer, input, dims.length(), folded);
+  // PyTorch's reductions give row-major results, and models go on to view them as such.
+  if (folded.IsContiguous() && folded.dtype() == result_dtype) {
+    return folded.View(folded.sizes(), DenseStrides(folded.sizes()), 0);
+  }
+  Tensor result = context.Empty(result_dtype, folded.sizes());
+  Copy(context, folded, result);
+  return result;
+}
+
+}  // namespace mrt::ops
