@@ -1,0 +1,136 @@
+// Copies whose elements are repeated or put in another order.
+#include <algorithm>
+
+#include "cc/ops/define.h"
+#include "cc/ops/engine/copy.h"
+#include "cc/ops/shape/gather.h"
+#include "cc/ops/shape/shape.h"
+
+namespace mrt::ops {
+namespace {
+
+Tensor Repeat(Context& context, const Tensor& self, const Dims& repeats) {
+  MRT_CHECK(std::ssize(repeats) >= self.rank(), "repeats ", repeats,
+            " must cover every dimension of ", self);
+  Tensor source = self;
+  while (source.rank() < std::ssize(repeats)) source = Unsqueeze(source, 0);
+  Dims shape = source.sizes();
+  for (size_t dim = 0; dim < shape.size(); ++dim) {
+    MRT_CHECK(repeats[dim] >= 0, "repeats ", repeats, " are negative");
+    shape[dim] = CheckedMul(shape[dim], repeats[dim]);
+  }
+  Tensor result = NewEmpty(context, self, shape);
+  if (result.numel() == 0) return result;
+  // The repetitions become leading dimensions, over which the source broadcasts.
+  Tensor tiles = result.View(source.sizes(), result.strides(), 0);
+  for (size_t dim = 0; dim < shape.size(); ++dim) {
+    if (repeats[dim] == 1) continue;
+    Dims sizes = tiles.sizes();
+    Dims strides = tiles.strides();
+    sizes.insert(sizes.begin(), repeats[dim]);
+    strides.insert(strides.begin(), source.sizes()[dim] * result.strides()[dim]);
+    tiles = result.View(sizes, strides, 0);
+  }
+  Copy(context, source, tiles);
+  return result;
+}
+
+Tensor Tile(Context& context, const Tensor& self, Dims repeats) {
+  while (std::ssize(repeats) < self.rank()) repeats.insert(repeats.begin(), 1);
+  return Repeat(context, self, repeats);
+}
+
+Tensor Rot90(Context& context, const Tensor& self, int64_t turns, const Dims& dims) {
+  MRT_CHECK(dims.size() == 2, "a rotation needs two dimensions, not ", dims);
+  WrapDistinctDims(dims, self.rank());
+  const int64_t quarter = FloorMod(turns, 4);
+  if (quarter == 0) return Clone(context, self, MemoryFormat::kRowMajor);
+  if (quarter == 2) return Flip(context, self, dims);
+  return Transpose(Flip(context, self, {dims[quarter == 1 ? 1 : 0]}), dims[0], dims[1]);
+}
+
+// Views [..., C * r * r, H, W] as [..., C, H, r, W, r].
+Tensor PixelsInChannels(const Tensor& deep, int64_t factor) {
+  const int64_t area = CheckedMul(factor, factor);
+  MRT_CHECK(deep.size(-3) % area == 0, "the channels of ", deep, " do not divide by ", area);
+  const Tensor split = Unflatten(deep, -3, {deep.size(-3) / area, factor, factor});
+  return MoveDim(MoveDim(split, -3, -1), -4, -3);
+}
+
+// Views [..., C, H * r, W * r] likewise.
+Tensor PixelsInSpace(const Tensor& wide, int64_t factor) {
+  MRT_CHECK(wide.size(-2) % factor == 0 && wide.size(-1) % factor == 0, "the height and width of ",
+            wide, " do not divide by ", factor);
+  const Tensor rows = Unflatten(wide, -2, {wide.size(-2) / factor, factor});
+  return Unflatten(rows, -1, {wide.size(-1) / factor, factor});
+}
+
+template <bool kToSpace>
+Tensor ShufflePixels(Context& context, const Tensor& self, int64_t factor) {
+  MRT_CHECK(self.rank() >= 3 && factor > 0, "cannot shuffle the pixels of ", self, " by ", factor);
+  const Tensor from = kToSpace ? PixelsInChannels(self, factor) : PixelsInSpace(self, factor);
+  Dims shape = self.sizes();
+  int64_t* image = shape.end() - 3;
+  image[0] = kToSpace ? from.size(-5) : from.size(-5) * factor * factor;
+  image[1] = from.size(-4) * (kToSpace ? factor : 1);
+  image[2] = from.size(-2) * (kToSpace ? factor : 1);
+  Tensor result = NewEmpty(context, self, shape, self.SuggestedFormat());
+  Copy(context, from, kToSpace ? PixelsInSpace(result, factor) : PixelsInChannels(result, factor));
+  return result;
+}
+
+Tensor ShuffleChannels(Context& context, const Tensor& self, int64_t groups) {
+  MRT_CHECK(self.rank() > 2 && groups > 0 && self.size(1) % groups == 0, "the channels of ", self,
+            " cannot be shuffled in ", groups, " groups");
+  const int64_t members = self.size(1) / groups;
+  Tensor result = NewEmpty(context, self, self.sizes(), self.SuggestedFormat());
+  Copy(context, Transpose(Unflatten(self, 1, {groups, members}), 1, 2),
+       Unflatten(result, 1, {members, groups}));
+  return result;
+}
+
+}  // namespace
+
+Tensor Flip(Context& context, const Tensor& self, const Dims& dims) {
+  const Dims flipped = WrapDistinctDims(dims, self.rank());
+  if (self.rank() == 0) return Clone(context, self);
+  Tensor result = context.EmptyLike(self, self.dtype());
+  Remap(context, self, result, flipped,
+        [&](size_t k, int64_t index) { return self.sizes()[flipped[k]] - 1 - index; });
+  return result;
+}
+
+Tensor Roll(Context& context, const Tensor& self, const Dims& shifts, const Dims& dims) {
+  if (dims.empty() && shifts.size() == 1) {
+    return Reshape(context, Roll(context, Flatten(context, self), shifts, {0}), self.sizes());
+  }
+  MRT_CHECK(!shifts.empty() && shifts.size() == dims.size(), "shifts ", shifts,
+            " do not go with dimensions ", dims);
+  Tensor rolled = self;
+  for (size_t i = 0; i < dims.size(); ++i) {
+    const int64_t size = self.size(dims[i]);
+    const int64_t cut = size == 0 ? 0 : size - FloorMod(shifts[i], size);
+    rolled =
+        Cat(context, {Slice(rolled, dims[i], cut, size), Slice(rolled, dims[i], 0, cut)}, dims[i]);
+  }
+  return rolled;
+}
+
+MRT_OPERATOR("aten::repeat", Repeat);
+MRT_OPERATOR("aten::tile", Tile);
+MRT_OPERATOR("aten::flip", Flip);
+MRT_OPERATOR("aten::roll", Roll);
+MRT_OPERATOR("aten::rot90", Rot90);
+MRT_OPERATOR("aten::pixel_shuffle", ShufflePixels<true>);
+MRT_OPERATOR("aten::pixel_unshuffle", ShufflePixels<false>);
+MRT_OPERATOR("aten::{,native_}channel_shuffle", ShuffleChannels);
+
+MRT_OPERATOR("aten::fliplr",
+             [](Context& context, const Tensor& self) { return Flip(context, self, {1}); });
+
+MRT_OPERATOR("aten::flipud", [](Context& context, const Tensor& self) {
+  MRT_CHECK(self.rank() > 0, "a 0-d tensor has no rows to flip");
+  return Flip(context, self, {0});
+});
+
+}  // namespace mrt::ops
