@@ -29,10 +29,7 @@ TEST_P(DepthwiseLines, MatchTheDefinition) {
 
     std::vector<const float*> inputs(window.y.kernel);
     for (int64_t line = 0; line < window.output_lines(); ++line) {
-      for (int64_t tap = 0; tap < window.y.kernel; ++tap) {
-        const int64_t source = window.SourceLine(line, 0, tap);
-        inputs[tap] = source < 0 ? nullptr : &input[source * window.x.input * stride];
-      }
+      PointAtLines<float>(window, line, input.data(), stride, inputs.data());
       Depthwise({inputs.data(),
                  window.y.kernel,
                  stride,

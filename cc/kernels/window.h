@@ -53,4 +53,16 @@ struct Pixels {
 void PointAtTaps(const Window& window, const Pixels& input, int64_t first, int64_t count,
                  const void** table);
 
+// Sets `lines` to the input line, or null, that an output line reads at each tap of z and y.
+template <typename T>
+void PointAtLines(const Window& window, int64_t line, const T* input, int64_t pixel_stride,
+                  const T** lines) {
+  for (int64_t z_tap = 0; z_tap < window.z.kernel; ++z_tap) {
+    for (int64_t y_tap = 0; y_tap < window.y.kernel; ++y_tap) {
+      const int64_t source = window.SourceLine(line, z_tap, y_tap);
+      *lines++ = source < 0 ? nullptr : input + source * window.x.input * pixel_stride;
+    }
+  }
+}
+
 }  // namespace mrt::kernels

@@ -2,5 +2,10 @@ load("//cc/ops:operators.bzl", "operator_family")
 
 operator_family(
     name = "matmul",
-    deps = ["//cc/kernels"],
+    deps = [
+        "//cc/kernels",
+        "//cc/ops/elementwise",
+        "//cc/ops/reduction",
+        "//cc/ops/shape",
+    ],
 )

@@ -1,90 +1,194 @@
 #include "cc/ops/matmul/matmul.h"
 
+#include <array>
+
 #include "cc/core/complex.h"
+#include "cc/kernels/gemm.h"
 #include "cc/ops/define.h"
+#include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/engine/copy.h"
+#include "cc/ops/matmul/blocks.h"
+#include "cc/ops/matmul/packed_linear.h"
+#include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
 namespace {
 
-Dims Leading(const Dims& dims, int64_t dropped) {
-  return {dims.begin(), dims.end() - std::min<int64_t>(dropped, dims.size())};
+// Up to this many rows, reading a transposed operand in place beats packing it.
+constexpr int64_t kFewRows = 4;
+
+// The part of the right operand that a thread packs at a time, in elements.
+constexpr int64_t kPackedElements = 1 << 16;
+
+Dims BatchSizes(const Tensor& matrices) {
+  return {matrices.sizes().begin(), matrices.sizes().end() - 2};
 }
 
-// Where the matrix numbered `index` starts.
-int64_t MatrixOffset(const Tensor& batch, int64_t index) {
-  int64_t offset = 0;
-  for (int64_t dim = batch.rank() - 3; dim >= 0; index /= batch.size(dim--)) {
-    offset += index % batch.size(dim) * batch.stride(dim);
+Dims MatrixSizes(Dims batch, int64_t rows, int64_t columns) {
+  batch.push_back(rows);
+  batch.push_back(columns);
+  return batch;
+}
+
+// The matrices of an operand, broadcast over the batch of the result.
+template <typename T>
+class Matrices {
+ public:
+  Matrices(const Tensor& tensor, const Tensor& result)
+      : row_stride(tensor.stride(-2)),
+        column_stride(tensor.stride(-1)),
+        tensor_(
+            tensor.BroadcastTo(MatrixSizes(BatchSizes(result), tensor.size(-2), tensor.size(-1)))) {
   }
-  return offset;
+
+  const T* At(int64_t matrix, int64_t row, int64_t column) const {
+    int64_t offset = row * row_stride + column * column_stride;
+    for (int64_t dim = tensor_.rank() - 3; dim >= 0; matrix /= tensor_.sizes()[dim--]) {
+      offset += matrix % tensor_.sizes()[dim] * tensor_.strides()[dim];
+    }
+    return reinterpret_cast<const T*>(tensor_.bytes()) + offset;
+  }
+
+  const int64_t row_stride;
+  const int64_t column_stride;
+
+ private:
+  Tensor tensor_;
+};
+
+ProductShape ShapeOf(const Tensor& a, const Tensor& result) {
+  return {ElementCount(BatchSizes(result)), result.size(-2), result.size(-1), a.size(-1)};
 }
 
 template <typename T>
-void AddProducts(Context& context, const Tensor& a, const Tensor& b, const Tensor& c) {
-  const int64_t rows = c.size(-2), columns = c.size(-1), depth = a.size(-1);
-  const int64_t a_step = a.stride(-1), b_row = b.stride(-2), b_step = b.stride(-1);
-  for (int64_t row = 0; row < c.numel() / columns; ++row) {
-    context.CheckInterrupt();
-    const T* left = reinterpret_cast<const T*>(a.bytes()) + MatrixOffset(a, row / rows) +
-                    row % rows * a.stride(-2);
-    const T* right = reinterpret_cast<const T*>(b.bytes()) + MatrixOffset(b, row / rows);
-    T* sums = reinterpret_cast<T*>(c.mutable_bytes()) + row * columns;
-    for (int64_t k = 0; k < depth; ++k) {
-      for (int64_t n = 0; n < columns; ++n)
-        sums[n] += left[k * a_step] * right[k * b_row + n * b_step];
+void MultiplyPlainly(Context& context, const Tensor& a, const Tensor& b, const Tensor& result) {
+  const ProductShape shape = ShapeOf(a, result);
+  const Matrices<T> left(a, result), right(Contiguous(context, b), result);
+  T* const results = reinterpret_cast<T*>(result.mutable_bytes());
+  Blocks(context, shape).ForEach([&](const Block& block, int) {
+    const T* const columns = right.At(block.matrix, 0, block.column);
+    for (int64_t row = block.row; row < block.row + block.rows; ++row) {
+      context.CheckInterrupt();
+      const T* factors = left.At(block.matrix, row, 0);
+      T* sums = results + (block.matrix * shape.rows + row) * shape.columns + block.column;
+      std::fill_n(sums, block.columns, T());
+      for (int64_t k = 0; k < shape.depth; ++k) {
+        const T factor = factors[k * left.column_stride];
+        for (int64_t i = 0; i < block.columns; ++i)
+          sums[i] += factor * columns[k * shape.columns + i];
+      }
     }
-  }
+  });
 }
 
-Tensor Product(Context& context, const Tensor& a, const Tensor& b,
-               const std::optional<Tensor>& bias) {
-  MRT_CHECK(a.rank() > 0 && b.rank() > 0 && a.dtype() == b.dtype() &&
-                a.size(-1) == b.size(b.rank() == 1 ? 0 : -2),
-            "cannot multiply ", a, " by ", b);
-  const Dims batch = BroadcastShapes(Leading(a.sizes(), 2), Leading(b.sizes(), 2));
-  const auto shape = [&](int64_t rows, int64_t columns) {
-    Dims sizes = batch;
-    if (rows >= 0) sizes.push_back(rows);
-    if (columns >= 0) sizes.push_back(columns);
-    return sizes;
-  };
-  const int64_t rows = a.rank() > 1 ? a.size(-2) : 1, columns = b.rank() > 1 ? b.size(-1) : 1;
-  const DType wide = IsComplex(a.dtype())    ? DType::kComplex128
-                     : IsFloating(a.dtype()) ? DType::kFloat64
-                                             : DType::kInt64;
-  const Tensor left = ToDType(context, a, wide).BroadcastTo(shape(rows, a.size(-1)));
-  Tensor right = ToDType(context, b, wide);
-  if (b.rank() == 1) right = right.View({b.size(0), 1}, {right.stride(0), 0}, right.offset());
-  right = right.BroadcastTo(shape(a.size(-1), columns));
-  const Tensor c = Full(context, wide, shape(rows, columns), 0);
-  const Dims sizes = shape(a.rank() > 1 ? rows : -1, b.rank() > 1 ? columns : -1);
-  const Tensor result = c.View(sizes, DenseStrides(sizes), 0);
-  if (bias) Copy(context, *bias, result);
-  if (c.numel() > 0) {
-    (wide == DType::kInt64     ? AddProducts<uint64_t>
-     : wide == DType::kFloat64 ? AddProducts<double>
-                               : AddProducts<Complex128>)(context, left, right, c);
+void MultiplyFloats(Context& context, const Tensor& a, const Tensor& b, const float* bias,
+                    const Tensor& result) {
+  const ProductShape shape = ShapeOf(a, result);
+  const int64_t depth = shape.depth;
+  const bool by_columns = b.stride(-2) == 1;
+  const bool in_place = by_columns && shape.rows <= kFewRows;
+  const Matrices<float> left(a.stride(-1) == 1 ? a : Contiguous(context, a), result);
+  const Matrices<float> right(by_columns || b.stride(-1) == 1 ? b : Contiguous(context, b), result);
+  float* const results = result.mutable_data<float>();
+
+  const Blocks blocks(context, shape,
+                      std::clamp<int64_t>(kPackedElements / depth, 64, Blocks::kMaxColumns));
+  const WorkerScratch<float> panels(context, in_place ? 0 : CheckedMul(blocks.columns(), depth));
+  SmallVector<std::array<int64_t, 2>, 8> packed(context.threads().size(), {-1, -1});
+  blocks.ForEach([&](const Block& block, int worker) {
+    const float* rows = left.At(block.matrix, block.row, 0);
+    const kernels::Columns columns = {right.At(block.matrix, 0, block.column), right.column_stride,
+                                      block.columns, depth};
+    const float* biases = bias ? bias + block.column : nullptr;
+    float* output =
+        results + (block.matrix * shape.rows + block.row) * shape.columns + block.column;
+    if (in_place) {
+      for (int64_t row = 0; row < block.rows; ++row, output += shape.columns) {
+        kernels::DotColumns(rows + row * left.row_stride, columns, output);
+        if (biases) kernels::Add(output, 1, biases, 1, output, block.columns);
+      }
+      return;
+    }
+    if (const std::array part = {block.matrix, block.column};
+        std::exchange(packed[worker], part) != part) {
+      by_columns ? kernels::PackColumns(columns, panels[worker])
+                 : kernels::PackRows(columns.first, right.row_stride, depth, block.columns,
+                                     panels[worker]);
+    }
+    kernels::Gemm({.input = {block.rows, depth, rows, left.row_stride},
+                   .panels = panels[worker],
+                   .columns = block.columns,
+                   .output = output,
+                   .output_stride = shape.columns,
+                   .bias = biases});
+  });
+}
+
+// Both have at least two dimensions, and are of a ProductDType.
+Tensor MultiplyMatrices(Context& context, const Tensor& a, const Tensor& b, const float* bias) {
+  const Dims sizes =
+      MatrixSizes(BroadcastShapes(BatchSizes(a), BatchSizes(b)), a.size(-2), b.size(-1));
+  Tensor result = context.Empty(a.dtype(), sizes);
+  if (result.numel() == 0 || a.size(-1) == 0) {
+    Fill(context, result, 0);
+  } else if (a.dtype() == DType::kFloat32) {
+    MultiplyFloats(context, a, b, bias, result);
+  } else {
+    (a.dtype() == DType::kFloat64 ? MultiplyPlainly<double>
+     : a.dtype() == DType::kInt64 ? MultiplyPlainly<uint64_t>
+                                  : MultiplyPlainly<Complex128>)(context, a, b, result);
   }
-  return ToDType(context, result, a.dtype());
+  return result;
+}
+
+// The result is of the operands' ProductDType.
+Tensor Multiply(Context& context, const Tensor& a, const Tensor& b, const float* bias = nullptr) {
+  MRT_CHECK(a.dtype() == b.dtype(), "cannot multiply ", a, " by ", b, ": their dtypes differ");
+  MRT_CHECK(a.rank() > 0 && b.rank() > 0 && a.size(-1) == b.size(b.rank() == 1 ? 0 : -2),
+            "cannot multiply ", a, " by ", b, ": their shapes do not fit");
+  const DType dtype = ProductDType(a.dtype());
+  const Tensor left = ToDType(context, a, dtype);
+  const Tensor right = ToDType(context, b.rank() == 1 ? Unsqueeze(b, 1) : b, dtype);
+  if (right.rank() > 2) {
+    if (a.rank() > 1) return MultiplyMatrices(context, left, right, bias);
+    return Squeeze(MultiplyMatrices(context, Unsqueeze(left, 0), right, bias), -2);
+  }
+  Dims sizes(a.sizes().begin(), a.sizes().end() - 1);
+  if (b.rank() > 1) sizes.push_back(b.size(1));
+  return MultiplyMatrices(context, AsRows(context, left), right, bias)
+      .View(sizes, DenseStrides(sizes), 0);
 }
 
 }  // namespace
 
+DType ProductDType(DType dtype) {
+  MRT_REQUIRE(dtype != DType::kBool && !IsQuantized(dtype), kUnsupported, "not implemented for ",
+              dtype, " tensors");
+  if (IsFloating(dtype)) return ArithmeticDType(dtype);
+  return IsComplex(dtype) ? DType::kComplex128 : DType::kInt64;
+}
+
 Tensor Matmul(Context& context, const Tensor& a, const Tensor& b) {
-  return Product(context, a, b, std::nullopt);
+  return ToDType(context, Multiply(context, a, b), a.dtype());
 }
 
 Tensor Linear(Context& context, const Tensor& input, const Tensor& weight,
               const std::optional<Tensor>& bias) {
-  if (weight.rank() != 2) return Product(context, input, weight, bias);
-  return Product(context, input,
-                 weight.View({weight.size(1), weight.size(0)}, {weight.stride(1), weight.stride(0)},
-                             weight.offset()),
-                 bias);
+  MRT_CHECK(weight.rank() == 1 || weight.rank() == 2,
+            "the weight of a linear layer must be a matrix, but is ", weight);
+  const Tensor columns = Transpose(weight, 0, -1);
+  if (!bias) return Matmul(context, input, columns);
+  MRT_CHECK(bias->dtype() == input.dtype(), "the bias ", *bias, " differs in dtype from the input ",
+            input);
+  if (bias->dtype() == DType::kFloat32 && weight.rank() == 2 && weight.numel() > 0 &&
+      bias->sizes() == Dims{weight.size(0)}) {
+    return Multiply(context, input, columns, Contiguous(context, *bias).data<float>());
+  }
+  const Tensor product = Multiply(context, input, columns);
+  return ToDType(context, Add(context, product, bias->BroadcastTo(product.sizes())), input.dtype());
 }
 
-MRT_OPERATOR("aten::matmul", Matmul);
+MRT_OPERATOR("aten::{matmul,linalg_matmul}", Matmul);
 MRT_OPERATOR("aten::linear", Linear);
 
 }  // namespace mrt::ops

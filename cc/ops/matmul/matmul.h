@@ -11,8 +11,11 @@ namespace mrt::ops {
 // As torch.matmul: vectors count as one row or column, and leading dimensions are broadcast.
 Tensor Matmul(Context& context, const Tensor& a, const Tensor& b);
 
-// input @ weight.T + bias
+// input @ weight.T + bias. PackedLinear is quicker for a float32 weight that is used again.
 Tensor Linear(Context& context, const Tensor& input, const Tensor& weight,
               const std::optional<Tensor>& bias = std::nullopt);
+
+// The dtype that products of `dtype` are summed in: float32, float64, int64 or complex128.
+DType ProductDType(DType dtype);
 
 }  // namespace mrt::ops

@@ -1,3 +1,10 @@
 load("//cc/ops:operators.bzl", "operator_family")
 
-operator_family(name = "pooling")
+operator_family(
+    name = "pooling",
+    deps = [
+        "//cc/kernels",
+        "//cc/ops/convolution",
+        "//cc/ops/shape",
+    ],
+)

@@ -1,0 +1,65 @@
+// The transforms of Winograd's F(4x4, 3x3), which computes a tile of 4x4 outputs from 6x6 inputs
+// with 36 multiplications instead of 144. Between the transforms lie 36 matrix products, one for
+// each position of the 6x6. A transform needs at least a panel's width of channels.
+#pragma once
+
+#include <cstdint>
+
+#include "cc/kernels/elementwise.h"
+#include "cc/kernels/window.h"
+
+namespace mrt::kernels {
+
+inline constexpr int64_t kWinogradTile = 4;
+inline constexpr int64_t kWinogradPositions = 36;
+
+// Some of the tiles that cover the output of a 3x3 window of stride 1, numbered in row-major order
+// through the batch.
+struct WinogradTiles {
+  static int64_t Along(const Axis& axis) {
+    return (axis.output + kWinogradTile - 1) / kWinogradTile;
+  }
+  static int64_t Total(const Window& window) {
+    return window.batch * Along(window.y) * Along(window.x);
+  }
+
+  const Window& window;
+  int64_t first;
+  int64_t count;
+};
+
+// A matrix for each position, `stride` apart.
+struct WinogradMatrices {
+  float* operator[](int64_t position) const { return first + position * stride; }
+
+  float* first;
+  int64_t stride;
+};
+
+// Writes matrices [tile][channel].
+extern const Kernel<void(const WinogradTiles& tiles, const float* image, int64_t pixel_stride,
+                         int64_t channels, WinogradMatrices to)>
+    WinogradInput;
+
+// Writes panels of `depth` steps, from nine such that are `tap_stride` apart.
+extern const Kernel<void(const float* panel, int64_t tap_stride, int64_t depth,
+                         WinogradMatrices to)>
+    WinogradWeights;
+
+// The images are channels-last, and their pointers are to the first of `channels`.
+struct WinogradResult {
+  int64_t channels;
+  const float* bias;
+  const float* residual;  // May be null.
+  int64_t residual_stride;
+  float* output;
+  int64_t output_stride;
+  Activation activation;
+};
+
+// Reads matrices [tile][channel].
+extern const Kernel<void(const WinogradTiles& tiles, WinogradMatrices from,
+                         const WinogradResult& result)>
+    WinogradOutput;
+
+}  // namespace mrt::kernels

@@ -1,0 +1,61 @@
+#include "cc/kernels/winograd.h"
+
+#include <algorithm>
+
+#include "cc/kernels/gemm.h"
+#include "cc/kernels/testing.h"
+
+namespace mrt::kernels {
+namespace {
+
+TEST_ON_EVERY_TIER(Winograd);
+
+Axis RandomThreeWideAxis() {
+  const int64_t input = RandomInt(3, 9), padding = RandomInt(0, 2);
+  return {.input = input, .output = input + 2 * padding - 2, .kernel = 3, .padding = padding};
+}
+
+TEST_P(Winograd, TheTransformsMakeAConvolution) {
+  for (int round = 0; round < 8; ++round) {
+    const Window window = {.batch = 2, .y = RandomThreeWideAxis(), .x = RandomThreeWideAxis()};
+    const int64_t depth = RandomInt(16, 19), count = WinogradTiles::Total(window);
+    const Guarded<float> input = RandomFloats(window.input_pixels() * depth),
+                         bias = RandomFloats(kPanelWidth);
+    const Guarded<float> panel = RandomFloats(9 * depth * kPanelWidth);
+    const Guarded<float> residual = RandomFloats(window.output_pixels() * kPanelWidth),
+                         output(residual.size());
+
+    std::vector<double> expected(residual.begin(), residual.end());
+    ForEachTap(window, [&](int64_t to, int64_t tap, int64_t from) {
+      for (int64_t i = 0; i < depth * kPanelWidth; ++i) {
+        expected[to * kPanelWidth + i % kPanelWidth] +=
+            input[from * depth + i / kPanelWidth] * panel[tap * depth * kPanelWidth + i];
+      }
+    });
+    for (size_t i = 0; i < expected.size(); ++i)
+      expected[i] = std::max(expected[i] + bias[i % kPanelWidth], 0.0);
+
+    const Guarded<float> v(kWinogradPositions * count * depth), u(4 * panel.size());
+    const Guarded<float> m(kWinogradPositions * count * kPanelWidth);
+    const WinogradMatrices inputs = {v.data(), count * depth},
+                           weights = {u.data(), depth * kPanelWidth};
+    const WinogradMatrices sums = {m.data(), count * kPanelWidth};
+    WinogradInput({window, 0, count}, input.data(), depth, depth, inputs);
+    WinogradWeights(panel.data(), depth * kPanelWidth, depth, weights);
+    for (int i = 0; i < kWinogradPositions; ++i) {
+      Gemm({{count, depth, inputs[i], depth}, weights[i], kPanelWidth, sums[i], kPanelWidth});
+    }
+    WinogradOutput({window, 0, count}, sums,
+                   {kPanelWidth,
+                    bias.data(),
+                    residual.data(),
+                    kPanelWidth,
+                    output.data(),
+                    kPanelWidth,
+                    {Activation::kClamp, 0}});
+    ASSERT_TRUE(Near(output, expected, 5e-5));
+  }
+}
+
+}  // namespace
+}  // namespace mrt::kernels

@@ -1,0 +1,200 @@
+#include <cmath>
+#include <random>
+
+#include "cc/ops/convolution/channels_last.h"
+#include "cc/ops/convolution/packed_convolution.h"
+#include "cc/ops/engine/copy.h"
+#include "cc/ops/shape/shape.h"
+#include "cc/testing/operators.h"
+
+namespace mrt::ops {
+namespace {
+
+Value Ints(const Dims& dims) { return Value::NewIntList(dims); }
+
+struct Case {
+  Value Run(DType dtype) const {
+    const auto as = [&](const Tensor& tensor) { return ToDType(TestContext(), tensor, dtype); };
+    return CallOperator("aten::convolution",
+                        {as(input), as(weight), as(bias), Ints(stride), Ints(padding),
+                         Ints(dilation), transposed, Ints(extra), groups});
+  }
+
+  // By the definition, one weight and one position at a time.
+  Tensor Expected(const Dims& sizes) const {
+    const std::vector<double> x = ElementsOf(input), w = ElementsOf(weight), b = ElementsOf(bias);
+    const Dims &dense = transposed ? input.sizes() : sizes,
+               &spread = transposed ? sizes : input.sizes();
+    const int64_t dense_plane = ElementCount(dense) / dense[0] / dense[1];
+    const int64_t spread_plane = ElementCount(spread) / spread[0] / spread[1];
+    const int64_t taps = weight.numel() / weight.size(0) / weight.size(1);
+    std::vector<double> y(ElementCount(sizes));
+    for (size_t i = 0; i < y.size(); ++i)
+      y[i] = b[i / (transposed ? spread_plane : dense_plane) % b.size()];
+    for (int64_t i = 0; i < sizes[0] * dense_plane * taps; ++i) {
+      const int64_t image = i / taps / dense_plane, pixel = i / taps % dense_plane, tap = i % taps;
+      const int64_t source = Source(dense, spread, pixel, tap);
+      for (int64_t pair = 0; source >= 0 && pair < weight.size(0) * weight.size(1); ++pair) {
+        const int64_t first = pair / weight.size(1);
+        const int64_t second =
+            first / (weight.size(0) / groups) * weight.size(1) + pair % weight.size(1);
+        const int64_t near = (image * dense[1] + first) * dense_plane + pixel;
+        const int64_t far = (image * spread[1] + second) * spread_plane + source;
+        y[transposed ? far : near] += w[pair * taps + tap] * x[transposed ? near : far];
+      }
+    }
+    return TensorOf(sizes, y);
+  }
+
+  int64_t Source(const Dims& dense, const Dims& spread, int64_t pixel, int64_t tap) const {
+    int64_t source = 0, step = 1;
+    for (int64_t dim = stride.size() - 1; dim >= 0; --dim) {
+      const int64_t kernel = weight.size(dim + 2);
+      const int64_t place =
+          pixel % dense[dim + 2] * stride[dim] - padding[dim] + tap % kernel * dilation[dim];
+      if (place < 0 || place >= spread[dim + 2]) return -1;
+      source += place * step;
+      step *= spread[dim + 2];
+      pixel /= dense[dim + 2];
+      tap /= kernel;
+    }
+    return source;
+  }
+
+  Tensor input, weight, bias;
+  Dims stride, padding, dilation, extra;
+  bool transposed = false;
+  int64_t groups = 1;
+};
+
+Case RandomCase(std::mt19937& random) {
+  const auto between = [&](int low, int high) -> int64_t {
+    return low + random() % (high - low + 1);
+  };
+  Case c = {.transposed = between(0, 3) == 0, .groups = between(0, 1) ? 1 : between(2, 5)};
+  const int64_t rank = between(1, 3);
+  const int64_t inputs = between(0, 1) ? 1 : between(2, 10),
+                outputs = between(1, c.groups > 1 ? 3 : 20);
+  Dims input = {between(1, 2), inputs * c.groups};
+  Dims weight = c.transposed ? Dims{inputs * c.groups, outputs} : Dims{outputs * c.groups, inputs};
+  for (int64_t dim = 0; dim < rank; ++dim) {
+    weight.push_back(between(1, 3));
+    c.stride.push_back(between(1, 2));
+    c.dilation.push_back(between(0, 3) ? 1 : 2);
+    c.padding.push_back(between(0, 2));
+    c.extra.push_back(between(0, c.stride.back() - 1));
+    input.push_back(between(5, rank == 3 ? 5 : 9));
+  }
+  c.input = RandomTensor(input, random());
+  c.weight = RandomTensor(weight, random());
+  c.bias = RandomTensor({outputs * c.groups}, random());
+  if (between(0, 1)) c.input = ToChannelsLast(TestContext(), c.input);
+  if (between(0, 2) == 0) c.weight = ToChannelsLast(TestContext(), c.weight);
+  return c;
+}
+
+TEST(Convolution, MatchesTheDefinitionInEveryForm) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 150; ++round) {
+    const Case c = RandomCase(random);
+    const Tensor result = c.Run(DType::kFloat32).AsTensor();
+    const Tensor expected = c.Expected(result.sizes());
+    ASSERT_TRUE(Matches(result, expected)) << round;
+    ASSERT_TRUE(Matches(c.Run(DType::kFloat64), ToDType(TestContext(), expected, DType::kFloat64)))
+        << round;
+  }
+}
+
+Value Pack(const Tensor& weight, const Value& bias, const Value& scale, int64_t groups) {
+  return CallOperator("mrt::pack_conv2d",
+                      {weight, bias, scale, Ints({1}), Ints({1}), Ints({1}), groups});
+}
+
+// The shapes lead to the direct product, to Winograd's algorithm and to the depthwise kernel.
+TEST(PackedConvolution, FusesScaleResidualAndActivationOnSlicesOfChannels) {
+  const int64_t shapes[][3] = {{5, 7, 1}, {40, 80, 1}, {24, 24, 24}};
+  for (const auto& [inputs, outputs, groups] : shapes) {
+    const Tensor wide =
+        ToChannelsLast(TestContext(), RandomTensor({2, inputs + outputs, 22, 27}, 1));
+    const Tensor input = Narrow(wide, 1, 0, inputs), residual = Narrow(wide, 1, inputs, outputs);
+    const Tensor weight = RandomTensor({outputs, inputs / groups, 3, 3}, 2);
+    const Tensor bias = RandomTensor({outputs}, 3), scale = RandomTensor({outputs}, 4);
+    const Value packed = Pack(weight, bias, scale, groups);
+
+    const Value scaled = CallOperator("aten::mul.Tensor", {weight, ViewAlong(scale, 0, 4)});
+    EXPECT_TRUE(Matches(
+        packed.AsObject().native_as<PackedConvolution>().weights.Unpack(TestContext()), scaled, 0));
+    const Case plain = {input, scaled.AsTensor(), bias, {1, 1}, {1, 1}, {1, 1}, {0, 0}, false,
+                        groups};
+    const Tensor sums =
+        ToDType(TestContext(), plain.Run(DType::kFloat64).AsTensor(), DType::kFloat32);
+    for (const Tensor& addend :
+         {residual, ViewAlong(bias, 0, 3), ToDType(TestContext(), residual, DType::kFloat64)}) {
+      const Value result =
+          CallOperator("mrt::conv2d", {input, packed, addend, "silu", 0.0, 0.0, 0});
+      EXPECT_TRUE(Matches(
+          result, CallOperator("aten::silu", {CallOperator("aten::add.Tensor", {sums, addend})})));
+      EXPECT_TRUE(result.AsTensor().IsContiguous());
+    }
+  }
+}
+
+TEST(PackedConvolution, GivesTheLayoutThatIsAskedFor) {
+  const Value packed = Pack(RandomTensor({4, 3, 3, 3}, 1), {}, {}, 1);
+  const auto strides = [&](const Tensor& input, int format) {
+    return CallOperator("mrt::conv2d", {input, packed, {}, "none", 0.0, 0.0, format})
+        .AsTensor()
+        .strides();
+  };
+  const Tensor input = RandomTensor({1, 3, 2, 5}, 2),
+               channels_last = ToChannelsLast(TestContext(), input);
+  EXPECT_EQ(strides(channels_last, 0), (Dims{40, 10, 5, 1}));
+  EXPECT_EQ(strides(input, 1), (Dims{40, 10, 5, 1}));
+  EXPECT_EQ(strides(channels_last, 1), (Dims{40, 1, 20, 4}));
+  EXPECT_EQ(strides(Select(input, 0, 0), 2), (Dims{1, 20, 4}));
+}
+
+TEST(Convolution, PadsTheFarEndMoreForTheSameSize) {
+  const Value result = CallOperator(
+      "aten::conv1d.padding",
+      {TensorOf({1, 3}, {1, 2, 3}), TensorOf({1, 1, 2}, {1, 10}), {}, Ints({1}), "same"});
+  EXPECT_TRUE(Matches(result, TensorOf({1, 3}, {21, 32, 3})));
+}
+
+TEST(Convolution, Col2imCountsTheWindowsOverEachPixel) {
+  const Value two = Ints({2, 2}), one = Ints({1, 1}), zero = Ints({0, 0});
+  const Value columns =
+      CallOperator("aten::im2col", {TensorOf({1, 2, 3}, {1, 2, 3, 4, 5, 6}), two, one, zero, one});
+  EXPECT_TRUE(Matches(columns, TensorOf({4, 2}, {1, 2, 2, 3, 4, 5, 5, 6})));
+  EXPECT_TRUE(Matches(CallOperator("aten::col2im", {columns, Ints({2, 3}), two, one, zero, one}),
+                      TensorOf({1, 2, 3}, {1, 4, 3, 4, 10, 6})));
+}
+
+TEST(Convolution, PrepackedLayersClamp) {
+  const Value layer = CallOperator(
+      "prepacked::conv2d_clamp_prepack",
+      {TensorOf({1, 1, 1, 1}, {2}), {}, Ints({1, 1}), Ints({0, 0}), Ints({1, 1}), 1, 0, 6.0});
+  EXPECT_TRUE(Matches(
+      CallOperator("prepacked::conv2d_clamp_run", {TensorOf({1, 1, 1, 3}, {-1, 1, 4}), layer}),
+      TensorOf({1, 1, 1, 3}, {0, 2, 6})));
+}
+
+TEST(Convolution, NamesWhatIsWrong) {
+  const Tensor input = RandomTensor({1, 4, 2, 2}, 1), weight = RandomTensor({6, 4, 1, 1}, 2);
+  const auto conv = [](std::vector<Value> arguments) {
+    return CallOperator("aten::conv2d", std::move(arguments));
+  };
+  EXPECT_ERROR(conv({input, RandomTensor({6, 3, 1, 1}, 3)}), kInvalidArgument,
+               "expects 3 channels");
+  EXPECT_ERROR(conv({input, RandomTensor({6, 4, 3, 3}, 3)}), kInvalidArgument, "too small");
+  EXPECT_ERROR(conv({input, weight, RandomTensor({5}, 3)}), kInvalidArgument, "bias");
+  EXPECT_ERROR(conv({input, weight, {}, Ints({0})}), kInvalidArgument, "stride");
+  EXPECT_ERROR(conv({input, weight, {}, Ints({1}), Ints({INT64_MAX})}), kInvalidArgument,
+               "padding");
+  EXPECT_ERROR(conv({input, weight, {}, Ints({1}), Ints({0}), Ints({1}), 0}), kInvalidArgument,
+               "groups");
+  EXPECT_EQ(conv({Narrow(input, 0, 0, 0), weight}).AsTensor().sizes(), (Dims{0, 6, 2, 2}));
+}
+
+}  // namespace
+}  // namespace mrt::ops

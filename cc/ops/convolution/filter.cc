@@ -1,0 +1,72 @@
+#include "cc/ops/convolution/filter.h"
+
+#include "cc/ops/convolution/channels_last.h"
+#include "cc/ops/engine/copy.h"
+#include "cc/ops/shape/shape.h"
+
+namespace mrt::ops {
+namespace {
+
+Dims KernelOf(const Dims& weight) {
+  MRT_CHECK(weight.size() >= 3 && weight.size() <= 5,
+            "the weight of a convolution has 3 to 5 dimensions, but this has shape ", weight);
+  return {weight.begin() + 2, weight.end()};
+}
+
+}  // namespace
+
+Filter::Filter(const Dims& weight, const Dims& stride, const Dims& padding, const Dims& dilation,
+               int64_t groups, const Dims* output_padding)
+    : sliding(std::ssize(KernelOf(weight)), KernelOf(weight), stride, padding, dilation),
+      groups(groups) {
+  MRT_CHECK(groups > 0 && weight[0] >= groups && weight[0] % groups == 0, "a weight of shape ",
+            weight, " cannot be divided into ", groups, " groups");
+  outputs = weight[0];
+  inputs = weight[1] * groups;
+  if (output_padding) {
+    sliding.Transpose(*output_padding);
+    std::swap(inputs, outputs);
+  }
+}
+
+kernels::Window Filter::Over(const Tensor& image) const {
+  MRT_CHECK(image.rank() == sliding.rank() + 2, "a convolution in ", sliding.rank(),
+            " dimensions cannot take ", image);
+  MRT_CHECK(image.size(1) == inputs, "the convolution expects ", inputs,
+            " channels, but its input ", image, " has ", image.size(1));
+  MRT_CHECK(image.numel() > 0 || image.size(0) == 0 || inputs == 0, "the input ", image,
+            " of a convolution has no pixels");
+  return sliding.Over(image.sizes());
+}
+
+// With few channels, a piece for each tap would be too short to pay for its pointer. The taps along
+// x are then one run of memory, once the padding is really there. The weights' order is the same.
+TapSource::TapSource(Context& context, const Tensor& image, const Filter& filter,
+                     const kernels::Window& window, int64_t padding)
+    : window_(window), depth_(filter.inputs / filter.groups) {
+  constexpr int64_t kFewChannels = 8;
+  kernels::Axis& x = window_.x;
+  if (filter.groups == 1 && depth_ <= kFewChannels && x.kernel > 1 && x.dilation == 1 &&
+      x.padding < x.kernel && !window.transposed) {
+    const int64_t overhang = std::max<int64_t>(x.Source(x.output - 1, x.kernel) - x.input, 0);
+    image_ = PadLines(context, image, x.padding, overhang, padding);
+    depth_ *= x.kernel;
+    x = {.input = image_.size(-1), .output = x.output, .stride = x.stride};
+  } else {
+    image_ = ToChannelsLast(context, image);
+  }
+  stride_ = *PixelStride(image_);
+  if (!window_.IsPointwise())
+    padding_ = Full(context, StoredDType(image.dtype()), {depth_}, padding);
+}
+
+Tensor DepthwiseInput(Context& context, const Tensor& image, const Filter& filter) {
+  if (filter.outputs == filter.inputs) return ToChannelsLast(context, image);
+  Dims sizes = image.sizes();
+  sizes[1] = filter.outputs;
+  Tensor repeated = EmptyChannelsLast(context, StoredDType(image.dtype()), sizes);
+  Copy(context, Unsqueeze(ViewAsStored(image), 2), Unflatten(repeated, 1, {filter.inputs, -1}));
+  return repeated;
+}
+
+}  // namespace mrt::ops

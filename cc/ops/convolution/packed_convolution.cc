@@ -1,0 +1,136 @@
+#include "cc/ops/convolution/packed_convolution.h"
+
+#include "cc/kernels/depthwise.h"
+#include "cc/ops/convolution/channels_last.h"
+#include "cc/ops/convolution/winograd.h"
+#include "cc/ops/define.h"
+#include "cc/ops/engine/copy.h"
+#include "cc/ops/matmul/blocks.h"
+
+namespace mrt::ops {
+namespace {
+
+void RunAsProduct(Context& context, const PackedConvolution& layer, const Tensor& image,
+                  const kernels::Window& window, const Destination& to) {
+  const Filter& filter = layer.filter;
+  const TapSource source(context, image, filter, window);
+  const int64_t columns = filter.outputs / filter.groups;
+  const Blocks blocks(
+      context, {filter.groups, window.output_pixels(), columns, source.taps() * source.depth()});
+  const WorkerScratch<const void*> tables(context, blocks.rows() * source.taps());
+  blocks.ForEach([&](const Block& block, int worker) {
+    const int64_t channel = block.matrix * columns + block.column;
+    kernels::Gemm(
+        {.input = source.Rows<float>(block.matrix, block.row, block.rows, tables[worker]),
+         .panels = layer.weights.Panel(block.matrix, block.column),
+         .columns = block.columns,
+         .output = to.pixels + block.row * filter.outputs + channel,
+         .output_stride = filter.outputs,
+         .bias = layer.bias.data<float>() + channel,
+         .residual = to.residual ? to.residual + block.row * to.residual_stride + channel : nullptr,
+         .residual_stride = to.residual_stride,
+         .activation = to.activation});
+  });
+}
+
+void RunDepthwise(Context& context, const PackedConvolution& layer, const Tensor& image,
+                  const kernels::Window& window, const Destination& to) {
+  const Tensor input = DepthwiseInput(context, image, layer.filter);
+  const int64_t channels = layer.filter.outputs, stride = *PixelStride(input),
+                width = window.x.output;
+  const int64_t grain = DivideRoundingUp(kParallelWork / 4 / window.taps(), width * channels);
+  context.threads().ParallelRanges(window.output_lines(), grain, [&](int64_t begin, int64_t end) {
+    SmallVector<const float*, 8> inputs(window.z.kernel * window.y.kernel);
+    for (int64_t line = begin; line < end; ++line) {
+      context.CheckInterrupt();
+      kernels::PointAtLines(window, line, input.data<float>(), stride, inputs.data());
+      float* output = to.pixels + line * width * channels;
+      kernels::Depthwise({inputs.data(), std::ssize(inputs), stride, window.x, channels,
+                          layer.weights.data.data<float>(), channels, layer.bias.data<float>(),
+                          output, channels, to.residual ? kernels::Activation() : to.activation});
+      if (!to.residual) continue;
+      for (int64_t x = 0; x < width; ++x) {
+        const float* residual = to.residual + (line * width + x) * to.residual_stride;
+        kernels::Add(output + x * channels, 1, residual, 1, output + x * channels, channels);
+      }
+      kernels::Activate(to.activation, output, width, channels, channels);
+    }
+  });
+}
+
+Ref<Object> PackConv2d(Context& context, const Tensor& weight, const std::optional<Tensor>& bias,
+                       const std::optional<Tensor>& scale, const Dims& stride, const Dims& padding,
+                       const Dims& dilation, int64_t groups) {
+  MRT_CHECK(weight.rank() == 4, "the weight of a 2-d convolution has 4 dimensions, but is ",
+            weight);
+  const Filter filter(weight.sizes(), stride, padding, dilation, groups);
+  return Object::Wrap("mrt.PackedConvolution",
+                      Make<PackedConvolution>(context, filter, weight, bias, scale));
+}
+
+Tensor Conv2d(Context& context, const Tensor& input, const Object& packed,
+              const std::optional<Tensor>& residual, std::string_view activation, double a,
+              double b, MemoryFormat format) {
+  const auto& layer = packed.native_as<PackedConvolution>();
+  const Batched batched(input, 2);
+  const bool channels_last =
+      format == MemoryFormat::kPreserve
+          ? layer.weight_is_channels_last || SuggestsChannelsLast(batched.image())
+          : format != MemoryFormat::kRowMajor;
+  const auto run = [&](const Epilogue& epilogue) {
+    const Tensor result = layer.Run(context, batched.image(), epilogue);
+    return batched.Restore(channels_last ? result : ToRowMajor(context, result));
+  };
+  const Epilogue epilogue = {residual, ActivationNamed(activation, a, b)};
+  if (!residual || (input.rank() == 4 &&
+                    epilogue.IsFusable(layer.filter.OutputSizes(layer.filter.Over(input))))) {
+    return run(epilogue);
+  }
+  const Tensor result = epilogue.ApplyTo(context, run({}));
+  return format == MemoryFormat::kRowMajor ? Contiguous(context, result) : result;
+}
+
+}  // namespace
+
+PackedConvolution::PackedConvolution(Context& context, const Filter& filter, const Tensor& weight,
+                                     const std::optional<Tensor>& bias,
+                                     const std::optional<Tensor>& scale)
+    : filter(filter),
+      weights(PackedWeights::Pack(
+          context, filter.IsDepthwise() ? PackedLayout::kDepthwise : PackedLayout::kPanels, weight,
+          filter.groups, scale)),
+      bias(CopyOfVector(context, bias, filter.outputs, "bias")),
+      weight_is_channels_last(weight.SuggestedFormat() != MemoryFormat::kRowMajor) {}
+
+Tensor PackedConvolution::Run(Context& context, const Tensor& image,
+                              const Epilogue& epilogue) const {
+  MRT_CHECK(image.dtype() == DType::kFloat32, "a float32 convolution cannot take ", image);
+  const kernels::Window window = filter.Over(image);
+  Tensor output = EmptyChannelsLast(context, DType::kFloat32, filter.OutputSizes(window));
+  if (output.numel() == 0) return output;
+
+  Destination to = {.pixels = output.mutable_data<float>(), .activation = epilogue.activation};
+  const Tensor residual =
+      epilogue.residual ? ToChannelsLast(context, *epilogue.residual) : Tensor();
+  if (residual.defined()) {
+    to.residual = residual.data<float>();
+    to.residual_stride = *PixelStride(residual);
+  }
+  const auto run = filter.IsDepthwise()           ? RunDepthwise
+                   : WinogradPays(filter, window) ? RunWinograd
+                                                  : RunAsProduct;
+  run(context, *this, image, window, to);
+  return output;
+}
+
+MRT_OPERATOR(
+    "mrt::pack_conv2d(weight: Tensor, bias: Optional[Tensor], scale: Optional[Tensor], "
+    "stride: List[int], padding: List[int], dilation: List[int], groups: int) -> Any",
+    PackConv2d);
+
+MRT_OPERATOR(
+    "mrt::conv2d(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "
+    "a: float, b: float, memory_format: int) -> Tensor",
+    Conv2d);
+
+}  // namespace mrt::ops

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "cc/ops/convolution/filter.h"
+#include "cc/ops/matmul/epilogue.h"
+#include "cc/ops/matmul/packed_weights.h"
+
+namespace mrt::ops {
+
+// A float32 convolution in one to three dimensions, not transposed.
+struct PackedConvolution final : Native {
+  // `scale` is a factor on the weights of each output channel.
+  PackedConvolution(Context& context, const Filter& filter, const Tensor& weight,
+                    const std::optional<Tensor>& bias, const std::optional<Tensor>& scale = {});
+
+  // The result is channels-last. The epilogue must be fusable.
+  Tensor Run(Context& context, const Tensor& image, const Epilogue& epilogue = {}) const;
+
+  Filter filter;
+  PackedWeights weights;
+  Tensor bias;
+  bool weight_is_channels_last;  // Which makes PyTorch's result so.
+};
+
+// Where an algorithm puts its channels-last result, and what is done to it last.
+struct Destination {
+  float* pixels;
+  const float* residual;
+  int64_t residual_stride;
+  kernels::Activation activation;
+};
+
+}  // namespace mrt::ops

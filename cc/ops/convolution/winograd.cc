@@ -1,0 +1,113 @@
+#include "cc/ops/convolution/winograd.h"
+
+#include <algorithm>
+
+#include "cc/kernels/winograd.h"
+#include "cc/ops/convolution/channels_last.h"
+#include "cc/ops/matmul/blocks.h"
+
+namespace mrt::ops {
+namespace {
+
+using kernels::kPanelWidth;
+using kernels::kWinogradPositions;
+using kernels::WinogradMatrices;
+using kernels::WinogradTiles;
+
+// A block's transformed weights and its sums take 0.3 and 0.5 MB. More tiles would spread the cost
+// of transforming the weights further, but push them out of the second cache.
+constexpr int64_t kBlockTiles = 54;
+constexpr int64_t kBlockColumns = 64;
+constexpr int64_t kBlockDepth = 32;
+
+// Room for a matrix at each position, for each thread.
+class MatricesScratch {
+ public:
+  // An odd number of cache lines apart, the matrices do not evict each other.
+  MatricesScratch(Context& context, int64_t size)
+      : stride_(RoundUp(size, 2 * kPanelWidth) + kPanelWidth),
+        memory_(context, CheckedMul(stride_, kWinogradPositions)) {}
+
+  WinogradMatrices operator[](int worker) const { return {memory_[worker], stride_}; }
+
+ private:
+  int64_t stride_;
+  WorkerScratch<float> memory_;
+};
+
+// Multiplies the transformed input of some tiles by the weights of some output channels.
+void MultiplyBlock(const PackedWeights& packed, int64_t tiles, int64_t column, int64_t columns,
+                   WinogradMatrices inputs, WinogradMatrices weights, WinogradMatrices sums) {
+  const int64_t channels = packed.sizes[1];
+  for (int64_t start = 0; start < channels; start += kBlockDepth) {
+    const int64_t depth = std::min(kBlockDepth, channels - start);
+    for (int64_t i = 0; i < columns; i += kPanelWidth) {
+      kernels::WinogradWeights(packed.Panel(0, column + i) + start * kPanelWidth,
+                               channels * kPanelWidth, depth,
+                               {weights.first + i * depth, weights.stride});
+    }
+    for (int64_t position = 0; position < kWinogradPositions; ++position) {
+      kernels::Gemm({.input = {tiles, depth, inputs[position] + start, channels},
+                     .panels = weights[position],
+                     .columns = columns,
+                     .output = sums[position],
+                     .output_stride = columns,
+                     .residual = start > 0 ? sums[position] : nullptr,
+                     .residual_stride = columns});
+    }
+  }
+}
+
+}  // namespace
+
+bool WinogradPays(const Filter& filter, const kernels::Window& window) {
+  const Sliding& sliding = filter.sliding;
+  if (sliding.kernel != Dims{3, 3} || sliding.stride != Dims{1, 1} ||
+      sliding.dilation != Dims{1, 1} || filter.groups != 1 || filter.inputs < kPanelWidth ||
+      filter.outputs % kPanelWidth != 0) {
+    return false;
+  }
+  // Measured times for a vector of channels, in multiplications.
+  constexpr double kTileTransform = 150, kWeightTransform = 200;
+  const int64_t tiles = WinogradTiles::Total(window);
+  const double cost = tiles * (kWinogradPositions + kTileTransform / filter.inputs +
+                               kTileTransform / filter.outputs) +
+                      DivideRoundingUp(tiles, kBlockTiles) * kWeightTransform;
+  return cost < 0.9 * window.taps() * window.output_pixels();
+}
+
+void RunWinograd(Context& context, const PackedConvolution& layer, const Tensor& image,
+                 const kernels::Window& window, const Destination& to) {
+  const Tensor input = ToChannelsLast(context, image);
+  const int64_t channels = layer.filter.inputs, outputs = layer.filter.outputs;
+  const int64_t total = WinogradTiles::Total(window), threads = context.threads().size();
+  const int64_t down = DivideRoundingUp(total, kBlockTiles),
+                block_tiles = DivideRoundingUp(total, down);
+  // With too few tiles, threads share out the columns, and each transforms the input for itself.
+  const int64_t shares = DivideRoundingUp(threads, down);
+  const int64_t share = RoundUp(DivideRoundingUp(outputs, shares), kPanelWidth);
+
+  const MatricesScratch inputs(context, block_tiles * channels);
+  const MatricesScratch weights(context, kBlockDepth * kBlockColumns);
+  const MatricesScratch sums(context, block_tiles * kBlockColumns);
+  context.threads().ParallelFor(down * shares, [&](int64_t task, int worker) {
+    const int64_t first = task / shares * block_tiles, begin = task % shares * share;
+    const WinogradTiles tiles = {window, first, std::min(block_tiles, total - first)};
+    if (tiles.count <= 0 || begin >= outputs) return;
+    kernels::WinogradInput(tiles, input.data<float>(), *PixelStride(input), channels,
+                           inputs[worker]);
+    const int64_t end = std::min(begin + share, outputs);
+    for (int64_t column = begin; column < end; column += kBlockColumns) {
+      context.CheckInterrupt();
+      const int64_t columns = std::min(kBlockColumns, end - column);
+      MultiplyBlock(layer.weights, tiles.count, column, columns, inputs[worker], weights[worker],
+                    sums[worker]);
+      kernels::WinogradOutput(
+          tiles, sums[worker],
+          {columns, layer.bias.data<float>() + column, to.residual ? to.residual + column : nullptr,
+           to.residual_stride, to.pixels + column, outputs, to.activation});
+    }
+  });
+}
+
+}  // namespace mrt::ops

@@ -1,0 +1,68 @@
+#include "cc/ops/matmul/blocks.h"
+
+#include <algorithm>
+
+#include "cc/kernels/gemm.h"
+
+namespace mrt::ops {
+namespace {
+
+// Weights of up to this many elements stay in the first cache, so blocks can be short and write
+// their output in order. Larger ones are fetched again for each block, which must then be tall.
+constexpr int64_t kResidentWeights = 4096;
+constexpr int64_t kShortBlock = 48;
+constexpr int64_t kTallBlock = 204;
+
+// A few tasks a thread even out cores of unequal speed.
+constexpr int64_t kTasksPerThread = 4;
+
+// The widest register tile.
+constexpr int64_t kColumnStep = 4 * kernels::kPanelWidth;
+
+int64_t PieceSize(int64_t total, int64_t pieces, int64_t step) {
+  return RoundUp(DivideRoundingUp(total, pieces), step);
+}
+
+}  // namespace
+
+Blocks::Blocks(Context& context, const ProductShape& shape, int64_t max_columns)
+    : context_(context), shape_(shape) {
+  const int64_t threads = context.threads().size();
+  const double weights = static_cast<double>(shape.depth) * shape.columns;
+  parallel_ = threads > 1 && weights * shape.rows * shape.matrices >= kParallelWork;
+
+  int64_t down =
+      DivideRoundingUp(shape.rows, weights <= kResidentWeights ? kShortBlock : kTallBlock);
+  int64_t across = DivideRoundingUp(shape.columns, max_columns);
+  const int64_t wanted =
+      parallel_ ? DivideRoundingUp(kTasksPerThread * threads, shape.matrices) : 1;
+  if (down * across < wanted) {
+    // Each thread reads the whole of the operand that is not cut, so the larger one is.
+    if (shape.rows > shape.columns) {
+      down = DivideRoundingUp(wanted, across);
+    } else {
+      across = DivideRoundingUp(wanted, down);
+    }
+  }
+  const bool is_wide = shape.columns >= 2 * threads * kColumnStep;
+  rows_ = PieceSize(shape.rows, down, kernels::kGemmRowStep);
+  columns_ = PieceSize(shape.columns, across, is_wide ? kColumnStep : kernels::kPanelWidth);
+}
+
+void Blocks::ForEach(FunctionRef<void(const Block&, int worker)> visit) const {
+  const int64_t down = DivideRoundingUp(shape_.rows, rows_);
+  const int64_t across = DivideRoundingUp(shape_.columns, columns_);
+  const auto run = [&](int64_t task, int worker) {
+    context_.CheckInterrupt();
+    const int64_t row = task % down * rows_;
+    const int64_t column = task / down % across * columns_;
+    visit({task / down / across, row, std::min(rows_, shape_.rows - row), column,
+           std::min(columns_, shape_.columns - column)},
+          worker);
+  };
+  const int64_t tasks = shape_.matrices * down * across;
+  if (parallel_) return context_.threads().ParallelFor(tasks, run);
+  for (int64_t task = 0; task < tasks; ++task) run(task, 0);
+}
+
+}  // namespace mrt::ops

@@ -1,0 +1,64 @@
+// Cutting matrix products into tasks that suit the cache and the thread pool. The depth is never
+// cut, so a result does not depend on the number of threads.
+#pragma once
+
+#include "cc/ops/context.h"
+
+namespace mrt::ops {
+
+// Below this many multiplications, handing work to another thread costs more than it saves.
+inline constexpr int64_t kParallelWork = 1 << 17;
+
+struct ProductShape {
+  int64_t matrices = 1;
+  int64_t rows;
+  int64_t columns;
+  int64_t depth;
+};
+
+struct Block {
+  int64_t matrix;
+  int64_t row;
+  int64_t rows;
+  int64_t column;  // The first of a panel.
+  int64_t columns;
+};
+
+class Blocks {
+ public:
+  static constexpr int64_t kMaxColumns = 1024;
+
+  // The product may not be empty.
+  Blocks(Context& context, const ProductShape& shape, int64_t max_columns = kMaxColumns);
+
+  // The size of the largest block.
+  int64_t rows() const { return rows_; }
+  int64_t columns() const { return columns_; }
+
+  // Blocks that share their columns follow each other.
+  void ForEach(FunctionRef<void(const Block&, int worker)> visit) const;
+
+ private:
+  Context& context_;
+  ProductShape shape_;
+  bool parallel_;
+  int64_t rows_;
+  int64_t columns_;
+};
+
+// Working memory with a part for each thread. The parts share no cache line.
+template <typename T>
+class WorkerScratch {
+ public:
+  WorkerScratch(Context& context, int64_t count)
+      : stride_(RoundUp(count, Allocator::kAlignment)),
+        memory_(context.AllocateScratch<T>(CheckedMul(stride_, context.threads().size()))) {}
+
+  T* operator[](int worker) const { return memory_.data() + worker * stride_; }
+
+ private:
+  int64_t stride_;
+  Scratch<T> memory_;
+};
+
+}  // namespace mrt::ops

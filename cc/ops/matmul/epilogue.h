@@ -1,0 +1,29 @@
+// The last step of a layer: activation(result + residual).
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "cc/kernels/elementwise.h"
+#include "cc/ops/context.h"
+
+namespace mrt::ops {
+
+// The names are none, clamp (to [a, b]), leaky_relu (slope a), hardswish, hardsigmoid, silu,
+// sigmoid, tanh, gelu and gelu_tanh.
+kernels::Activation ActivationNamed(std::string_view name, double a, double b);
+
+struct Epilogue {
+  // Whether a kernel can do it, for a float32 result of this shape.
+  bool IsFusable(const Dims& sizes) const {
+    return !residual || (residual->dtype() == DType::kFloat32 && residual->sizes() == sizes);
+  }
+
+  // As separate operators, with their broadcasting and promotion.
+  Tensor ApplyTo(Context& context, const Tensor& result) const;
+
+  std::optional<Tensor> residual;
+  kernels::Activation activation;
+};
+
+}  // namespace mrt::ops

@@ -1,0 +1,75 @@
+#include "cc/ops/matmul/packed_linear.h"
+
+#include "cc/kernels/gemm.h"
+#include "cc/ops/define.h"
+#include "cc/ops/engine/copy.h"
+#include "cc/ops/matmul/blocks.h"
+#include "cc/ops/shape/shape.h"
+
+namespace mrt::ops {
+
+Dims LinearSizes(const Tensor& input, const Dims& weight) {
+  MRT_CHECK(input.rank() > 0 && input.size(-1) == weight[1],
+            "a linear layer with a weight of shape ", weight, " cannot take ", input,
+            ": its last dimension must be ", weight[1]);
+  Dims sizes = input.sizes();
+  sizes.back() = weight[0];
+  return sizes;
+}
+
+Tensor AsRows(Context& context, const Tensor& tensor) {
+  const int64_t rows = ElementCount({tensor.sizes().begin(), tensor.sizes().end() - 1});
+  const Tensor matrix = Reshape(context, tensor, {rows, tensor.size(-1)});
+  return matrix.stride(1) == 1 ? matrix : Contiguous(context, matrix);
+}
+
+PackedLinear::PackedLinear(Context& context, const Tensor& weight,
+                           const std::optional<Tensor>& bias) {
+  MRT_CHECK(weight.rank() == 2, "the weight of a linear layer must be a matrix, but is ", weight);
+  weights = PackedWeights::Pack(context, PackedLayout::kPanels, weight);
+  this->bias = CopyOfVector(context, bias, weight.size(0), "bias");
+}
+
+Tensor PackedLinear::Run(Context& context, const Tensor& input, const Epilogue& epilogue) const {
+  MRT_CHECK(input.dtype() == DType::kFloat32, "a float32 linear layer cannot take ", input);
+  const Dims sizes = LinearSizes(input, weights.sizes);
+  if (!epilogue.IsFusable(sizes)) return epilogue.ApplyTo(context, Run(context, input));
+  Tensor output = context.Empty(DType::kFloat32, sizes);
+  if (output.numel() == 0) return output;
+
+  const Tensor rows = AsRows(context, input);
+  const Tensor residual = epilogue.residual ? Contiguous(context, *epilogue.residual) : Tensor();
+  const int64_t columns = weights.sizes[0], depth = weights.sizes[1], stride = rows.stride(0);
+  float* const results = output.mutable_data<float>();
+  Blocks(context, {.rows = rows.size(0), .columns = columns, .depth = depth})
+      .ForEach([&](const Block& block, int) {
+        const int64_t corner = block.row * columns + block.column;
+        kernels::Gemm(
+            {.input = {block.rows, depth, rows.data<float>() + block.row * stride, stride},
+             .panels = weights.Panel(0, block.column),
+             .columns = block.columns,
+             .output = results + corner,
+             .output_stride = columns,
+             .bias = bias.data<float>() + block.column,
+             .residual = residual.defined() ? residual.data<float>() + corner : nullptr,
+             .residual_stride = columns,
+             .activation = epilogue.activation});
+      });
+  return output;
+}
+
+MRT_OPERATOR("mrt::pack_linear(weight: Tensor, bias: Optional[Tensor]) -> Any",
+             [](Context& context, const Tensor& weight, const std::optional<Tensor>& bias) {
+               return Object::Wrap("mrt.PackedLinear", Make<PackedLinear>(context, weight, bias));
+             });
+
+MRT_OPERATOR(
+    "mrt::linear(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "
+    "a: float, b: float) -> Tensor",
+    [](Context& context, const Tensor& input, const Object& packed,
+       const std::optional<Tensor>& residual, std::string_view activation, double a, double b) {
+      return packed.native_as<PackedLinear>().Run(context, input,
+                                                  {residual, ActivationNamed(activation, a, b)});
+    });
+
+}  // namespace mrt::ops

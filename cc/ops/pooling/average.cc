@@ -1,0 +1,106 @@
+#include "cc/kernels/rows.h"
+#include "cc/ops/define.h"
+#include "cc/ops/engine/copy.h"
+#include "cc/ops/pooling/regions.h"
+
+namespace mrt::ops {
+namespace {
+
+struct Divisor {
+  double Of(const Region& region) const {
+    if (fixed) return *fixed;
+    return std::max<double>(counts_padding ? region.padded_size : region.size(), 1);
+  }
+
+  bool counts_padding = false;
+  std::optional<int64_t> fixed;
+};
+
+template <typename T>
+Tensor AveragePlainly(Context& context, const Tensor& image, const Regions& regions,
+                      Divisor divisor) {
+  const Tensor input = Contiguous(context, ToDType(context, image, kDTypeOf<T>));
+  const Tensor output = context.Empty(kDTypeOf<T>, regions.output_sizes());
+  T* const results = output.mutable_data<T>();
+  regions.ForEach(context, image.size(0) * image.size(1), 1,
+                  [&](int64_t plane, int64_t pixel, const Region& region) {
+                    const T* values = input.data<T>() + plane * regions.input_pixels();
+                    std::conditional_t<std::integral<T>, uint64_t, T> sum = 0;
+                    region.ForEachPixel([&](int64_t index) { sum += values[index]; });
+                    if constexpr (std::integral<T>) {
+                      const int64_t count = TruncateToInt(divisor.Of(region));
+                      results[pixel] = count == -1 ? -sum : static_cast<T>(sum) / count;
+                    } else {
+                      results[pixel] = sum / divisor.Of(region);
+                    }
+                  });
+  return LaidOutFor(context, image, output, image.dtype());
+}
+
+Tensor AverageOfPlanes(Context& context, const Tensor& image, const Regions& regions) {
+  Tensor output = context.Empty(DType::kFloat32, regions.output_sizes());
+  float* const results = output.mutable_data<float>();
+  const int64_t size = regions.input_pixels();
+  for (int64_t plane = 0; plane < output.numel(); ++plane) {
+    results[plane] = kernels::RowSum(image.data<float>() + plane * size, size) / size;
+  }
+  return output;
+}
+
+Tensor Average(Context& context, const Tensor& image, const Regions& regions, Divisor divisor) {
+  if (image.dtype() == DType::kFloat32) {
+    return PoolBoxes<float>(
+        context, image, regions,
+        [&](const kernels::Box<float>& box, const Region& region, float* output) {
+          kernels::BoxAverage(box, divisor.Of(region), output);
+        });
+  }
+  const bool is_floating = PlainPoolingDType(image.dtype()) == DType::kFloat64;
+  return (is_floating ? AveragePlainly<double> : AveragePlainly<int64_t>)(context, image, regions,
+                                                                          divisor);
+}
+
+Tensor AvgPool(Context& context, int64_t rank, const Tensor& input, const Dims& kernel,
+               const Dims& stride, const Dims& padding, bool ceil_mode, Divisor divisor) {
+  MRT_CHECK(divisor.fixed != 0, "the divisor may not be zero");
+  const Batched batched(input, rank);
+  const Tensor& image = batched.image();
+  const Regions regions = Regions::Strided(context, image, kernel, stride, padding, {1}, ceil_mode);
+  return batched.Restore(Average(context, image, regions, divisor));
+}
+
+// In one dimension there is no argument for a fixed divisor.
+template <int kRank, typename... Fixed>
+Tensor AvgPoolIn(Context& context, const Tensor& input, const Dims& kernel, const Dims& stride,
+                 const Dims& padding, bool ceil_mode, bool counts_padding, Fixed... divisor) {
+  return AvgPool(context, kRank, input, kernel, stride, padding, ceil_mode,
+                 {counts_padding, divisor...});
+}
+
+Tensor AdaptiveAvgPool(Context& context, int64_t rank, const Tensor& input, const Dims& size) {
+  MRT_REQUIRE(!IsInteger(input.dtype()), kUnsupported, "not implemented for ", input.dtype(),
+              " tensors");
+  const Batched batched(input, rank);
+  const Tensor& image = batched.image();
+  const Regions regions = Regions::Adaptive(context, image, size);
+  const bool by_plane =
+      regions.output_pixels() == 1 && image.dtype() == DType::kFloat32 && image.IsContiguous();
+  return batched.Restore(by_plane ? AverageOfPlanes(context, image, regions)
+                                  : Average(context, image, regions, {}));
+}
+
+template <int kRank>
+Tensor AdaptiveAvgPoolIn(Context& context, const Tensor& input, const Dims& size) {
+  return AdaptiveAvgPool(context, kRank, input, size);
+}
+
+}  // namespace
+
+MRT_OPERATOR("aten::avg_pool1d", AvgPoolIn<1>);
+MRT_OPERATOR("aten::avg_pool2d", AvgPoolIn<2, std::optional<int64_t>>);
+MRT_OPERATOR("aten::avg_pool3d", AvgPoolIn<3, std::optional<int64_t>>);
+MRT_OPERATOR("aten::adaptive_avg_pool1d", AdaptiveAvgPoolIn<1>);
+MRT_OPERATOR("aten::{_,}adaptive_avg_pool2d", AdaptiveAvgPoolIn<2>);
+MRT_OPERATOR("aten::{_,}adaptive_avg_pool3d", AdaptiveAvgPoolIn<3>);
+
+}  // namespace mrt::ops

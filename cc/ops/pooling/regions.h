@@ -1,0 +1,90 @@
+// The box of an image that each output pixel of a pooling reduces.
+#pragma once
+
+#include "cc/kernels/pooling.h"
+#include "cc/ops/convolution/sliding.h"
+
+namespace mrt::ops {
+
+// One side of a box.
+struct Span {
+  int64_t start;
+  int64_t count;
+  int64_t padded_count;  // With the padding that the window covers.
+};
+
+struct Region {
+  // The box in channels-last pixels.
+  template <typename T>
+  kernels::Box<T> In(const T* image, int64_t pixel_stride, int64_t channels) const {
+    return {image + first * pixel_stride,
+            channels,
+            {counts[0], counts[1], counts[2]},
+            {steps[0] * pixel_stride, steps[1] * pixel_stride, steps[2] * pixel_stride}};
+  }
+
+  // Calls visit(index in the plane) for each pixel, in row-major order.
+  template <typename Visitor>
+  void ForEachPixel(const Visitor& visit) const {
+    for (int64_t z = 0; z < counts[0]; ++z) {
+      for (int64_t y = 0; y < counts[1]; ++y) {
+        for (int64_t x = 0; x < counts[2]; ++x)
+          visit(first + z * steps[0] + y * steps[1] + x * steps[2]);
+      }
+    }
+  }
+
+  int64_t size() const { return counts[0] * counts[1] * counts[2]; }
+
+  int64_t first;  // All in pixels of one plane.
+  int64_t counts[3];
+  int64_t steps[3];
+  double padded_size;
+};
+
+class Regions {
+ public:
+  // place(dim, position) gives the span of an output position, whose pixels are dilation[dim]
+  // apart.
+  using Placement = FunctionRef<Span(int64_t dim, int64_t position)>;
+  Regions(Context& context, const Dims& image, const Dims& output_space, const Dims& dilation,
+          Placement place);
+
+  // An empty stride stands for the kernel size.
+  static Regions Strided(Context& context, const Tensor& image, const Dims& kernel,
+                         const Dims& stride, const Dims& padding, const Dims& dilation,
+                         bool ceil_mode);
+  static Regions Adaptive(Context& context, const Tensor& image, const Dims& output_space);
+
+  const Dims& output_sizes() const { return output_sizes_; }
+  int64_t input_pixels() const { return inputs_[0] * inputs_[1] * inputs_[2]; }  // Of a plane.
+  int64_t output_pixels() const { return outputs_[0] * outputs_[1] * outputs_[2]; }
+
+  // Visits every region of `planes` planes, on the threads. `pixel` counts through all of them, and
+  // `channels` tells what a visit costs.
+  using Visitor = FunctionRef<void(int64_t plane, int64_t pixel, const Region& region)>;
+  void ForEach(Context& context, int64_t planes, int64_t channels, Visitor visit) const;
+
+ private:
+  Dims output_sizes_;
+  int64_t inputs_[3] = {1, 1, 1};
+  int64_t outputs_[3] = {1, 1, 1};
+  int64_t dilations_[3] = {1, 1, 1};
+  Scratch<Span> spans_[3];
+};
+
+// Runs a kernel on each box of the image, and lays the result out as PyTorch does. The result has
+// the image's dtype and quantizer.
+template <typename T>
+using BoxKernel = FunctionRef<void(const kernels::Box<T>& box, const Region& region, T* output)>;
+template <typename T>
+Tensor PoolBoxes(Context& context, const Tensor& image, const Regions& regions,
+                 BoxKernel<T> kernel);
+
+// Converts a row-major result to the dtype of the image, and to the layout that PyTorch gives it.
+Tensor LaidOutFor(Context& context, const Tensor& image, const Tensor& result, DType dtype);
+
+// float64 or int64, which hold any element that can be pooled.
+DType PlainPoolingDType(DType dtype);
+
+}  // namespace mrt::ops
