@@ -1,7 +1,7 @@
 #include "cc/testing/operators.h"
 
 #include <cmath>
-#include <random>
+#include <numeric>
 
 #include "cc/ops/engine/copy.h"
 
@@ -66,6 +66,16 @@ Tensor RandomTensor(const Dims& sizes, uint32_t seed) {
   std::generate_n(tensor.mutable_data<float>(), tensor.numel(),
                   [&] { return static_cast<float>(random() >> 8) * 0x1p-23F - 1; });
   return tensor;
+}
+
+Tensor Scattered(const Dims& sizes, DType dtype, std::mt19937& random) {
+  Dims order(sizes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::shuffle(order.begin(), order.end(), random);
+  Dims padded = sizes;
+  for (int64_t& size : padded) size += random() % 2;
+  const Tensor whole = ops::ToDType(TestContext(), RandomTensor(padded, random()), dtype);
+  return whole.View(sizes, DenseStridesInOrder(padded, order), 0);
 }
 
 testing::AssertionResult Matches(const Value& actual, const Value& expected, double tolerance) {

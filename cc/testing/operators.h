@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <random>
 #include <vector>
 
 #include "cc/ops/call.h"
@@ -23,6 +24,9 @@ std::vector<double> ElementsOf(const Tensor& tensor);
 
 // Uniform in [-1, 1).
 Tensor RandomTensor(const Dims& sizes, uint32_t seed);
+
+// A random tensor with its dimensions in a random order, and gaps between its elements.
+Tensor Scattered(const Dims& sizes, DType dtype, std::mt19937& random);
 
 // Tensors must have equal shapes and dtypes; containers are compared item by item. Floats may
 // differ by `tolerance` times the largest magnitude that is expected.

@@ -74,6 +74,22 @@ def sources_of(op: Operator) -> Iterator[tuple[str, tuple[str, ...], str]]:
             yield op.base.removesuffix("_copy"), op.types, "kCopyOfView"
 
 
+def old_forms(operators: dict[str, Operator]) -> Iterator[Operator]:
+    """The in-place and `out` forms that go with old meanings, named after the current ones."""
+    for old in [op for op in operators.values() if op.version]:
+        current = operators[old.name.partition("@")[0]]
+        parameters = old.signature.partition("(")[2].partition(") -> ")[0]
+        for op in operators.values():
+            for base, types, form in sources_of(op):
+                if op.version or (base, types) != (current.base, current.types):
+                    continue
+                if form == "kInPlace":
+                    written = parameters.replace("Tensor", "Tensor!", 1)
+                else:
+                    written = parameters.partition(", *")[0] + ", *, out: Tensor!"
+                yield Operator(f"{op.name}@{old.version}({written}) -> {old.results}")
+
+
 def derive(operators: list[Operator]) -> None:
     direct = {(op.base, op.version, op.types): op for op in operators if op.symbol and not op.outs}
     for op in operators:
@@ -114,6 +130,7 @@ def main() -> None:
     by_name = {op.name: op for op in (Operator(line) for line in lines if line[0] != "#")}
     for source in options.sources:
         register(by_name, source)
+    by_name |= {op.name: op for op in old_forms(by_name) if op.name not in by_name}
     # An old meaning goes just before the current one, and takes its place among the overloads.
     places = {name: place for place, name in enumerate(by_name)}
     operators = sorted(

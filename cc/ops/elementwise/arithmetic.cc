@@ -52,10 +52,6 @@ T SignOf(T x) {
   }
 }
 
-Tensor Sgn(Context& context, const Tensor& self) {
-  return Map<float, double, int64_t, Complex128>(context, [](auto x) { return SignOf(x); }, self);
-}
-
 }  // namespace
 
 Tensor Add(Context& context, const Operand& self, const Operand& other, const Scalar& alpha) {
@@ -107,6 +103,10 @@ Tensor Abs(Context& context, const Tensor& self) {
     return std::abs(x);
   };
   return Map<float, double, int64_t, Complex128>(context, magnitude, self);
+}
+
+Tensor Sgn(Context& context, const Tensor& self) {
+  return Map<float, double, int64_t, Complex128>(context, [](auto x) { return SignOf(x); }, self);
 }
 
 Tensor Square(Context& context, const Tensor& self) { return Pow(context, self, 2); }

@@ -16,6 +16,7 @@ Tensor Lerp(Context& context, const Tensor& self, const Tensor& end, const Opera
 
 Tensor Neg(Context& context, const Tensor& self);
 Tensor Abs(Context& context, const Tensor& self);
+Tensor Sgn(Context& context, const Tensor& self);  // self / |self|, or 0.
 Tensor Square(Context& context, const Tensor& self);
 Tensor Reciprocal(Context& context, const Tensor& self);
 

@@ -1,23 +1,11 @@
 #include "cc/ops/engine/copy.h"
 
-#include <numeric>
 #include <random>
 
 #include "cc/testing/operators.h"
 
 namespace mrt::ops {
 namespace {
-
-// A tensor with its dimensions in a random order, and gaps between its elements.
-Tensor Scattered(const Dims& sizes, DType dtype, std::mt19937& random) {
-  Dims order(sizes.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::shuffle(order.begin(), order.end(), random);
-  Dims padded = sizes;
-  for (int64_t& size : padded) size += random() % 2;
-  const Tensor whole = ToDType(TestContext(), RandomTensor(padded, random()), dtype);
-  return whole.View(sizes, DenseStridesInOrder(padded, order), 0);
-}
 
 double ElementAt(const Tensor& tensor, int64_t index) {
   int64_t offset = 0;

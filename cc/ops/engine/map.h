@@ -78,7 +78,7 @@ class CompiledMap<T, Function, std::index_sequence<kIndex...>> {
 
 // List Types from narrow to wide within each category. A dtype that none can compute is refused.
 template <typename... Types, typename Function, typename... Inputs>
-Tensor MapAs(Context& context, DType dtype, const Function& function, const Inputs&... inputs) {
+Tensor MapAs(Context& context, DType dtype, Function function, const Inputs&... inputs) {
   static_assert(sizeof...(Inputs) <= kMaxMapOperands);
   using Indices = std::index_sequence_for<Inputs...>;
   static constexpr MapLoop kLoops[] = {CompiledMap<Types, Function, Indices>::kLoop...};
@@ -86,13 +86,13 @@ Tensor MapAs(Context& context, DType dtype, const Function& function, const Inpu
 }
 
 template <typename... Types, typename Function, typename... Inputs>
-Tensor Map(Context& context, const Function& function, const Inputs&... inputs) {
+Tensor Map(Context& context, Function function, const Inputs&... inputs) {
   return MapAs<Types...>(context, CommonDType({inputs...}), function, inputs...);
 }
 
 // For functions that turn integers into floats.
 template <typename... Types, typename Function, typename... Inputs>
-Tensor MapFloating(Context& context, const Function& function, const Inputs&... inputs) {
+Tensor MapFloating(Context& context, Function function, const Inputs&... inputs) {
   return MapAs<Types...>(context, FloatingDType(CommonDType({inputs...})), function, inputs...);
 }
 

@@ -5,5 +5,6 @@ operator_family(
     deps = [
         "//cc/kernels",
         "//cc/ops/elementwise",
+        "//cc/ops/shape",
     ],
 )

@@ -142,11 +142,6 @@ MRT_OPERATOR("aten::flatten.using_ints", Flatten);
 MRT_OPERATOR("aten::unflatten.int", Unflatten);
 MRT_OPERATOR("aten::view_as_real", ViewAsReal);
 MRT_OPERATOR("aten::view_as_complex", ViewAsComplex);
-MRT_OPERATOR("aten::imag", [](const Tensor& self) { return Select(ViewAsReal(self), -1, 1); });
-
-MRT_OPERATOR("aten::real", [](const Tensor& self) {
-  return IsComplex(self.dtype()) ? Select(ViewAsReal(self), -1, 0) : self;
-});
 
 MRT_OPERATOR("aten::view_as", [](const Tensor& self, const Tensor& other) {
   return ViewAsShape(self, other.sizes());

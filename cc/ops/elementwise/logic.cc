@@ -1,0 +1,68 @@
+#include "cc/ops/elementwise/logic.h"
+
+#include "cc/ops/engine/map.h"
+
+namespace mrt::ops {
+namespace {
+
+constexpr auto kAnd = []<typename T>(T a, T b) -> T { return a & b; };
+constexpr auto kOr = []<typename T>(T a, T b) -> T { return a | b; };
+constexpr auto kXor = []<typename T>(T a, T b) -> T { return a ^ b; };
+
+template <auto kFunction>
+Tensor Logical(Context& context, const Tensor& self, const Tensor& other) {
+  return MapAs<bool>(context, DType::kBool, kFunction, self, other);
+}
+
+template <auto kFunction>
+Tensor Bitwise(Context& context, const Operand& self, const Operand& other) {
+  return Map<bool, int64_t>(context, kFunction, self, other);
+}
+
+// A count that is negative or too large shifts every bit out.
+Tensor ShiftLeft(Context& context, const Operand& self, const Operand& other) {
+  const auto shift = [](int64_t x, uint64_t count) { return count < 64 ? x << count : 0; };
+  return Map<int64_t>(context, shift, self, other);
+}
+
+Tensor ShiftRight(Context& context, const Operand& self, const Operand& other) {
+  const auto shift = [](int64_t x, uint64_t count) { return x >> std::min<uint64_t>(count, 63); };
+  return Map<int64_t>(context, shift, self, other);
+}
+
+}  // namespace
+
+Tensor LogicalNot(Context& context, const Tensor& self) {
+  return MapAs<bool>(context, DType::kBool, [](bool x) { return !x; }, self);
+}
+
+Tensor LogicalAnd(Context& context, const Tensor& self, const Tensor& other) {
+  return Logical<kAnd>(context, self, other);
+}
+
+Tensor LogicalOr(Context& context, const Tensor& self, const Tensor& other) {
+  return Logical<kOr>(context, self, other);
+}
+
+MRT_OPERATOR("aten::logical_not", LogicalNot);
+MRT_OPERATOR("aten::logical_and", LogicalAnd);
+MRT_OPERATOR("aten::logical_or", LogicalOr);
+MRT_OPERATOR("aten::logical_xor", Logical<kXor>);
+
+MRT_OPERATOR("aten::bitwise_not", [](Context& context, const Tensor& self) {
+  if (self.dtype() == DType::kBool) return LogicalNot(context, self);
+  return Map<int64_t>(context, [](int64_t x) { return ~x; }, self);
+});
+MRT_OPERATOR("aten::bitwise_and.{Tensor,Scalar,Scalar_Tensor}", Bitwise<kAnd>);
+MRT_OPERATOR("aten::bitwise_or.{Tensor,Scalar,Scalar_Tensor}", Bitwise<kOr>);
+MRT_OPERATOR("aten::bitwise_xor.{Tensor,Scalar,Scalar_Tensor}", Bitwise<kXor>);
+MRT_OPERATOR("aten::bitwise_left_shift.{Tensor,Tensor_Scalar,Scalar_Tensor}", ShiftLeft);
+MRT_OPERATOR("aten::bitwise_right_shift.{Tensor,Tensor_Scalar,Scalar_Tensor}", ShiftRight);
+
+MRT_OPERATOR("aten::__and__.{Tensor,Scalar}", Bitwise<kAnd>);
+MRT_OPERATOR("aten::__or__.{Tensor,Scalar}", Bitwise<kOr>);
+MRT_OPERATOR("aten::__xor__.{Tensor,Scalar}", Bitwise<kXor>);
+MRT_OPERATOR("aten::__lshift__.{Tensor,Scalar}", ShiftLeft);
+MRT_OPERATOR("aten::__rshift__.{Tensor,Scalar}", ShiftRight);
+
+}  // namespace mrt::ops

@@ -1,0 +1,67 @@
+// The error and gamma functions and their kin in torch.special.
+#include <numbers>
+
+#include "cc/ops/elementwise/special_functions.h"
+#include "cc/ops/elementwise/with_kernel.h"
+#include "cc/ops/engine/numbers.h"
+
+namespace mrt::ops {
+namespace {
+
+// These take pointers, so that all functions share one loop.
+template <double (*kFunction)(double)>
+Tensor Unary(Context& context, const Tensor& self) {
+  return MapFloating<double>(context, kFunction, self);
+}
+
+template <double (*kFunction)(double, double)>
+Tensor Binary(Context& context, const Operand& self, const Operand& other) {
+  return MapFloating<double>(context, kFunction, self, other);
+}
+
+double Erfc(double x) { return std::erfc(x); }
+double Entropy(double p) { return p < 0 ? -kInfinity : p == 0 ? 0 : -p * std::log(p); }
+
+Tensor Polygamma(Context& context, int64_t order, const Tensor& self) {
+  MRT_CHECK(order >= 0, "polygamma's order must not be negative, but is ", order);
+  const auto polygamma = [order](double x) { return special::Polygamma(order, x); };
+  return MapFloating<double>(context, polygamma, self);
+}
+
+Tensor MultivariateLogGamma(Context& context, const Tensor& self, int64_t dimensions) {
+  MRT_CHECK(dimensions >= 1, "mvlgamma needs p of at least 1, not ", dimensions);
+  const auto log_gamma = [&](double x) {
+    double sum = 0;
+    for (int64_t i = 0; i < dimensions; ++i) {
+      context.CheckInterrupt();
+      const double half = static_cast<double>(i) / 2;
+      sum += half * std::log(std::numbers::pi) + special::LogGamma(x - half);
+    }
+    return sum;
+  };
+  return MapFloating<double>(context, log_gamma, self);
+}
+
+}  // namespace
+
+MRT_OPERATOR("aten::{,special_}erf", [](Context& context, const Tensor& self) {
+  const auto erf = [](auto x) { return std::erf(x); };
+  return MapFloating<float, double>(context, WithKernel(kernels::Erf, erf), self);
+});
+MRT_OPERATOR("aten::{,special_}erfc", Unary<Erfc>);
+MRT_OPERATOR("aten::{,special_}erfinv", Unary<special::Erfinv>);
+MRT_OPERATOR("aten::special_erfcx", Unary<special::Erfcx>);
+MRT_OPERATOR("aten::special_ndtr", Unary<special::Ndtr>);
+MRT_OPERATOR("aten::special_log_ndtr", Unary<special::LogNdtr>);
+MRT_OPERATOR("aten::special_ndtri", Unary<special::Ndtri>);
+MRT_OPERATOR("aten::special_entr", Unary<Entropy>);
+
+MRT_OPERATOR("aten::{lgamma,special_gammaln}", Unary<special::LogGamma>);
+MRT_OPERATOR("aten::{mvlgamma,special_multigammaln}", MultivariateLogGamma);
+MRT_OPERATOR("aten::{digamma,special_digamma,special_psi}", Unary<special::Digamma>);
+MRT_OPERATOR("aten::{,special_}polygamma", Polygamma);
+MRT_OPERATOR("aten::{igamma,special_gammainc}", Binary<special::LowerGamma>);
+MRT_OPERATOR("aten::{igammac,special_gammaincc}", Binary<special::UpperGamma>);
+MRT_OPERATOR("aten::special_zeta{,.other_scalar,.self_scalar}", Binary<special::HurwitzZeta>);
+
+}  // namespace mrt::ops

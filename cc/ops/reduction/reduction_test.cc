@@ -1,0 +1,77 @@
+// What PyTorch's own samples do not reach: long dimensions, every layout, and ties.
+#include <cmath>
+
+#include "cc/ops/engine/copy.h"
+#include "cc/ops/reduction/extremes.h"
+#include "cc/ops/reduction/norms.h"
+#include "cc/ops/reduction/sorting.h"
+#include "cc/ops/reduction/sums.h"
+#include "cc/testing/operators.h"
+
+namespace mrt::ops {
+namespace {
+
+// Folds each element into the place that a broadcast of the result would put under it.
+Tensor FoldedPlainly(const Tensor& input, const Dims& dims, double start,
+                     double (*fold)(double, double)) {
+  Dims sizes = input.sizes();
+  for (const int64_t dim : dims) sizes[dim] = 1;
+  std::vector<double> results(ElementCount(sizes), start);
+  std::vector<double> places(results.size());
+  for (size_t i = 0; i < places.size(); ++i) places[i] = i;
+  places = ElementsOf(TensorOf(sizes, places).BroadcastTo(input.sizes()));
+  for (size_t i = 0; const double element : ElementsOf(input)) {
+    double& result = results[places[i++]];
+    result = fold(result, element);
+  }
+  return TensorOf(sizes, results, input.dtype());
+}
+
+TEST(Reduce, FoldsAnyDimensionsOfAnyLayout) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 200; ++round) {
+    Dims sizes(1 + random() % 4);
+    for (int64_t& size : sizes) size = 1 + random() % 6;
+    if (round < 16) sizes = {3, 70, 333};  // Several blocks, tiles and threads.
+    Dims dims;
+    for (int64_t dim = 0; dim < std::ssize(sizes); ++dim) {
+      if (random() % 2 || (dims.empty() && dim + 1 == std::ssize(sizes))) dims.push_back(dim);
+    }
+    Tensor input = Scattered(sizes, round % 3 ? DType::kFloat32 : DType::kFloat64, random);
+    if (round % 2) input = Clone(TestContext(), input);
+    ASSERT_TRUE(Matches(Sum(TestContext(), input, dims, true),
+                        FoldedPlainly(input, dims, 0, [](double a, double b) { return a + b; })));
+    ASSERT_TRUE(Matches(Amax(TestContext(), input, dims, true),
+                        FoldedPlainly(input, dims, -1, std::fmax), 0));
+  }
+}
+
+TEST(Reduce, LongSumsStayAccurate) {
+  const Tensor tenths = Full(TestContext(), DType::kFloat32, {1 << 19, 2}, 0.1);
+  EXPECT_TRUE(Matches(Mean(TestContext(), tenths), TensorOf({}, {0.1}), 1e-6));
+  EXPECT_TRUE(Matches(Mean(TestContext(), tenths, Dims{0}), TensorOf({2}, {0.1, 0.1}), 1e-6));
+  EXPECT_TRUE(
+      Matches(Var(TestContext(), TensorOf({3}, {1e6, 1e6 + 1, 1e6 + 2})), TensorOf({}, {1})));
+}
+
+TEST(Order, NanIsLargestAndTheFirstOfEqualsWins) {
+  const Tensor x = TensorOf({6}, {2, NAN, -0.0, 2, 0, NAN});
+  const auto indices = [](const std::tuple<Tensor, Tensor>& picks) {
+    return ElementsOf(std::get<1>(picks));
+  };
+  EXPECT_EQ(indices(Sort(TestContext(), x)), (std::vector<double>{2, 4, 0, 3, 1, 5}));
+  EXPECT_EQ(indices(TopK(TestContext(), x, 3)), (std::vector<double>{1, 5, 0}));
+  EXPECT_EQ(Item(Argmin(TestContext(), x)).ToInt(), 1);
+}
+
+TEST(Order, TopKIsTheStartOfASort) {
+  const Tensor x = RandomTensor({3, 5000}, 1);
+  const Tensor sorted = std::get<1>(Sort(TestContext(), x, 1, true));
+  for (const int64_t k : {0, 5, 1000}) {
+    EXPECT_TRUE(
+        Matches(std::get<1>(TopK(TestContext(), x, k)), sorted.View({3, k}, sorted.strides(), 0)));
+  }
+}
+
+}  // namespace
+}  // namespace mrt::ops
