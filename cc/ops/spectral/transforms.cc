@@ -1,0 +1,191 @@
+#include "cc/ops/spectral/transforms.h"
+
+#include <numeric>
+
+#include "cc/ops/engine/convert.h"
+#include "cc/ops/engine/copy.h"
+#include "cc/ops/engine/operand.h"
+#include "cc/ops/shape/shape.h"
+#include "cc/ops/spectral/fft.h"
+
+namespace mrt::ops {
+namespace {
+
+using enum Direction;
+using enum Symmetry;
+
+// Transforms each row of a row-major tensor. An inverse is a forward transform between
+// conjugations.
+class RowTransform {
+ public:
+  RowTransform(Context& context, int64_t length, Direction direction, Symmetry symmetry,
+               double scale)
+      : context_(context),
+        length_(length),
+        inverse_(direction == kInverse),
+        symmetry_(symmetry),
+        scale_(scale) {
+    if (symmetry == kRealToHalf) {
+      real_.emplace(context, length);
+    } else {
+      complex_.emplace(context, length);
+    }
+  }
+
+  void Run(const Tensor& input, const Tensor& output, int64_t begin, int64_t end) const {
+    const int64_t work_size = real_ ? real_->work_size() : complex_->work_size();
+    const Scratch<Complex128> data = context_.AllocateScratch<Complex128>(length_ + work_size);
+    const int64_t count = output.size(-1);
+    const double imaginary_scale = inverse_ ? -scale_ : scale_;
+    const ConvertRun store = Converter(DType::kComplex128, output.dtype());
+    for (int64_t row = begin; row < end; ++row) {
+      Load(input, row, data.data());
+      real_ ? real_->Transform(data.data(), &data[length_])
+            : complex_->Transform(data.data(), &data[length_]);
+      for (int64_t k = 0; k < count; ++k)
+        data[k] = {data[k].real() * scale_, data[k].imag() * imaginary_scale};
+      store(reinterpret_cast<std::byte*>(data.data()), sizeof(Complex128),
+            output.mutable_bytes() + row * count * output.element_size(), output.element_size(),
+            count);
+    }
+  }
+
+ private:
+  void Load(const Tensor& input, int64_t row, Complex128* data) const {
+    const DType wide = real_ ? DType::kFloat64 : DType::kComplex128;
+    const int64_t count =
+        std::min(input.size(-1), symmetry_ == kHalfToReal ? length_ / 2 + 1 : length_);
+    std::fill_n(data, length_, 0);
+    Converter(input.dtype(), wide)(input.bytes() + row * input.size(-1) * input.element_size(),
+                                   input.element_size(), reinterpret_cast<std::byte*>(data),
+                                   ElementSize(wide), count);
+    for (int64_t k = 0; inverse_ && !real_ && k < count; ++k) data[k] = std::conj(data[k]);
+    for (int64_t k = 1; symmetry_ == kHalfToReal && 2 * k < length_; ++k)
+      data[length_ - k] = std::conj(data[k]);
+  }
+
+  Context& context_;
+  int64_t length_;
+  bool inverse_;
+  Symmetry symmetry_;
+  double scale_;
+  std::optional<Fft> complex_;
+  std::optional<RealFft> real_;
+};
+
+using Normalisation = std::optional<std::string_view>;
+
+double ScaleFor(Normalisation norm, Direction direction, int64_t length) {
+  const std::string_view name = norm.value_or("backward");
+  if (name == "ortho") return 1 / std::sqrt(static_cast<double>(length));
+  MRT_CHECK(name == "backward" || name == "forward", "there is no normalisation named '", name,
+            "'");
+  return (name == "forward") == (direction == kForward) ? 1 / static_cast<double>(length) : 1;
+}
+
+template <Direction kDirection, Symmetry kSymmetry>
+Tensor AlongOne(Context& context, const Tensor& self, std::optional<int64_t> given, int64_t dim,
+                Normalisation norm) {
+  const int64_t length =
+      given.value_or(kSymmetry == kHalfToReal ? CheckedMul(self.size(dim) - 1, 2) : self.size(dim));
+  return FourierTransform(context, self, dim, length, kDirection, kSymmetry,
+                          ScaleFor(norm, kDirection, length));
+}
+
+Dims LastDims(const Tensor& self, size_t count) {
+  Dims dims(count);
+  std::iota(dims.begin(), dims.end(), self.rank() - std::ssize(dims));
+  MRT_CHECK(dims.empty() || dims[0] >= 0, self, " has fewer than ", count, " dimensions");
+  return dims;
+}
+
+// The symmetry applies to the last of the dimensions. A length of -1 is that of the input.
+template <Direction kDirection, Symmetry kSymmetry>
+Tensor AlongMany(Context& context, const Tensor& self, const std::optional<Dims>& lengths,
+                 const std::optional<Dims>& given_dims, Normalisation norm) {
+  const Dims dims = given_dims ? WrapDistinctDims(*given_dims, self.rank())
+                               : LastDims(self, lengths ? lengths->size() : self.rank());
+  MRT_CHECK(!lengths || lengths->size() == dims.size(), "the lengths ", *lengths,
+            " do not go with the dimensions ", dims);
+  MRT_CHECK(kSymmetry == kNone || !dims.empty(), "a real transform needs at least one dimension");
+  if (dims.empty())
+    return Clone(context, ToDType(context, self, ComplexDType(FloatingDType(self.dtype()))));
+  const auto length = [&](size_t i) {
+    return lengths && (*lengths)[i] != -1 ? std::optional((*lengths)[i]) : std::nullopt;
+  };
+  const auto along_last = [&](const Tensor& input) {
+    return AlongOne<kDirection, kSymmetry>(context, input, length(dims.size() - 1), dims.back(),
+                                           norm);
+  };
+  Tensor result = kSymmetry == kHalfToReal ? self : along_last(self);
+  for (size_t i = dims.size() - 1; i-- > 0;)
+    result = AlongOne<kDirection, kNone>(context, result, length(i), dims[i], norm);
+  return kSymmetry == kHalfToReal ? along_last(result) : result;
+}
+
+template <Direction kDirection>
+Tensor Shift(Context& context, const Tensor& self, const std::optional<Dims>& given_dims) {
+  const Dims dims = given_dims.value_or(LastDims(self, self.rank()));
+  if (dims.empty()) return Clone(context, self);
+  Dims shifts;
+  for (const int64_t dim : dims)
+    shifts.push_back((kDirection == kForward ? 1 : -1) * (self.size(dim) / 2));
+  return Roll(context, self, shifts, dims);
+}
+
+template <Symmetry kSymmetry>
+Tensor Frequencies(Context& context, int64_t length, double spacing, TensorOptions options) {
+  const DType dtype = options.dtype.value_or(DType::kFloat32);
+  MRT_CHECK(length >= 0 && Category(dtype) > 1, "cannot list ", length, " frequencies as ", dtype);
+  const Tensor result =
+      context.Empty(DType::kFloat64, {kSymmetry == kNone ? length : length / 2 + 1});
+  for (int64_t k = 0; k < result.numel(); ++k) {
+    const int64_t cycles = kSymmetry == kNone && 2 * k >= length ? k - length : k;
+    result.mutable_data<double>()[k] = static_cast<double>(cycles) / (spacing * length);
+  }
+  return ToDType(context, result, dtype);
+}
+
+}  // namespace
+
+Tensor FourierTransform(Context& context, const Tensor& self, int64_t dim, int64_t length,
+                        Direction direction, Symmetry symmetry, double scale) {
+  const DType real = RealDType(FloatingDType(self.dtype()));
+  MRT_REQUIRE(real == DType::kFloat32 || real == DType::kFloat64, kUnsupported,
+              "not implemented for ", self.dtype(), " tensors");
+  MRT_CHECK(symmetry != kRealToHalf || !IsComplex(self.dtype()), "expected a real tensor, but got ",
+            self);
+  MRT_CHECK(length >= 1 && self.rank() > 0, "cannot transform ", self, " at a length of ", length);
+  const Tensor input = Contiguous(context, MoveDim(self, dim, -1));
+  Dims sizes = input.sizes();
+  sizes.back() = symmetry == kRealToHalf ? length / 2 + 1 : length;
+  const Tensor output = context.Empty(symmetry == kHalfToReal ? real : ComplexDType(real), sizes);
+  if (output.numel() > 0) {
+    const RowTransform transform(context, length, direction, symmetry, scale);
+    context.threads().ParallelRanges(
+        output.numel() / sizes.back(), 1 + 4096 / length,
+        [&](int64_t begin, int64_t end) { transform.Run(input, output, begin, end); });
+  }
+  return MoveDim(output, -1, dim);
+}
+
+MRT_OPERATOR("aten::fft_fft", AlongOne<kForward, kNone>);
+MRT_OPERATOR("aten::fft_ifft", AlongOne<kInverse, kNone>);
+MRT_OPERATOR("aten::fft_rfft", AlongOne<kForward, kRealToHalf>);
+MRT_OPERATOR("aten::fft_irfft", AlongOne<kInverse, kHalfToReal>);
+MRT_OPERATOR("aten::fft_hfft", AlongOne<kForward, kHalfToReal>);
+MRT_OPERATOR("aten::fft_ihfft", AlongOne<kInverse, kRealToHalf>);
+
+MRT_OPERATOR("aten::fft_fft{2,n}", AlongMany<kForward, kNone>);
+MRT_OPERATOR("aten::fft_ifft{2,n}", AlongMany<kInverse, kNone>);
+MRT_OPERATOR("aten::fft_rfft{2,n}", AlongMany<kForward, kRealToHalf>);
+MRT_OPERATOR("aten::fft_irfft{2,n}", AlongMany<kInverse, kHalfToReal>);
+MRT_OPERATOR("aten::fft_hfft{2,n}", AlongMany<kForward, kHalfToReal>);
+MRT_OPERATOR("aten::fft_ihfft{2,n}", AlongMany<kInverse, kRealToHalf>);
+
+MRT_OPERATOR("aten::fft_fftshift", Shift<kForward>);
+MRT_OPERATOR("aten::fft_ifftshift", Shift<kInverse>);
+MRT_OPERATOR("aten::fft_fftfreq", Frequencies<kNone>);
+MRT_OPERATOR("aten::fft_rfftfreq", Frequencies<kRealToHalf>);
+
+}  // namespace mrt::ops
