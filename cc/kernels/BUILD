@@ -24,7 +24,8 @@ cc_library(
         "//cc/ops:__subpackages__",
     ],
     deps = [
-        ":float",
+        ":byte_gemm",
+        ":vector",
         "//cc/base",
     ],
 )
@@ -40,8 +41,18 @@ cc_library(
 )
 
 tiered_library(
-    name = "float",
-    srcs = glob(["*_simd.cc"]),
+    name = "vector",
+    srcs = glob(
+        ["*_simd.cc"],
+        exclude = ["byte_gemm_simd.cc"],
+    ),
+    deps = [":simd"],
+)
+
+tiered_library(
+    name = "byte_gemm",
+    srcs = ["byte_gemm_simd.cc"],
+    uses_dot_product = True,
     deps = [":simd"],
 )
 

@@ -1,29 +1,42 @@
-// Convolution of each channel with a filter of its own, on channels-last floats.
+// Convolution of each channel with a filter of its own, on channels-last images.
 #pragma once
 
 #include <cstdint>
 
 #include "cc/kernels/elementwise.h"
+#include "cc/kernels/quantized.h"
 #include "cc/kernels/window.h"
 
 namespace mrt::kernels {
 
 // One line of the output. The input comes as a pointer for each row of the filter, so it may be an
 // image, a volume or a ring buffer.
+template <typename T, typename Weight>
 struct DepthwiseLine {
-  const float* const* inputs;  // Null for lines in the padding.
+  const T* const* inputs;  // Null for lines in the padding.
   int64_t input_count;
   int64_t input_stride;  // Between pixels.
   Axis x;
   int64_t channels;
-  const float* weights;  // [input_count][x.kernel][weight_stride]
+  const Weight* weights;  // [input_count][x.kernel][weight_stride]
   int64_t weight_stride;
-  const float* bias;
-  float* output;
+  T* output;
   int64_t output_stride;
-  Activation activation;
 };
 
-extern const Kernel<void(const DepthwiseLine& line)> Depthwise;
+extern const Kernel<void(const DepthwiseLine<float, float>& line, const float* bias,
+                         const Activation& activation)>
+    Depthwise;
+
+// output = range.Round((sum + bias) * scales). The weights have had their zero points taken off.
+struct ByteScaling {
+  int32_t input_zero_point;
+  const int32_t* bias;
+  const float* scales;
+  ByteRange range;
+};
+
+extern const Kernel<void(const DepthwiseLine<uint8_t, int16_t>& line, const ByteScaling& scaling)>
+    ByteDepthwise;
 
 }  // namespace mrt::kernels

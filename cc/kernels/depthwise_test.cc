@@ -30,19 +30,45 @@ TEST_P(DepthwiseLines, MatchTheDefinition) {
     std::vector<const float*> inputs(window.y.kernel);
     for (int64_t line = 0; line < window.output_lines(); ++line) {
       PointAtLines<float>(window, line, input.data(), stride, inputs.data());
-      Depthwise({inputs.data(),
-                 window.y.kernel,
-                 stride,
-                 window.x,
-                 channels,
-                 weights.data(),
-                 channels,
-                 bias.data(),
-                 &output[line * window.x.output * channels],
-                 channels,
-                 {Activation::kClamp, -1, 2}});
+      Depthwise({inputs.data(), window.y.kernel, stride, window.x, channels, weights.data(),
+                 channels, &output[line * window.x.output * channels], channels},
+                bias.data(), {Activation::kClamp, -1, 2});
     }
     ASSERT_TRUE(Near(output, expected, 2e-6)) << round;
+  }
+}
+
+TEST_P(DepthwiseLines, OfBytesAreExact) {
+  for (int round = 0; round < 200; ++round) {
+    const Window window = {.y = RandomAxis(2), .x = RandomAxis(round % 2 ? 40 : 8, 7)};
+    const int64_t channels = RandomInt(1, 40);
+    const auto input = RandomInts<uint8_t>(window.input_pixels() * channels, 0, 255);
+    const auto weights = RandomInts<int16_t>(window.taps() * channels, -255, 255);
+    const auto bias = RandomInts<int32_t>(channels, -9000, 9000);
+    const Guarded<float> scales = RandomFloats(channels, 0.004F);
+    const ByteScaling scaling = {
+        static_cast<int32_t>(RandomInt(0, 255)), bias.data(), scales.data(), {101, 3, 250}};
+    const Guarded<uint8_t> output(window.output_pixels() * channels);
+
+    std::vector<int32_t> sums(output.size());
+    ForEachTap(window, [&](int64_t to, int64_t tap, int64_t from) {
+      for (int64_t c = 0; c < channels; ++c) {
+        sums[to * channels + c] +=
+            (input[from * channels + c] - scaling.input_zero_point) * weights[tap * channels + c];
+      }
+    });
+    std::vector<const uint8_t*> inputs(window.y.kernel);
+    for (int64_t line = 0; line < window.output_lines(); ++line) {
+      PointAtLines<uint8_t>(window, line, input.data(), channels, inputs.data());
+      ByteDepthwise({inputs.data(), window.y.kernel, channels, window.x, channels, weights.data(),
+                     channels, &output[line * window.x.output * channels], channels},
+                    scaling);
+    }
+    for (size_t i = 0; i < sums.size(); ++i) {
+      ASSERT_EQ(output[i],
+                scaling.range.Round((sums[i] + bias[i % channels]) * scales[i % channels]))
+          << round;
+    }
   }
 }
 

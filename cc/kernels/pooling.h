@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "cc/kernels/tier.h"
+#include "cc/kernels/quantized.h"
 
 namespace mrt::kernels {
 
@@ -19,5 +19,12 @@ struct Box {
 extern const Kernel<void(const Box<float>& box, float* output)> BoxMaximum;
 
 extern const Kernel<void(const Box<float>& box, float divisor, float* output)> BoxAverage;
+
+// An empty box gives 0.
+extern const Kernel<void(const Box<uint8_t>& box, uint8_t* output)> ByteBoxMaximum;
+
+// The sum of the bytes less their zero point, times `scale`.
+extern const Kernel<void(const Box<uint8_t>& box, float scale, int32_t zero_point, uint8_t* output)>
+    ByteBoxAverage;
 
 }  // namespace mrt::kernels

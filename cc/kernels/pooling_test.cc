@@ -1,5 +1,6 @@
 #include "cc/kernels/pooling.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "cc/kernels/testing.h"
@@ -27,6 +28,22 @@ TEST_P(Boxes, MaximumAndAverageKeepNaN) {
     ASSERT_TRUE(Near(output, maxima, 0));
     BoxAverage(box, 7, output.data());
     ASSERT_TRUE(Near(output, averages, 3e-7));
+  }
+}
+
+TEST_P(Boxes, OfBytesAreExact) {
+  for (int64_t channels = 1; channels < 300; channels += 7) {
+    const auto input = RandomInts<uint8_t>(4 * channels, 0, 255);
+    const Guarded<uint8_t> maxima(channels), averages(channels);
+    const Box<uint8_t> box = {input.data(), channels, {1, 2, 2}, {0, 2 * channels, channels}};
+    ByteBoxMaximum(box, maxima.data());
+    ByteBoxAverage(box, 0.25F, 7, averages.data());
+    for (int64_t c = 0; c < channels; ++c) {
+      const int four[] = {input[c], input[channels + c], input[2 * channels + c],
+                          input[3 * channels + c]};
+      ASSERT_EQ(maxima[c], std::ranges::max(four));
+      ASSERT_EQ(averages[c], std::nearbyint((four[0] + four[1] + four[2] + four[3]) / 4.0 - 7) + 7);
+    }
   }
 }
 

@@ -12,6 +12,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "cc/kernels/tier.h"
 
@@ -83,28 +84,55 @@ inline constexpr int kLanes = hn::MaxLanes(kFloats);
 inline constexpr int kRegisters = HWY_ARCH_ARM_A64 || kLanes == 16 ? 32 : 16;
 
 HWY_INLINE Floats Splat(float value) { return hn::Set(kFloats, value); }
-HWY_INLINE Floats Load(const float* from) { return hn::LoadU(kFloats, from); }
-HWY_INLINE void Store(Floats value, float* to) { hn::StoreU(value, kFloats, to); }
 
-// Passed in place of a count, this selects the whole-vector forms at compile time.
-struct AllLanes {
-  constexpr operator int64_t() const { return kLanes; }
-};
-HWY_INLINE Floats Load(const float* from, AllLanes) { return Load(from); }
-HWY_INLINE void Store(Floats value, float* to, AllLanes) { Store(value, to); }
+// Passed in place of a count of lanes, this selects whole vectors at compile time.
+struct AllLanes {};
 
-// These touch the first `count` elements alone. Other lanes load as zero.
-HWY_INLINE Floats Load(const float* from, int64_t count) { return hn::LoadN(kFloats, from, count); }
-HWY_INLINE void Store(Floats value, float* to, int64_t count) {
-  hn::StoreN(value, kFloats, to, count);
+// These touch the first `lanes` elements alone. Other lanes load as zero.
+template <typename Tag, typename Lanes>
+HWY_INLINE hn::Vec<Tag> LoadLanes(Tag tag, const hn::TFromD<Tag>* from,
+                                  [[maybe_unused]] Lanes lanes) {
+  if constexpr (std::is_same_v<Lanes, AllLanes>) {
+    return hn::LoadU(tag, from);
+  } else {
+    return hn::LoadN(tag, from, lanes);
+  }
+}
+
+template <typename Tag, typename Lanes>
+HWY_INLINE void StoreLanes(hn::Vec<Tag> value, Tag tag, hn::TFromD<Tag>* to,
+                           [[maybe_unused]] Lanes lanes) {
+  if constexpr (std::is_same_v<Lanes, AllLanes>) {
+    hn::StoreU(value, tag, to);
+  } else {
+    hn::StoreN(value, tag, to, lanes);
+  }
+}
+
+template <typename Lanes = AllLanes>
+HWY_INLINE Floats Load(const float* from, Lanes lanes = {}) {
+  return LoadLanes(kFloats, from, lanes);
+}
+
+template <typename Lanes = AllLanes>
+HWY_INLINE void Store(Floats value, float* to, Lanes lanes = {}) {
+  StoreLanes(value, kFloats, to, lanes);
 }
 
 // Calls visit(index, lanes) for each whole vector of [0, count), and then for the rest.
-template <typename Visitor>
+template <int kWidth = kLanes, typename Visitor>
 HWY_INLINE void ForEachVector(int64_t count, const Visitor& visit) {
   int64_t index = 0;
-  for (; index + kLanes <= count; index += kLanes) visit(index, AllLanes());
+  for (; index + kWidth <= count; index += kWidth) visit(index, AllLanes());
   if (index < count) visit(index, count - index);
+}
+
+// Calls visit(index) for whole vectors alone, so there must be one: the last overlaps its
+// neighbour.
+template <int kWidth = kLanes, typename Visitor>
+HWY_INLINE void ForEachWholeVector(ptrdiff_t count, const Visitor& visit) {
+  MRT_NO_UNROLL for (ptrdiff_t i = 0; i < count; i += kWidth)
+      visit(i + kWidth < count ? i : count - kWidth);
 }
 
 MRT_END_TIER

@@ -44,6 +44,13 @@ class Guarded : public std::span<T> {
 Guarded<float> RandomFloats(int64_t count, float range = 1);
 int64_t RandomInt(int64_t low, int64_t high);  // Both included.
 
+template <typename T>
+Guarded<T> RandomInts(int64_t count, int64_t low, int64_t high) {
+  Guarded<T> ints(count);
+  for (T& value : ints) value = RandomInt(low, high);
+  return ints;
+}
+
 Axis RandomAxis(int64_t longest_input, int64_t widest_kernel = 3);
 
 // Calls visit(output pixel, tap, input pixel) for each tap inside the image. There is no z axis.

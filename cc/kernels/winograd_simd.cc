@@ -89,12 +89,6 @@ struct Corner {
   int64_t image, y, x;
 };
 
-// The last vector overlaps the one before it rather than being short.
-template <typename Visitor>
-HWY_INLINE void ForEachWholeVector(int64_t count, const Visitor& visit) {
-  MRT_NO_UNROLL for (int64_t i = 0; i < count; i += kLanes) visit(std::min(i, count - kLanes));
-}
-
 }  // namespace
 
 void WinogradInput(const WinogradTiles& tiles, const float* image, int64_t pixel_stride,

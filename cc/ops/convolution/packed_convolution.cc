@@ -46,8 +46,9 @@ void RunDepthwise(Context& context, const PackedConvolution& layer, const Tensor
       kernels::PointAtLines(window, line, input.data<float>(), stride, inputs.data());
       float* output = to.pixels + line * width * channels;
       kernels::Depthwise({inputs.data(), std::ssize(inputs), stride, window.x, channels,
-                          layer.weights.data.data<float>(), channels, layer.bias.data<float>(),
-                          output, channels, to.residual ? kernels::Activation() : to.activation});
+                          layer.weights.data.data<float>(), channels, output, channels},
+                         layer.bias.data<float>(),
+                         to.residual ? kernels::Activation() : to.activation);
       if (!to.residual) continue;
       for (int64_t x = 0; x < width; ++x) {
         const float* residual = to.residual + (line * width + x) * to.residual_stride;

@@ -1,0 +1,213 @@
+#include "cc/kernels/byte_gemm.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "cc/kernels/simd_bytes.h"
+#include "cc/kernels/simd_tiles.h"
+
+MRT_BEGIN_TIER
+namespace {
+
+// Each tier says how it adds the products of four input bytes with four weights in every lane.
+// LoadWeights gets the start of a step and a vector's index; the input is taken less kInputOffset.
+#if defined(MRT_TIER_DOT_PRODUCT)
+
+// sdot wants both operands signed.
+constexpr int kTileRows = 5, kTileVectors = 4, kInputOffset = 128;
+using Weights = int8x16_t;
+HWY_INLINE Weights LoadWeights(const int8_t* step, int v, ptrdiff_t) {
+  return vld1q_s8(step + 16 * v);
+}
+HWY_INLINE int8x16_t Signed(uint8x16_t bytes) {
+  return vreinterpretq_s8_u8(veorq_u8(bytes, vdupq_n_u8(128)));
+}
+HWY_INLINE int8x16_t Spread(uint32_t four) {
+  return Signed(vreinterpretq_u8_u32(vdupq_n_u32(four)));
+}
+template <int kLane = 0>
+HWY_INLINE Ints AddProducts(Ints sum, int8x16_t input, Weights weights) {
+  return Ints(vdotq_laneq_s32(sum.raw, weights, input, kLane));
+}
+
+#elif HWY_ARCH_ARM
+
+// Loading with a stride of four gives a vector of columns for each step of the depth.
+constexpr int kTileRows = 4, kTileVectors = kRegisters == 32 ? 4 : 2, kInputOffset = 0;
+using Weights = int16x4x4_t;
+HWY_INLINE Weights LoadWeights(const int8_t* step, int v, ptrdiff_t) {
+  const int8x8x4_t bytes = vld4_s8(step + 32 * (v / 2));
+  Weights weights;
+  MRT_UNROLL for (int k = 0; k < 4; ++k) {
+    const int16x8_t wide = vmovl_s8(bytes.val[k]);
+    weights.val[k] = v % 2 == 0 ? vget_low_s16(wide) : vget_high_s16(wide);
+  }
+  return weights;
+}
+HWY_INLINE int16x4_t Spread(uint32_t four) {
+  return vreinterpret_s16_u16(vget_low_u16(vmovl_u8(vreinterpret_u8_u32(vdup_n_u32(four)))));
+}
+HWY_INLINE Ints AddProducts(Ints sum, int16x4_t input, const Weights& weights) {
+  sum.raw = vmlal_lane_s16(sum.raw, weights.val[0], input, 0);
+  sum.raw = vmlal_lane_s16(sum.raw, weights.val[1], input, 1);
+  sum.raw = vmlal_lane_s16(sum.raw, weights.val[2], input, 2);
+  return Ints(vmlal_lane_s16(sum.raw, weights.val[3], input, 3));
+}
+
+#else
+
+// One instruction with VNNI. Without, Highway widens the even and the odd bytes to 16 bits, which
+// takes two registers for each operand; pmaddubsw would be quicker, but saturates.
+constexpr int kTileRows = kRegisters == 32 ? 6 : 4, kTileVectors = kRegisters == 32 ? 4 : 2,
+              kInputOffset = 0;
+constexpr hn::ScalableTag<int8_t> kSignedBytes;
+constexpr hn::ScalableTag<uint8_t> kBytes;
+using Weights = hn::Vec<decltype(kSignedBytes)>;
+HWY_INLINE Weights LoadWeights(const int8_t* step, int v, ptrdiff_t panel_size) {
+  return hn::LoadU(kSignedBytes,
+                   step + v * (kLanes == kPanelWidth ? panel_size : kLanes * kBytesPerStep));
+}
+HWY_INLINE auto Spread(uint32_t four) { return hn::BitCast(kBytes, hn::Set(kWords, four)); }
+HWY_INLINE Ints AddProducts(Ints sum, hn::Vec<decltype(kBytes)> input, Weights weights) {
+  return hn::SumOfMulQuadAccumulate(kInts, input, weights, sum);
+}
+
+#endif
+
+HWY_INLINE uint32_t FourBytes(const uint8_t* from) {
+  uint32_t four;
+  std::memcpy(&four, from, sizeof four);
+  return four;
+}
+
+// The one to three bytes of a piece that do not make a whole step.
+HWY_INLINE uint32_t LastBytes(const uint8_t* piece, ptrdiff_t depth) {
+  if (depth >= 4) return FourBytes(piece + depth - 4) >> (32 - 8 * (depth % 4));
+  return piece[0] | piece[depth / 2] << 8 | piece[depth - 1] << 16;  // Spare bytes meet zeros.
+}
+
+// The last step in full, for a tile's sums in memory. One copy of it serves every shape of tile.
+HWY_NOINLINE void FinishAny(const ByteProduct& arguments, const Ints* sums, int64_t first_row,
+                            int rows, int64_t first_column, int64_t columns) {
+  const ByteProduct product = arguments;  // A copy, which no store can alias.
+  const ByteRounder rounder(product.range);
+  for (int64_t row = first_row; row < first_row + rows; ++row) {
+    ForEachVector(columns, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+      const int64_t column = first_column + i, place = row * product.output_stride + column;
+      const Floats scale = Load(product.scales + column);
+      Ints sum = *sums++;
+      if (product.weight_zero_points)
+        sum -= LoadInts(product.weight_zero_points + column) * SplatInt(product.row_sums[row]);
+      if (product.bytes) return rounder.Store(sum, scale, product.bytes + place, lanes);
+      Store(hn::ConvertTo(kFloats, sum) * scale + Load(product.float_bias + column),
+            product.floats + place, lanes);
+    });
+  }
+}
+
+template <int kRows, int kVectors>
+class Tile {
+ public:
+  static void Run(const ByteProduct& product, int64_t begin, int64_t end, int64_t column) {
+    const InputRows<uint8_t>& input = product.input;
+    const int64_t last_lanes = std::min<int64_t>(kLanes, product.columns - column - kLast * kLanes);
+    Tile tile;
+    tile.panel_size_ = input.taps * ByteSteps(input.depth) * kStepSize;
+    const int8_t* strip = product.panels + column / kPanelWidth * tile.panel_size_ +
+                          column % kPanelWidth * kBytesPerStep;
+
+    Ints starts[kVectors];
+    MRT_UNROLL for (int v = 0; v < kVectors; ++v) {
+      const int64_t first = column + v * kLanes;
+      starts[v] =
+          LoadInts(product.column_sums + first) * SplatInt(kInputOffset - product.input_zero_point);
+      if (product.bytes) starts[v] += LoadInts(product.bias + first);
+    }
+    for (int64_t row = begin; row < end; row += kRows) {
+      tile.ForEachSum([&](Ints& sum, int, int v) MRT_INLINE_LAMBDA { sum = starts[v]; });
+      tile.weights_ = strip;
+      for (int64_t tap = 0; tap < input.taps; ++tap) tile.Accumulate(input, row, tap);
+      if (product.bytes && !product.weight_zero_points && last_lanes == kLanes) {
+        tile.FinishWholeBytes(product, row, column);
+      } else {
+        Ints sums[kRows * kVectors];
+        tile.ForEachSum([&](Ints& sum, int r, int v)
+                            MRT_INLINE_LAMBDA { sums[r * kVectors + v] = sum; });
+        FinishAny(product, sums, row, kRows, column, kLast * kLanes + last_lanes);
+      }
+    }
+  }
+
+ private:
+  static constexpr int kLast = kVectors - 1;
+  static constexpr int64_t kStepSize = kPanelWidth * kBytesPerStep;
+
+  template <typename Visitor>
+  HWY_INLINE void ForEachSum(const Visitor& visit) {
+    ForEachInTile<kRows, kVectors>([&](int r, int v)
+                                       MRT_INLINE_LAMBDA { visit(sums_[r][v], r, v); });
+  }
+
+  template <typename Add>
+  HWY_INLINE void Step(const Add& add) {
+    Weights weights[kVectors];
+    MRT_UNROLL for (int v = 0; v < kVectors; ++v) weights[v] =
+        LoadWeights(weights_, v, panel_size_);
+    weights_ += kStepSize;
+    ForEachSum([&](Ints& sum, int r, int v) MRT_INLINE_LAMBDA { sum = add(sum, r, weights[v]); });
+  }
+
+  HWY_INLINE void Accumulate(const InputRows<uint8_t>& input, int64_t row, int64_t tap) {
+    const uint8_t* rows[kRows];
+    MRT_UNROLL for (int r = 0; r < kRows; ++r) rows[r] = input.Piece(row + r, tap);
+    const ptrdiff_t depth = input.depth;
+    ptrdiff_t k = 0;
+#if defined(MRT_TIER_DOT_PRODUCT)
+    MRT_NO_UNROLL for (; k + 16 <= depth; k += 16) {
+      int8x16_t bytes[kRows];
+      MRT_UNROLL for (int r = 0; r < kRows; ++r) bytes[r] = Signed(vld1q_u8(rows[r] + k));
+      Step([&](Ints sum, int r, Weights w)
+               MRT_INLINE_LAMBDA { return AddProducts<0>(sum, bytes[r], w); });
+      Step([&](Ints sum, int r, Weights w)
+               MRT_INLINE_LAMBDA { return AddProducts<1>(sum, bytes[r], w); });
+      Step([&](Ints sum, int r, Weights w)
+               MRT_INLINE_LAMBDA { return AddProducts<2>(sum, bytes[r], w); });
+      Step([&](Ints sum, int r, Weights w)
+               MRT_INLINE_LAMBDA { return AddProducts<3>(sum, bytes[r], w); });
+    }
+#endif
+    MRT_NO_UNROLL for (; k + kBytesPerStep <= depth; k += kBytesPerStep) {
+      Step([&](Ints sum, int r, const Weights& w)
+               MRT_INLINE_LAMBDA { return AddProducts(sum, Spread(FourBytes(rows[r] + k)), w); });
+    }
+    if (k == depth) return;
+    uint32_t last[kRows];
+    MRT_UNROLL for (int r = 0; r < kRows; ++r) last[r] = LastBytes(rows[r], depth);
+    Step([&](Ints sum, int r, const Weights& w)
+             MRT_INLINE_LAMBDA { return AddProducts(sum, Spread(last[r]), w); });
+  }
+
+  HWY_INLINE void FinishWholeBytes(const ByteProduct& product, int64_t row, int64_t column) {
+    const ByteRounder rounder(product.range);
+    const float* scales = product.scales + column;
+    const int64_t stride = product.output_stride;
+    uint8_t* output = product.bytes + row * stride + column;
+    ForEachSum([&](Ints& sum, int r, int v) MRT_INLINE_LAMBDA {
+      rounder.Store(sum, Load(scales + v * kLanes), output + r * stride + v * kLanes, AllLanes());
+    });
+  }
+
+  Ints sums_[kRows][kVectors];
+  const int8_t* weights_;
+  ptrdiff_t panel_size_;
+};
+
+}  // namespace
+
+void ByteGemm(const ByteProduct& product) {
+  CoverWithTiles<Tile, kTileRows, kTileVectors>(product, product.input.count, product.columns);
+}
+
+MRT_END_TIER
+
+MRT_EXPORT_KERNEL(ByteGemm);

@@ -1,0 +1,98 @@
+#include "cc/kernels/quantized.h"
+
+#include <cmath>
+
+#include "cc/kernels/byte_gemm.h"
+#include "cc/kernels/testing.h"
+
+namespace mrt::kernels {
+namespace {
+
+TEST_ON_EVERY_TIER(Bytes);
+
+TEST_P(Bytes, RoundHalvesToEvenBeforeTheZeroPointIsAdded) {
+  const float x[] = {1, 3, 5, -1, -3, 1e30F, -INFINITY, NAN};
+  const uint8_t expected[] = {11, 13, 13, 11, 9, 255, 0, 0};
+  uint8_t y[8];
+  float back[8];
+  QuantizeRun(x, y, 8, 0.5F, {11});
+  DequantizeRun(y, back, 8, 2, 11);
+  for (int i = 0; i < 8; ++i) {
+    EXPECT_EQ(y[i], expected[i]);
+    EXPECT_EQ(ByteRange{11}.Round(x[i] * 0.5F), expected[i]);
+    EXPECT_EQ(back[i], (expected[i] - 11) * 2);
+  }
+}
+
+TEST_P(Bytes, RunsAreExactAtEveryLength) {
+  const auto table = RandomInts<uint8_t>(256, 0, 255);
+  for (int count = 0; count < 140; count += 3) {
+    const auto a = RandomInts<uint8_t>(count, 0, 255), b = RandomInts<uint8_t>(count, 0, 255);
+    const Guarded<uint8_t> found(count), sums(count), products(count);
+    const BytePair pair = {100, 7, 90, 33, 0.01F, {20, 20}};
+    LookUp(a.data(), found.data(), count, table.data());
+    AddBytes(a.data(), b.data(), sums.data(), count, pair);
+    MultiplyBytes(a.data(), b.data(), products.data(), count, pair);
+    for (int i = 0; i < count; ++i) {
+      ASSERT_EQ(found[i], table[a[i]]);
+      ASSERT_EQ(sums[i], pair.range.Round(((a[i] - 100) * 90 + (b[i] - 7) * 33) * pair.scale));
+      ASSERT_EQ(products[i], pair.range.Round((a[i] - 100) * (b[i] - 7) * pair.scale));
+    }
+  }
+}
+
+TEST_P(Bytes, ProductsAreExactForEveryTileShape) {
+  for (int round = 0; round < 400; ++round) {
+    const int64_t rows = round % 13 + 1, taps = RandomInt(1, 2), depth = RandomInt(1, 38);
+    const int64_t columns = round % 2 ? RandomInt(1, 70) : 4 * RandomInt(1, 20);
+    const int64_t padded = PanelCount(columns) * kPanelWidth;
+    // The extremes would saturate a sum of pairs in 16 bits.
+    const bool extreme = round % 5 == 0, asymmetric = round % 3 == 0;
+    const auto a = RandomInts<uint8_t>(rows * taps * depth, extreme ? 255 : 0, 255);
+    const auto b = RandomInts<int8_t>(columns * taps * depth, -128, extreme ? -128 : 127);
+    const auto bias = RandomInts<int32_t>(padded, -9000, 9000),
+               zero_points = RandomInts<int32_t>(padded, -128, 127);
+    const Guarded<float> scales = RandomFloats(padded, 0.001F), float_bias = RandomFloats(padded);
+    std::vector<const void*> table(rows * taps);
+    for (int64_t i = 0; i < rows * taps; ++i) table[i % taps * rows + i / taps] = &a[i * depth];
+
+    const Guarded<int8_t> panels(padded * taps * ByteSteps(depth) * kBytesPerStep);
+    const Guarded<int32_t> column_sums(padded), row_sums(rows);
+    const Guarded<uint8_t> bytes(rows * columns);
+    const Guarded<float> floats(rows * columns);
+    ByteProduct product = {
+        .input = {.count = rows, .depth = depth, .table = table.data(), .taps = taps},
+        .input_zero_point = static_cast<int32_t>(RandomInt(0, 255)),
+        .panels = panels.data(),
+        .columns = columns,
+        .column_sums = column_sums.data(),
+        .weight_zero_points = asymmetric ? zero_points.data() : nullptr,
+        .row_sums = row_sums.data(),
+        .scales = scales.data(),
+        .output_stride = columns,
+        .bytes = bytes.data(),
+        .bias = bias.data(),
+        .range = {131, 2, 254},
+        .floats = floats.data(),
+        .float_bias = float_bias.data()};
+    PackByteColumns(b.data(), columns, taps, depth, panels.data(), column_sums.data());
+    SumRows(product.input, product.input_zero_point, row_sums.data());
+    ByteGemm(product);
+    product.bytes = nullptr;
+    ByteGemm(product);
+
+    for (int64_t i = 0; i < rows * columns; ++i) {
+      const int64_t row = i / columns, column = i % columns;
+      int32_t sum = 0;
+      for (int64_t k = 0; k < taps * depth; ++k) {
+        sum += (a[row * taps * depth + k] - product.input_zero_point) *
+               (b[column * taps * depth + k] - (asymmetric ? zero_points[column] : 0));
+      }
+      ASSERT_EQ(bytes[i], product.range.Round((sum + bias[column]) * scales[column])) << round;
+      ASSERT_EQ(floats[i], sum * scales[column] + float_bias[column]) << round;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace mrt::kernels

@@ -1,0 +1,129 @@
+// The loops of a depthwise convolution, for floats and for bytes. An Arithmetic handles kWidth
+// channels at a time, with Start, ReadInput, ReadWeights, MulAdd and Write.
+#pragma once
+
+#include <algorithm>
+
+#include "cc/kernels/depthwise.h"
+#include "cc/kernels/simd.h"
+
+MRT_BEGIN_TIER
+
+template <typename Arithmetic>
+class DepthwiseLoops {
+ public:
+  using Line = typename Arithmetic::Line;
+
+  static void Run(const Line& line, const Arithmetic& math) {
+    const Axis& x = line.x;
+    auto* run = General;
+    if (x.dilation == 1 && x.stride <= 2 && line.channels >= kWidth) {
+      if (x.kernel == 3) run = x.stride == 1 ? Sliding<3, 1> : Sliding<3, 2>;
+      if (x.kernel == 5) run = x.stride == 1 ? Sliding<5, 1> : Sliding<5, 2>;
+      if (x.kernel == 7 && x.stride == 1) run = Sliding<7, 1>;
+    }
+    run(line, math);
+  }
+
+ private:
+  static constexpr int kWidth = Arithmetic::kWidth;
+
+  // Output pixels at a time: with a row of the widest filter they just fit in 16 registers.
+  static constexpr int kTile = 7;
+
+  class Sums {
+   public:
+    HWY_INLINE Sums(const Arithmetic& math, ptrdiff_t channel, auto lanes) {
+      MRT_UNROLL for (auto& sum : sums_) sum = math.Start(channel, lanes);
+    }
+
+    HWY_INLINE void Add(int pixel, auto input, auto weight) {
+      sums_[pixel] = Arithmetic::MulAdd(input, weight, sums_[pixel]);
+    }
+
+    HWY_INLINE void Write(const Line& line, const Arithmetic& math, int64_t x, int64_t pixels,
+                          ptrdiff_t channel, auto lanes) {
+      MRT_UNROLL for (int i = 0; i < kTile; ++i) {
+        if (i < pixels)
+          math.Write(sums_[i], channel, line.output + (x + i) * line.output_stride + channel,
+                     lanes);
+      }
+    }
+
+   private:
+    typename Arithmetic::Sum sums_[kTile];
+  };
+
+  // Loads each input pixel once, for all the outputs that it reaches. Bit i of `present` says
+  // whether the tile's input pixel i lies inside the line, which kAtEdge = false promises for all.
+  template <int kTaps, int kStride, bool kAtEdge>
+  static HWY_INLINE void SlidingTile(const Line& line, const Arithmetic& math, int64_t x,
+                                     uint32_t present) {
+    const ptrdiff_t start = line.x.Source(x, 0) * line.input_stride;
+    ForEachWholeVector<kWidth>(line.channels, [&](ptrdiff_t channel) MRT_INLINE_LAMBDA {
+      Sums sums(math, channel, AllLanes());
+      MRT_NO_UNROLL for (ptrdiff_t row = 0; row < line.input_count; ++row) {
+        const auto* input = line.inputs[row];
+        if (!input) continue;
+        decltype(math.ReadWeights(line.weights, AllLanes())) weights[kTaps];
+        MRT_UNROLL for (int tap = 0; tap < kTaps; ++tap) {
+          weights[tap] = math.ReadWeights(
+              line.weights + (row * kTaps + tap) * line.weight_stride + channel, AllLanes());
+        }
+        MRT_UNROLL for (int i = 0; i < (kTile - 1) * kStride + kTaps; ++i) {
+          if (kAtEdge && (present >> i & 1) == 0) continue;
+          const auto value =
+              math.ReadInput(input + (start + channel + i * line.input_stride), AllLanes());
+          MRT_UNROLL for (int pixel = 0; pixel < kTile; ++pixel) {
+            const int tap = i - pixel * kStride;
+            if (tap >= 0 && tap < kTaps) sums.Add(pixel, value, weights[tap]);
+          }
+        }
+      }
+      sums.Write(line, math, x, kAtEdge ? line.x.output - x : kTile, channel, AllLanes());
+    });
+  }
+
+  // The arguments are copies, which no store can alias.
+  template <int kTaps, int kStride>
+  static void Sliding(Line line, Arithmetic math) {
+    constexpr int64_t kSpan = (kTile - 1) * kStride + kTaps;
+    const auto bits_below = [](int64_t count) {
+      return (1U << std::clamp<int64_t>(count, 0, +kSpan)) - 1;
+    };
+    for (int64_t x = 0; x < line.x.output; x += kTile) {
+      const int64_t first = line.x.Source(x, 0);
+      const uint32_t present = bits_below(line.x.input - first) & ~bits_below(-first);
+      if (present == bits_below(kSpan) && x + kTile <= line.x.output) {
+        SlidingTile<kTaps, kStride, false>(line, math, x, present);
+      } else {
+        SlidingTile<kTaps, kStride, true>(line, math, x, present);
+      }
+    }
+  }
+
+  // Any width, stride, dilation and number of channels, at one load for each multiplication.
+  static void General(Line line, Arithmetic math) {
+    for (int64_t x = 0; x < line.x.output; x += kTile) {
+      ForEachVector<kWidth>(line.channels, [&](int64_t channel, auto lanes) MRT_INLINE_LAMBDA {
+        Sums sums(math, channel, lanes);
+        for (int64_t row = 0; row < line.input_count; ++row) {
+          const auto* input = line.inputs[row];
+          for (int64_t tap = 0; input && tap < line.x.kernel; ++tap) {
+            const auto weight = math.ReadWeights(
+                line.weights + (row * line.x.kernel + tap) * line.weight_stride + channel, lanes);
+            int64_t source = line.x.Source(x, tap);
+            MRT_UNROLL for (int pixel = 0; pixel < kTile; ++pixel, source += line.x.stride) {
+              if (!line.x.Contains(source)) continue;
+              sums.Add(pixel, math.ReadInput(input + source * line.input_stride + channel, lanes),
+                       weight);
+            }
+          }
+        }
+        sums.Write(line, math, x, line.x.output - x, channel, lanes);
+      });
+    }
+  }
+};
+
+MRT_END_TIER
