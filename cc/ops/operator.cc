@@ -70,6 +70,7 @@ const Operator* OperatorSet::Unknown(std::string_view name, size_t result_count)
   op.signature.name = name;
   op.signature.results.assign(result_count, Type::Of(Type::kAny));
   op.signature.variadic = true;
+  op.signature.effect = true;
   return &op;
 }
 

@@ -1,0 +1,71 @@
+#include "cc/ir/instance.h"
+
+#include <algorithm>
+
+namespace mrt::ir {
+namespace {
+
+bool HoldsInstances(const Container& container, const Type& type) {
+  const TypeRef& declared = container.type();
+  if (declared && declared->kind == type.kind) {
+    return std::equal(type.elements.begin(), type.elements.end(), declared->elements.begin(),
+                      [](const TypeRef& asked, const TypeRef& held) {
+                        return asked->kind == Type::kAny || *asked == *held;
+                      });
+  }
+  for (size_t i = 0; i < std::min(type.elements.size(), container.items().size()); ++i) {
+    if (!IsInstance(container.items()[i], *type.elements[i])) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+bool IsInstance(const Value& value, const Type& type) {
+  switch (type.kind) {
+    case Type::kAny:
+    case Type::kVariable:
+      return true;
+    case Type::kNone:
+      return value.is_none();
+    case Type::kBool:
+      return value.is(Value::kBool);
+    case Type::kInt:
+      return value.is(Value::kInt);
+    case Type::kFloat:
+      return value.is(Value::kFloat);
+    case Type::kComplex:
+      return value.is(Value::kComplex);
+    case Type::kNumber:
+      return value.is_number();
+    case Type::kString:
+      return value.is(Value::kString);
+    case Type::kDevice:
+      return value.is(Value::kDevice);
+    case Type::kTensor:
+      return value.is(Value::kTensor);
+    case Type::kList:
+      return value.is(Value::kList) && HoldsInstances(value.AsList(), type);
+    case Type::kDict:
+      return value.is(Value::kDict) && HoldsInstances(value.AsDict(), type);
+    case Type::kTuple:
+      return value.is(Value::kTuple) &&
+             std::equal(value.AsTuple().begin(), value.AsTuple().end(), type.elements.begin(),
+                        type.elements.end(), [](const Value& item, const TypeRef& element) {
+                          return IsInstance(item, *element);
+                        });
+    case Type::kOptional:
+      return value.is_none() || IsInstance(value, *type.elements[0]);
+    case Type::kFuture:  // Forked work runs at once, and its future is its result.
+    case Type::kUnion:
+      return std::any_of(type.elements.begin(), type.elements.end(),
+                         [&](const TypeRef& choice) { return IsInstance(value, *choice); });
+    case Type::kNamed:
+      if (type.name == "tuple") return value.is(Value::kTuple);
+      return value.is_container() && value.AsContainer().type() &&
+             value.AsContainer().type()->name == type.name;
+  }
+  return false;
+}
+
+}  // namespace mrt::ir

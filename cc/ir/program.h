@@ -1,0 +1,77 @@
+// What every file format yields. Nothing that uses a Program knows which format it came from.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cc/base/bytes.h"
+#include "cc/ir/function.h"
+
+namespace mrt::ir {
+
+// The model's objects, inert: building one may run code, which is the runtime's business.
+struct Recipe {
+  struct Step {
+    Value object;  // Still without slots.
+    Value state;
+  };
+
+  Value root;
+  std::vector<Step> steps;  // Each object after all that its state refers to.
+};
+
+struct FileFacts {
+  std::string format;
+  int64_t bytecode_version = 0;  // Zero if the code is not bytecode.
+  int64_t operator_version = 0;
+  std::map<std::string, Bytes> extra_files;
+};
+
+struct OperatorUse {
+  static constexpr int64_t kAllArguments = -1;
+
+  std::string name;                        // With the overload.
+  int64_t argument_count = kAllArguments;  // How many are given; the others take their defaults.
+};
+
+// Not thread-safe: functions are made when they are first asked for.
+class Program {
+ public:
+  virtual ~Program() = default;
+
+  // Null if there is none of that qualified name. The function is verified, and stays valid.
+  const Function* FindFunction(const std::string& name);
+
+  virtual std::vector<std::string> FunctionNames() = 0;
+  virtual std::vector<std::string> MethodNames(const std::string& class_name) = 0;
+
+  // The file's own table of operators, if it has one. It may repeat names.
+  virtual std::vector<OperatorUse> ListedOperators() { return {}; }
+
+  // The order of a class's slots, if the format declares it. Otherwise an object's state gives it.
+  virtual std::optional<std::vector<std::string>> SlotNames(const std::string& /*class_name*/) {
+    return std::nullopt;
+  }
+
+  // Lines for an error message, such as the module path and the user's source line. This may be
+  // slow, and is empty if the file does not say.
+  virtual std::vector<std::string> Describe(Location location) = 0;
+
+  FileFacts facts;
+  Recipe recipe;
+
+ protected:
+  // The result must have passed Verify.
+  virtual std::optional<Function> MakeFunction(const std::string& name) = 0;
+
+ private:
+  std::map<std::string, std::optional<Function>> functions_;
+};
+
+// The operator that builds an object of one of PyTorch's C++ classes from its state. Empty for
+// any other class.
+std::string BuiltInClassConstructor(std::string_view class_name);
+
+}  // namespace mrt::ir

@@ -1,0 +1,29 @@
+"""The usual package: one library of all its sources, and one test of its *_test.cc files."""
+
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
+
+def layer(name, visibility, deps = [], test_deps = [], test_data = []):
+    """Declares the library `name` and, if the package has tests, `name`_test.
+
+    Args:
+      name: the package's name.
+      visibility: the layers that may use this one.
+      deps: the layers that this one uses.
+      test_deps: what the tests need besides.
+      test_data: files that the tests read.
+    """
+    tests = native.glob(["*_test.cc"], allow_empty = True)
+    cc_library(
+        name = name,
+        srcs = native.glob(["*.cc"], exclude = tests),
+        hdrs = native.glob(["*.h"]),
+        visibility = visibility,
+        deps = deps,
+    )
+    if tests:
+        cc_test(
+            name = name + "_test",
+            srcs = tests,
+            data = test_data,
+            deps = test_deps + [name, "//cc/testing:errors"],
+        )
