@@ -1,0 +1,14 @@
+load("//tools/build:layer.bzl", "layer")
+
+layer(
+    name = "bytecode",
+    visibility = [
+        "//cc/formats:__subpackages__",
+        "//cc/runtime:__pkg__",
+        "//cc/testing:__pkg__",
+    ],
+    deps = [
+        "//cc/formats/archive",
+        "//cc/ir",
+    ],
+)

@@ -1,0 +1,194 @@
+#include "cc/formats/bytecode/lite_archive.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "cc/formats/archive/source_map.h"
+#include "cc/formats/bytecode/program.h"
+
+namespace mrt::bytecode {
+namespace {
+
+// By opcode number.
+constexpr std::string_view kOpcodeNames[] = {"OP",
+                                             "OPN",
+                                             "LOAD",
+                                             "MOVE",
+                                             "STOREN",
+                                             "STORE",
+                                             "DROP",
+                                             "DROPR",
+                                             "LOADC",
+                                             "JF",
+                                             "JMP",
+                                             "LOOP",
+                                             "RET",
+                                             "WAIT",
+                                             "CALL",
+                                             "GUARD",
+                                             "TYPECHECK",
+                                             "FAIL_GUARD",
+                                             "PROFILE_OP",
+                                             "TAIL_CALL",
+                                             "INTERFACE_CALL",
+                                             "GET_ATTR",
+                                             "SET_ATTR",
+                                             "LIST_UNPACK",
+                                             "TUPLE_CONSTRUCT",
+                                             "NAMED_TUPLE_CONSTRUCT",
+                                             "LIST_CONSTRUCT",
+                                             "DICT_CONSTRUCT",
+                                             "CREATE_OBJECT",
+                                             "ISINSTANCE",
+                                             "TUPLE_SLICE",
+                                             "TUPLE_INDEX",
+                                             "RAISE_EXCEPTION",
+                                             "DICT_INDEX",
+                                             "UNCHECKED_CAST",
+                                             "__IS__",
+                                             "UN_INITIALIZED",
+                                             "__ISNOT__",
+                                             "FORMAT",
+                                             "DEVICE",
+                                             "DTYPE",
+                                             "DIM",
+                                             "__NOT__",
+                                             "TO_LIST",
+                                             "NUM_TO_TENSOR",
+                                             "IS_CUDA",
+                                             "FORK",
+                                             "WARN"};
+
+// A table is a tuple of (key, value) pairs.
+const Value& Field(const Value& table, std::string_view key) {
+  for (const Value& pair : table.AsSequence()) {
+    if (ItemAt(pair, 0).AsString() == key) return ItemAt(pair, 1);
+  }
+  Fail(ErrorCode::kInvalidArgument, "a table lacks its ", key);
+}
+
+Instruction ReadInstruction(const Value& triple) {
+  const std::string& name = ItemAt(triple, 0).AsString();
+  const auto* opcode = std::find(kOpcodeNames, std::end(kOpcodeNames), name);
+  MRT_REQUIRE(opcode != std::end(kOpcodeNames), kUnsupported,
+              "the bytecode has the unknown opcode ", name);
+  const int64_t x = ItemAt(triple, 1).AsInt();
+  const int64_t n = ItemAt(triple, 2).AsInt();
+  MRT_CHECK(std::in_range<int32_t>(x) && std::in_range<int32_t>(n), "an operand is out of range");
+  return {static_cast<Opcode>(opcode - kOpcodeNames), static_cast<int32_t>(x),
+          static_cast<int32_t>(n)};
+}
+
+OperatorUse ReadOperator(const Value& entry) {
+  const std::string& overload = ItemAt(entry, 1).AsString();
+  OperatorUse use{Concat(ItemAt(entry, 0).AsString(), overload.empty() ? "" : ".", overload)};
+  if (entry.AsSequence().size() > 2) use.argument_count = ItemAt(entry, 2).AsInt();
+  return use;
+}
+
+Parameter ReadParameter(const Value& table) {
+  return {Field(table, "name").AsString(), Type::Parse(Field(table, "type").AsString()),
+          Field(table, "default_value")};
+}
+
+class LiteProgram final : public Program {
+ public:
+  LiteProgram(Archive archive, OperatorSet& operators)
+      : Program(operators), archive_(std::move(archive)) {
+    facts = archive_.ReadFacts();
+    facts.format = "PyTorch Mobile bytecode (zip)";
+    const char* folder = archive_.List("bytecode/").empty() ? "constants/" : "bytecode/";
+    const Value top = archive_.ReadPickle(kBytecodeRecord, folder, &recipe.steps);
+    BlameFile(kBytecodeRecord, [&] { ReadFunctions(top.AsTuple()); });
+    recipe.root = archive_.ReadPickle("data.pkl", "data/", &recipe.steps);
+  }
+
+  std::vector<std::string> Describe(ir::Location location) override {
+    const Value entry = FindDebugEntry(location);
+    if (entry.is_none()) return Program::Describe(location);
+    // An entry is (handle, tag, kind, frame), and a frame ((class, attribute), tag, inner, method).
+    std::string path = "self";
+    for (Value frame = ItemAt(entry, 3); !frame.is_none(); frame = ItemAt(frame, 2)) {
+      const Value& module = ItemAt(frame, 0);
+      if (!module.is_none()) path += "." + ItemAt(module, 1).AsString();
+    }
+    std::vector<std::string> lines = {"in module " + path};
+    if (const auto line = AuthorsLineByTag(archive_, ItemAt(entry, 1).AsInt()))
+      lines.push_back("at " + *line);
+    return lines;
+  }
+
+ private:
+  void ReadFunctions(std::span<const Value> items) {
+    const bool numbered = !items.empty() && items[0].is(Value::kInt);
+    facts.bytecode_version = numbered ? items[0].AsInt() : kOldestVersion;
+    CheckVersion(facts.bytecode_version);
+    // The pickle may name one table for many functions; the file's size bounds what is honest.
+    entries_left_ = 16 * static_cast<int64_t>(archive_.Read(kBytecodeRecord).size());
+    for (const Value& function : items.subspan(numbered ? 1 : 0)) Add(ReadCode(function));
+  }
+
+  const std::vector<Value>& Entries(const Value& table, std::string_view key) {
+    const std::vector<Value>& entries = Field(table, key).AsSequence();
+    entries_left_ -= std::ssize(entries);
+    MRT_CHECK(entries_left_ >= 0, "its functions are far larger than the file");
+    return entries;
+  }
+
+  // Functions repeat a few type strings hundreds of times, and the pickle stores each once.
+  const TypeRef& ReadType(const Value& text) {
+    TypeRef& type = types_[text.AsString()];
+    if (!type) type = Type::Parse(text.AsString());
+    return type;
+  }
+
+  Code ReadCode(const Value& function) {
+    Code code{.name = ItemAt(function, 0).AsString()};
+    const Value& tables = ItemAt(function, 1);
+    for (const Value& item : Entries(tables, "instructions"))
+      code.instructions.push_back(ReadInstruction(item));
+    for (const Value& item : Entries(tables, "operators"))
+      code.operators.push_back(ReadOperator(item));
+    for (const Value& item : Entries(tables, "types")) code.types.push_back(ReadType(item));
+    code.constants = Entries(tables, "constants");
+    if (function.AsSequence().size() < 3) return code;
+
+    const Value& schema = ItemAt(function, 2);
+    code.parameters.emplace();
+    for (const Value& item : Entries(schema, "arguments"))
+      code.parameters->push_back(ReadParameter(item));
+    code.result_type = ReadParameter(ItemAt(Field(schema, "returns"), 0)).type;
+    return code;
+  }
+
+  // Instruction -> handle -> entry, through the two records that only debug exports have.
+  Value FindDebugEntry(ir::Location location) {
+    constexpr std::string_view kHandles = "mobile_debug_handles.pkl";
+    constexpr std::string_view kEntries = "callstack_debug_map.pkl";
+    if (!archive_.Has(kHandles) || !archive_.Has(kEntries)) return {};
+    const Value functions = archive_.ReadPickle(kHandles, "", nullptr);
+    const Value entries = archive_.ReadPickle(kEntries, "", nullptr);
+    for (const Value& function : functions.AsTuple()) {
+      if (!function.is(Value::kTuple) || ItemAt(function, 0).AsString() != CodeAt(location).name)
+        continue;
+      const Value& handles = ItemAt(Field(ItemAt(function, 1), "function_debug_handles"), 0);
+      const int64_t handle = ItemAt(handles, location.position).AsInt();
+      for (const Value& entry : entries.AsTuple()) {
+        if (ItemAt(entry, 0).AsInt() == handle) return entry;
+      }
+    }
+    return {};
+  }
+
+  Archive archive_;
+  std::map<std::string, TypeRef> types_;
+  int64_t entries_left_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<ir::Program> ReadLiteArchive(Archive archive, OperatorSet& operators) {
+  return std::make_unique<LiteProgram>(std::move(archive), operators);
+}
+
+}  // namespace mrt::bytecode

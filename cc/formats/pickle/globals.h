@@ -1,0 +1,25 @@
+// The Python names that a pickle may call. Nothing is imported, and no code of the file's runs.
+#pragma once
+
+#include <string>
+
+#include "cc/base/function_ref.h"
+#include "cc/core/value.h"
+
+namespace mrt::pickle {
+
+// Gives the storage that a key names, as `dtype`.
+using StorageSource = FunctionRef<Ref<Storage>(const std::string& key, DType dtype)>;
+
+// A stand-in for the Python object of that qualified name.
+Value Global(std::string name);
+
+// Throws unless the value came from Global.
+const std::string& GlobalName(const Value& global);
+
+Value LoadPersistent(const Value& id, StorageSource storages);
+
+// What calling the global gives. Throws for one that mrt does not know.
+Value Reduce(const Value& global, const Value& arguments);
+
+}  // namespace mrt::pickle
