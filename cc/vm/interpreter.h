@@ -1,0 +1,81 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "cc/ops/context.h"
+#include "cc/vm/code.h"
+
+namespace mrt::vm {
+
+// What the interpreter needs of the model and the session that it runs in.
+class Host {
+ public:
+  // Throws if there is no such function.
+  virtual const Code& FindCode(const std::string& function_name) = 0;
+
+  // The session's own version of a constant, which differs if the constant holds state.
+  virtual Value Localize(const Value& constant) = 0;
+
+  virtual std::vector<std::string> Describe(ir::Location location) = 0;
+
+ protected:
+  ~Host() = default;
+};
+
+// Hears of every operator that has run. Only a session that profiles has one.
+class Profiler {
+ public:
+  virtual void Record(const Operator& op, Arguments arguments, Context::Clock::time_point start,
+                      Context::Clock::time_point end) = 0;
+
+ protected:
+  ~Profiler() = default;
+};
+
+// Runs one call at a time. Frames live on the heap, so the depth of calls costs no stack.
+class Interpreter {
+ public:
+  Interpreter(Host& host, Context& context, int64_t max_call_depth)
+      : host_(host), context_(context), max_call_depth_(max_call_depth) {}
+
+  // After an error, which says where it arose, the interpreter is as good as before.
+  Value Run(const Code& code, std::span<const Value> arguments);
+
+  // Bounds the loop turns and calls of all later runs together.
+  void LimitSteps(int64_t steps) { steps_left_ = steps; }
+
+  void set_profiler(Profiler* profiler) { profiler_ = profiler; }
+
+  // Frames hold localized constants: call this when the host's state is reset.
+  void DropFrames() { idle_.clear(); }
+
+ private:
+  struct Frame {
+    const Code* code;
+    std::vector<Value> registers;
+    const Instruction* at;
+  };
+
+  void Enter(const Code& code, size_t argument_count);
+  void EnterCall(const Site& site, const ir::Node& node);
+  Value Leave(Register result);
+  void Execute();
+  void CallProfiled(const Operator& op, Arguments arguments, Value* results);
+  void CountStep();
+  void Explain(Error& error);
+
+  Host& host_;
+  Context& context_;
+  const int64_t max_call_depth_;
+  int64_t steps_left_ = INT64_MAX;
+  Profiler* profiler_ = nullptr;
+  std::vector<Frame> stack_;
+
+  // Registers that are free for the next call of their code, with the constants already in place.
+  std::unordered_map<const Code*, std::vector<std::vector<Value>>> idle_;
+};
+
+}  // namespace mrt::vm
