@@ -1,0 +1,13 @@
+load("//tools/build:layer.bzl", "layer")
+
+layer(
+    name = "passes",
+    visibility = [
+        "//cc/runtime:__pkg__",
+        "//cc/testing:__pkg__",
+    ],
+    deps = [
+        "//cc/ir",
+        "//cc/ops:call",
+    ],
+)

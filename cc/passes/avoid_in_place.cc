@@ -1,0 +1,65 @@
+#include <numeric>
+
+#include "cc/passes/passes.h"
+
+namespace mrt::passes {
+namespace {
+
+using ir::Block;
+using ir::Node;
+using ir::Var;
+
+bool OnlyReads(const Signature& signature, size_t input) {
+  if (input >= signature.parameters.size()) return true;
+  const Parameter::Access access = signature.parameters[input].access;
+  return access == Parameter::kRead || access == Parameter::kWrittenWhenTraining;
+}
+
+class Rewriter {
+ public:
+  explicit Rewriter(size_t variable_count) : latest_(variable_count), sole_owner_(variable_count) {
+    std::iota(latest_.begin(), latest_.end(), 0);
+  }
+
+  void Rewrite(Block& block) {
+    for (Node& node : block.nodes) {
+      Rename(node.inputs);
+      if (node.op && node.op->without_write && sole_owner_[node.inputs[0]] == &block) {
+        node.op = node.op->without_write.get();
+        latest_[node.inputs[0]] = node.outputs[0];
+      }
+      bool fresh = node.op != nullptr;
+      for (size_t i = 0; i < node.inputs.size(); ++i) {
+        if (node.op && OnlyReads(node.op->signature, i)) continue;
+        sole_owner_[node.inputs[i]] = nullptr;
+        fresh = false;
+      }
+      for (Block& inner : node.blocks) Rewrite(inner);
+      // Several results might be views of one another.
+      if (fresh && node.outputs.size() == 1) sole_owner_[node.outputs[0]] = &block;
+    }
+    Rename(block.results);
+    for (const Var result : block.results) sole_owner_[result] = nullptr;
+  }
+
+ private:
+  void Rename(ir::Vars& vars) {
+    for (Var& var : vars) {
+      const Var first = var;
+      while (latest_[var] != var) var = latest_[var];
+      latest_[first] = var;
+    }
+  }
+
+  std::vector<Var> latest_;  // The result that holds what a written variable would.
+  // For a new tensor that has no view and is in no container yet, the block that made it.
+  std::vector<const Block*> sole_owner_;
+};
+
+}  // namespace
+
+void AvoidInPlace(const Environment&, ir::Function& function) {
+  Rewriter(function.variables.size()).Rewrite(function.body);
+}
+
+}  // namespace mrt::passes

@@ -1,0 +1,70 @@
+#include "cc/passes/evaluator.h"
+
+namespace mrt::passes {
+namespace {
+
+// Of the value and, for a container, of its items; deeper levels are left out.
+int64_t ShallowBytes(const Value& value, bool with_items = true) {
+  if (value.is(Value::kTensor)) return value.AsTensor().storage()->size();
+  if (value.is(Value::kString)) return value.AsString().size();
+  if (!value.is_container() || !with_items) return 0;
+  int64_t bytes = 0;
+  for (const Value& item : value.AsContainer().items())
+    bytes += sizeof item + ShallowBytes(item, false);
+  return bytes;
+}
+
+int64_t ShallowBytes(const std::vector<Value>& values) {
+  int64_t bytes = 0;
+  for (const Value& value : values) bytes += ShallowBytes(value);
+  return bytes;
+}
+
+// A weight is known by its address. A vector is known by its contents, because passes compute them.
+void AppendKey(std::string& key, const Value& value) {
+  if (value.is(Value::kList)) return AppendText(key, value.AsInts());
+  key += Concat(value, ";");
+  if (!value.is(Value::kTensor)) return;
+  const Tensor& tensor = value.AsTensor();
+  if (tensor.rank() == 1 && tensor.IsContiguous()) {
+    key.append(reinterpret_cast<const char*>(tensor.bytes()),
+               tensor.numel() * tensor.element_size());
+  } else {
+    key += Concat(reinterpret_cast<uintptr_t>(tensor.bytes()), tensor.strides());
+  }
+}
+
+}  // namespace
+
+std::optional<std::vector<Value>> Evaluator::TryFold(const Operator& op,
+                                                     std::vector<Value> arguments) {
+  constexpr int64_t kFreeBytes = 16 << 20;
+  constexpr int64_t kMostGrowth = 8;
+  constexpr std::chrono::seconds kLongest{2};
+  // A context of its own holds the operator to a budget before it allocates.
+  Context bounded(1, kFreeBytes + kMostGrowth * ShallowBytes(arguments));
+  bounded.BeginCall(kLongest);
+  try {
+    std::vector<Value> results = Call(op, bounded, std::move(arguments));
+    int64_t made = bounded.allocator().statistics().live_bytes;
+    for (const Value& result : results) {
+      if (!result.is(Value::kTensor) && result.identity() && result.identity()->is_unique())
+        made += ShallowBytes(result);
+    }
+    context_.allocator().CheckAffordable(folded_bytes_ + made);
+    folded_bytes_ += made;
+    return results;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+Value Evaluator::Pack(const Operator& op, const std::vector<Value>& arguments) {
+  std::string key = op.name();
+  for (const Value& argument : arguments) AppendKey(key, argument);
+  Packed& packed = packed_[key];
+  if (packed.result.is_none()) packed = {arguments, Call(op, context_, arguments)[0]};
+  return packed.result;
+}
+
+}  // namespace mrt::passes

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cc/ops/call.h"
+
+namespace mrt::passes {
+
+// Runs operators while a model is compiled. What it makes counts against the model's memory.
+class Evaluator {
+ public:
+  explicit Evaluator(Context& context) : context_(context) {}
+
+  // The results of a pure operator. Nothing if it fails, which the call that reaches it should
+  // report, or if it takes far more time or memory than its arguments suggest.
+  std::optional<std::vector<Value>> TryFold(const Operator& op, std::vector<Value> arguments);
+
+  // The result of a packing operator. Equal arguments share one, across all methods.
+  Value Pack(const Operator& op, const std::vector<Value>& arguments);
+
+  Context& context() { return context_; }
+
+ private:
+  struct Packed {
+    std::vector<Value> arguments;  // Kept, since the key holds their addresses.
+    Value result;
+  };
+
+  Context& context_;
+  int64_t folded_bytes_ = 0;
+  std::map<std::string, Packed> packed_;
+};
+
+}  // namespace mrt::passes

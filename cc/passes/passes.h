@@ -1,0 +1,51 @@
+// The rewrites, in the order in which they run. Each keeps the meaning of a function, and each
+// lives in the file that its comment names.
+#pragma once
+
+#include "cc/base/limits.h"
+#include "cc/ir/program.h"
+#include "cc/passes/evaluator.h"
+#include "cc/passes/mutability.h"
+
+namespace mrt::passes {
+
+struct Environment {
+  ir::Program& program;
+  OperatorSet& operators;
+  const Limits& limits;
+  const Mutability& mutability;
+  Evaluator& evaluator;
+};
+
+// specialize.cc: the method for this one object. Calls are inlined, attributes that are never
+// assigned become constants, operators on constant numbers and strings are folded, and branches
+// that cannot be taken go. It makes no new tensor or list, so it can run before writes are known.
+ir::Function Freeze(const Environment& environment, const ir::Function& method, const Value& self);
+
+// avoid_in_place.cc: an in-place operator on a tensor that nothing else refers to becomes pure,
+// which frees the later passes from caring about most writes.
+void AvoidInPlace(const Environment& environment, ir::Function& function);
+
+// specialize.cc: as Freeze, and also folds the tensors and lists that are never written.
+void FoldConstants(const Environment& environment, ir::Function& function);
+
+// select_packed.cc: convolutions and matrix products with constant weights become the operators
+// in packed.h, with their weights still plain.
+void SelectPackedOperators(const Environment& environment, ir::Function& function);
+
+// fold_affine.cc: a BatchNorm, or a constant scale or shift, goes into the weights before it.
+void FoldAffine(const Environment& environment, ir::Function& function);
+
+// layout.cc: convolutions give channels-last results wherever nothing can tell.
+void ChooseLayouts(const Environment& environment, ir::Function& function);
+
+// fuse.cc: a residual sum and an activation go into the last step of the packed operator before.
+void FuseEpilogues(const Environment& environment, ir::Function& function);
+
+// dead_code.cc: nodes that have no effect, and whose results are unused, go.
+void RemoveDeadCode(ir::Function& function);
+
+// select_packed.cc: finishes SelectPackedOperators, now that the weights are final.
+void PackWeights(const Environment& environment, ir::Function& function);
+
+}  // namespace mrt::passes

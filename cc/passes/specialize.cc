@@ -1,0 +1,419 @@
+// A partial evaluator. It copies a function node by node, and leaves out whatever it can work out.
+#include <algorithm>
+
+#include "cc/ir/instance.h"
+#include "cc/passes/aliases.h"
+#include "cc/passes/passes.h"
+#include "cc/passes/tensor_facts.h"
+
+namespace mrt::passes {
+namespace {
+
+using ir::Block;
+using ir::Function;
+using ir::kNoVar;
+using ir::Node;
+using ir::Var;
+using ir::Vars;
+
+bool IsDropout(const Signature& signature) {
+  return signature.name.starts_with("aten::") && signature.parameters.size() == 3 &&
+         (signature.name.ends_with("dropout") || signature.name.ends_with("dropout_")) &&
+         signature.results.size() == 1;
+}
+
+// These return a part of a container, which exists already.
+bool IsAccessor(const Signature& signature) {
+  const std::string_view name = signature.base_name();
+  return name == "aten::__getitem__" || name == "prim::TupleIndex" ||
+         name == "prim::ModuleContainerIndex";
+}
+
+bool MayReshape(const Node& node) {
+  if (!node.op) return node.kind == Node::kCall || node.kind == Node::kCallMethod;
+  const std::vector<Parameter>& parameters = node.op->signature.parameters;
+  return node.op->signature.reshapes || (!parameters.empty() && parameters.back().is_out());
+}
+
+class Specializer {
+ public:
+  // With `aliases` of the source, new tensors and lists are folded too.
+  Specializer(const Environment& environment, const Aliases* aliases, bool trust_ranks)
+      : environment_(environment), aliases_(aliases), trust_ranks_(trust_ranks) {}
+
+  Function Run(const Function& source, const Value* self) {
+    out_.name = source.name;
+    out_.parameters = source.parameters;
+    out_.result_type = source.result_type;
+    for (const Parameter& parameter : source.parameters)
+      out_.body.parameters.push_back(NewVar(parameter.type.get()));
+    Vars arguments = out_.body.parameters;
+    if (self) arguments[0] = Constant(*self);
+    const Var result = Inline(source, arguments, aliases_, out_.body);
+    out_.body.results = {result == kNoVar ? Constant({}) : result};
+    return std::move(out_);
+  }
+
+  // If so, a rank that was taken as known may have changed.
+  bool saw_reshaping() const { return saw_reshaping_; }
+  bool pruned() const { return pruned_; }
+
+ private:
+  // One copy of a source function.
+  struct Scope {
+    const Function& source;
+    const Aliases* aliases;
+    std::vector<Var> copies;
+  };
+
+  struct Known {
+    bool present = false;       // It is not None.
+    Var sizes_of = kNoVar;      // It is the list of that tensor's sizes.
+    std::optional<Vars> items;  // It is a tuple, or a list that never changes.
+  };
+
+  Var NewVar(const Type* type) {
+    const bool present = type && type->kind >= Type::kBool && type->kind <= Type::kDict;
+    known_.push_back({.present = present});
+    return out_.NewVar();
+  }
+
+  Var Constant(Value value) {
+    known_.push_back({.present = !value.is_none()});
+    return out_.NewConstant(std::move(value));
+  }
+
+  Var Copy(Scope& scope, Var var) {
+    if (scope.copies[var] == kNoVar) scope.copies[var] = Constant(*scope.source.constant(var));
+    return scope.copies[var];
+  }
+
+  Vars Copy(Scope& scope, const Vars& vars) {
+    Vars copies;
+    for (const Var var : vars) copies.push_back(Copy(scope, var));
+    return copies;
+  }
+
+  static void Bind(Scope& scope, const Vars& vars, const Vars& copies) {
+    for (size_t i = 0; i < vars.size(); ++i) scope.copies[vars[i]] = copies[i];
+  }
+
+  const Value* ConstantOfKind(Var var, Value::Kind kind) const {
+    const Value* value = out_.constant(var);
+    return value && value->is(kind) ? value : nullptr;
+  }
+
+  static bool NeverWritten(const Scope& scope, Var var, Writes writes) {
+    return scope.aliases && (scope.aliases->WritesThrough(var) & writes) == 0;
+  }
+
+  // Returns the result, or kNoVar if the function always raises.
+  Var Inline(const Function& function, const Vars& arguments, const Aliases* aliases, Block& out) {
+    Scope scope{function, aliases, std::vector<Var>(function.variables.size(), kNoVar)};
+    Count(function.variables.size() / 16);
+    Bind(scope, function.body.parameters, arguments);
+    inlining_.push_back(&function);
+    const bool returns = CopyNodes(scope, function.body, out);
+    inlining_.pop_back();
+    return returns ? Copy(scope, function.body.results[0]) : kNoVar;
+  }
+
+  void Count(int64_t nodes) {
+    MRT_REQUIRE((visited_ += nodes) <= environment_.limits.graph_size, kLimitExceeded, out_.name,
+                " has more than ", environment_.limits.graph_size,
+                " operations once its calls are inlined");
+  }
+
+  // These return whether the code after them can be reached.
+  bool CopyNodes(Scope& scope, const Block& block, Block& out) {
+    const NestingGuard guard(depth_, "a call, branch or loop");
+    for (const Node& node : block.nodes) {
+      Count(1 + (node.inputs.size() + node.outputs.size()) / 16);
+      const bool is_call = node.kind == Node::kCall || node.kind == Node::kCallMethod;
+      const bool continues = node.kind == Node::kIf     ? CopyIf(scope, node, out)
+                             : node.kind == Node::kLoop ? CopyLoop(scope, node, out)
+                             : is_call                  ? CopyCall(scope, node, out)
+                                                        : CopyStraight(scope, node, out);
+      if (!continues) return false;
+    }
+    return true;
+  }
+
+  // Into the block that `node` itself would have gone to.
+  bool CopyTakenBranch(Scope& scope, const Node& node, const Block& branch, Block& out) {
+    if (!CopyNodes(scope, branch, out)) return false;
+    Bind(scope, node.outputs, Copy(scope, branch.results));
+    return true;
+  }
+
+  bool CopyBranch(Scope& scope, const Block& branch, Var condition, bool taken_if, Block& out) {
+    const size_t checkpoint = facts_.Checkpoint();
+    facts_.Assume(condition, taken_if);
+    const bool continues = CopyNodes(scope, branch, out);
+    if (continues) out.results = Copy(scope, branch.results);
+    facts_.Forget(checkpoint);
+    return continues;
+  }
+
+  // An `if` that raises on one side becomes a bare guard, and its other side follows it in line.
+  bool CopyIf(Scope& scope, const Node& node, Block& out) {
+    const Var condition = Copy(scope, node.inputs[0]);
+    if (const Value* known = ConstantOfKind(condition, Value::kBool)) {
+      pruned_ = true;
+      return CopyTakenBranch(scope, node, node.blocks[known->AsBool() ? 0 : 1], out);
+    }
+    std::vector<Block> blocks(2);
+    if (!CopyBranch(scope, node.blocks[0], condition, true, blocks[0])) {
+      AddBlocks(node, {condition}, std::move(blocks), out);
+      facts_.Assume(condition, false);
+      return CopyTakenBranch(scope, node, node.blocks[1], out);
+    }
+    if (!CopyBranch(scope, node.blocks[1], condition, false, blocks[1])) {
+      Block taken = std::exchange(blocks[0], {});
+      AddBlocks(node, {condition}, std::move(blocks), out);
+      facts_.Assume(condition, true);
+      std::move(taken.nodes.begin(), taken.nodes.end(), std::back_inserter(out.nodes));
+      Bind(scope, node.outputs, taken.results);
+      return true;
+    }
+    Node& copy = AddBlocks(node, {condition}, std::move(blocks), out);
+    Bind(scope, node.outputs, MergeBranches(copy));
+    return true;
+  }
+
+  [[gnu::noinline]] static Node& AddBlocks(const Node& node, const Vars& inputs,
+                                           std::vector<Block> blocks, Block& out) {
+    return out.nodes.emplace_back(Node{.kind = node.kind,
+                                       .inputs = inputs,
+                                       .blocks = std::move(blocks),
+                                       .location = node.location});
+  }
+
+  // Gives the node its outputs. Where both branches agree, later code need not depend on it.
+  Vars MergeBranches(Node& node) {
+    Vars merged;
+    for (size_t i = 0; i < node.blocks[0].results.size(); ++i) {
+      const Var a = node.blocks[0].results[i];
+      const Var b = node.blocks[1].results[i];
+      node.outputs.push_back(NewVar(nullptr));
+      known_.back().present = known_[a].present && known_[b].present;
+      const Value* x = ConstantOfKind(a, Value::kBool);
+      const Value* y = ConstantOfKind(b, Value::kBool);
+      merged.push_back(a == b || (x && y && x->AsBool() == y->AsBool()) ? a : node.outputs.back());
+    }
+    return merged;
+  }
+
+  bool CopyLoop(Scope& scope, const Node& node, Block& out) {
+    const Vars inputs = Copy(scope, node.inputs);
+    const Value* limit = ConstantOfKind(inputs[0], Value::kInt);
+    const Value* condition = ConstantOfKind(inputs[1], Value::kBool);
+    if ((limit && limit->AsInt() <= 0) || (condition && !condition->AsBool())) {
+      Bind(scope, node.outputs, Vars(inputs.begin() + 2, inputs.end()));
+      return true;
+    }
+    const Block& source = node.blocks[0];
+    std::vector<Block> body(1);
+    for (size_t i = 0; i < source.parameters.size(); ++i)
+      body[0].parameters.push_back(NewVar(nullptr));
+    Bind(scope, source.parameters, body[0].parameters);
+    if (!CopyBranch(scope, source, kNoVar, true, body[0]))
+      body[0].results.resize(source.results.size(), Constant({}));
+    Node& copy = AddBlocks(node, inputs, std::move(body), out);
+    for (size_t i = 0; i < node.outputs.size(); ++i) copy.outputs.push_back(NewVar(nullptr));
+    Bind(scope, node.outputs, copy.outputs);
+    return true;
+  }
+
+  // Null for a call that stays: its target is unknown, or it recurses.
+  const Function* Callee(const Node& node, const Vars& inputs) {
+    const Value* object =
+        node.kind == Node::kCallMethod ? ConstantOfKind(inputs[0], Value::kObject) : nullptr;
+    if (node.kind == Node::kCallMethod && !object) return nullptr;
+    const Function* callee = environment_.program.FindFunction(
+        object ? Concat(object->AsObject().class_name(), ".", node.name) : node.name);
+    const bool fits = callee && callee->parameters.size() == inputs.size();
+    return fits && std::find(inlining_.begin(), inlining_.end(), callee) == inlining_.end()
+               ? callee
+               : nullptr;
+  }
+
+  bool CopyCall(Scope& scope, const Node& node, Block& out) {
+    const Vars inputs = Copy(scope, node.inputs);
+    const Function* callee = Callee(node, inputs);
+    if (!callee) return CopyStraight(scope, node, out);
+    return (scope.copies[node.outputs[0]] = Inline(*callee, inputs, nullptr, out)) != kNoVar;
+  }
+
+  [[gnu::noinline]] bool CopyStraight(Scope& scope, const Node& node, Block& out) {
+    const Vars inputs = Copy(scope, node.inputs);
+    std::optional<Vars> results =
+        node.op ? SimplifyOperator(node, inputs, out) : Simplify(scope, node, inputs);
+    if (!results && node.op) results = Fold(scope, node, inputs);
+    Bind(scope, node.outputs, results ? *results : Keep(scope, node, inputs, out));
+    return !node.Raises();
+  }
+
+  Vars Keep(const Scope& scope, const Node& node, const Vars& inputs, Block& out) {
+    Node& copy = out.nodes.emplace_back(node);
+    copy.inputs = inputs;
+    for (size_t i = 0; i < copy.outputs.size(); ++i)
+      copy.outputs[i] = NewVar(node.op ? node.op->signature.results[i].get() : nullptr);
+    saw_reshaping_ |= MayReshape(copy);
+    if (trust_ranks_) facts_.Add(copy);
+    if (copy.outputs.size() != 1) return copy.outputs;
+
+    Known& known = known_[copy.outputs[0]];
+    const bool fixed = NeverWritten(scope, node.outputs[0], kContainerWrites);
+    known.present |= node.kind >= Node::kNewObject && node.kind <= Node::kNewDict;
+    if (node.kind == Node::kNewTuple || (node.kind == Node::kNewList && fixed))
+      known.items = inputs;
+    if (fixed && trust_ranks_ && node.Is("aten::size")) known.sizes_of = inputs[0];
+    return copy.outputs;
+  }
+
+  // The values of `vars`, if all are constants that no method changes.
+  std::optional<std::vector<Value>> StableValues(const Vars& vars) const {
+    if (!std::all_of(vars.begin(), vars.end(), [&](Var var) { return out_.constant(var); }))
+      return std::nullopt;
+    std::vector<Value> values;
+    for (const Var var : vars) {
+      if (!environment_.mutability.IsStable(*out_.constant(var))) return std::nullopt;
+      values.push_back(*out_.constant(var));
+    }
+    return values;
+  }
+
+  Vars Constants(const std::vector<Value>& values) {
+    Vars vars;
+    for (const Value& value : values) vars.push_back(Constant(value));
+    return vars;
+  }
+
+  std::optional<Vars> Simplify(const Scope& scope, const Node& node, const Vars& inputs) {
+    const Value first =
+        !inputs.empty() && out_.constant(inputs[0]) ? *out_.constant(inputs[0]) : Value();
+    switch (node.kind) {
+      case Node::kGetAttribute:
+        if (!first.is(Value::kObject) || node.slot >= first.AsObject().items().size() ||
+            environment_.mutability.IsAssigned(first.AsObject(), node.slot)) {
+          return std::nullopt;
+        }
+        return Vars{Constant(first.AsObject().slot(node.slot))};
+      case Node::kUnpack: {
+        const bool fixed =
+            first.is(Value::kTuple) || (first.is(Value::kList) && StableValues(inputs));
+        const std::optional<Vars> items =
+            fixed ? Constants(first.AsSequence()) : known_[inputs[0]].items;
+        return items && items->size() == node.outputs.size() ? items : std::nullopt;
+      }
+      case Node::kIsInstance:
+        if (!StableValues(inputs)) return std::nullopt;
+        return Vars{Constant(ir::IsInstance(first, *node.type))};
+      case Node::kNewTuple:
+      case Node::kNewList: {
+        const bool is_list = node.kind == Node::kNewList;
+        if (is_list && !NeverWritten(scope, node.outputs[0], kAllWrites)) return std::nullopt;
+        std::optional<std::vector<Value>> items = StableValues(inputs);
+        if (!items) return std::nullopt;
+        return Vars{
+            Constant((is_list ? Value::NewList : Value::NewTuple)(*std::move(items), node.type))};
+      }
+      default:
+        return std::nullopt;
+    }
+  }
+
+  Var RankOf(Var tensor, ir::Location location, Block& out) {
+    if (const std::optional<int64_t> rank = facts_.Rank(tensor)) return Constant(*rank);
+    const Node& dim = out.nodes.emplace_back(Node{.inputs = {facts_.RankSource(tensor)},
+                                                  .outputs = {NewVar(nullptr)},
+                                                  .op = environment_.operators.Find("aten::dim"),
+                                                  .location = location});
+    facts_.Add(dim);
+    return dim.outputs[0];
+  }
+
+  // What can be said of an operator although not all of its arguments are constants.
+  std::optional<Vars> SimplifyOperator(const Node& node, const Vars& inputs, Block& out) {
+    if (inputs.empty() || node.outputs.size() != 1) return std::nullopt;
+    const Known& first = known_[inputs[0]];
+    if (node.Is("aten::dim") && trust_ranks_) return Vars{RankOf(inputs[0], node.location, out)};
+    if (node.Is("aten::len.t") && first.sizes_of != kNoVar)
+      return Vars{RankOf(first.sizes_of, node.location, out)};
+    if (node.Is("aten::len.t") && first.items) return Vars{Constant(first.items->size())};
+    if (first.items && inputs.size() == 2 && IsAccessor(node.op->signature)) {
+      const Value* index = ConstantOfKind(inputs[1], Value::kInt);
+      const int64_t count = first.items->size();
+      if (!index || index->AsInt() < -count || index->AsInt() >= count) return std::nullopt;
+      return Vars{(*first.items)[(index->AsInt() + count) % count]};
+    }
+    if ((node.Is("aten::__is__") || node.Is("aten::__isnot__")) && first.present &&
+        ConstantOfKind(inputs[1], Value::kNone)) {
+      return Vars{Constant(node.Is("aten::__isnot__"))};
+    }
+    if (IsDropout(node.op->signature)) {
+      const Value* training = ConstantOfKind(inputs[2], Value::kBool);
+      if (training && !training->AsBool()) return Vars{inputs[0]};
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Vars> Fold(const Scope& scope, const Node& node, const Vars& inputs) {
+    const Signature& signature = node.op->signature;
+    if (!node.op->implementation || signature.random || signature.effect || node.outputs.empty())
+      return std::nullopt;
+    for (size_t i = 0; i < node.outputs.size() && !IsAccessor(signature); ++i) {
+      const Type& type = *signature.results[i];
+      const Writes writes = type.kind == Type::kTensor ? kTensorWrites : kAllWrites;
+      if (!type.IsImmutable() && !NeverWritten(scope, node.outputs[i], writes)) return std::nullopt;
+    }
+    std::optional<std::vector<Value>> values = StableValues(inputs);
+    if (!values || MayWrite(scope.source, node)) return std::nullopt;
+    values = environment_.evaluator.TryFold(*node.op, *std::move(values));
+    return values ? std::optional(Constants(*values)) : std::nullopt;
+  }
+
+  const Environment& environment_;
+  const Aliases* aliases_;
+  const bool trust_ranks_;
+  Function out_;
+  TensorFacts facts_{out_};
+  std::vector<Known> known_;  // For each variable of out_.
+  std::vector<const Function*> inlining_;
+  int64_t visited_ = 0;
+  int depth_ = 0;
+  bool saw_reshaping_ = false;
+  bool pruned_ = false;
+};
+
+Function Specialize(const Environment& environment, const Function& source, const Value* self,
+                    const Aliases* aliases, bool& pruned) {
+  Specializer specializer(environment, aliases, true);
+  Function function = specializer.Run(source, self);
+  pruned = specializer.pruned();
+  if (specializer.saw_reshaping())
+    function = Specializer(environment, aliases, false).Run(source, self);
+  RemoveDeadCode(function);
+  return function;
+}
+
+}  // namespace
+
+Function Freeze(const Environment& environment, const Function& method, const Value& self) {
+  MRT_CHECK_FILE(!method.parameters.empty(), "method ", method.name, " does not take its object");
+  bool pruned;
+  return Specialize(environment, method, &self, nullptr, pruned);
+}
+
+void FoldConstants(const Environment& environment, Function& function) {
+  // A pruned branch may have held the one write that kept something else from folding.
+  constexpr int kMostRounds = 4;
+  bool pruned = true;
+  for (int round = 0; round < kMostRounds && pruned; ++round) {
+    const Aliases aliases(function);
+    function = Specialize(environment, function, nullptr, &aliases, pruned);
+  }
+}
+
+}  // namespace mrt::passes
