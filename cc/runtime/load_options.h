@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "cc/base/limits.h"
+#include "cc/passes/pipeline.h"
+
+namespace mrt {
+
+// When an operator that this build lacks is an error.
+enum class OperatorCheck : uint8_t {
+  kForward,      // At load, if `forward` can still reach it once dead branches are pruned.
+  kEverything,   // At load, wherever it is.
+  kWhenReached,  // Only when a call gets to it.
+};
+
+struct CustomOperator {
+  Signature signature;
+  std::shared_ptr<const Implementation> implementation;
+};
+
+struct LoadOptions {
+  // The linked operators and the custom ones.
+  OperatorSet MakeOperatorSet() const {
+    OperatorSet operators(LinkedOperators());
+    for (const CustomOperator& custom : custom_operators)
+      operators.Define(custom.signature, custom.implementation);
+    return operators;
+  }
+
+  Limits limits;
+  passes::PassSet passes;
+  OperatorCheck operator_check = OperatorCheck::kForward;
+  bool prefer_source = false;
+  std::vector<CustomOperator> custom_operators;
+};
+
+}  // namespace mrt

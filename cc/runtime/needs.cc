@@ -1,0 +1,41 @@
+#include "cc/runtime/needs.h"
+
+namespace mrt {
+
+void Missing::AddOperatorsOf(const ir::Function& function) {
+  ir::ForEachNode(function.body, [&](const ir::Node& node) {
+    if (node.op && !node.op->implementation) operators.insert(node.op->name());
+  });
+}
+
+void Missing::AddAllOf(ir::Program& program, OperatorSet& known) {
+  for (const std::string& name : program.FunctionNames()) {
+    try {
+      AddOperatorsOf(*program.FindFunction(name));
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::kMissingOperator) throw;
+    }
+  }
+  // Those that kept a function from being read at all.
+  for (const ir::OperatorUse& use : program.ListedOperators()) {
+    if (!known.Find(use.name, static_cast<int>(program.facts.operator_version)))
+      operators.insert(use.name);
+  }
+  for (const ir::Recipe::Step& step : program.recipe.steps) {
+    const std::string& name = step.object.AsObject().class_name();
+    const std::string constructor = ir::BuiltInClassConstructor(name);
+    if (!constructor.empty() && !known.FindImplemented(constructor)) classes.insert(name);
+  }
+}
+
+void Missing::ThrowIfAny() const {
+  std::vector<std::string> parts;
+  if (!operators.empty())
+    parts.push_back(
+        Concat(operators.size() == 1 ? "the operator " : "the operators ", Join(operators)));
+  if (!classes.empty())
+    parts.push_back(Concat(classes.size() == 1 ? "the class " : "the classes ", Join(classes)));
+  MRT_REQUIRE(parts.empty(), kMissingOperator, "this build of mrt lacks ", Join(parts, ", and "));
+}
+
+}  // namespace mrt

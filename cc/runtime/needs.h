@@ -1,0 +1,24 @@
+// What a program needs of a build, and what the build lacks.
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "cc/ir/program.h"
+
+namespace mrt {
+
+struct Missing {
+  void AddOperatorsOf(const ir::Function& function);
+
+  // Every operator that the file lists, and every built-in class, whether it is reached or not.
+  void AddAllOf(ir::Program& program, OperatorSet& known);
+
+  // Names them all in one error.
+  void ThrowIfAny() const;
+
+  std::set<std::string> operators;
+  std::set<std::string> classes;
+};
+
+}  // namespace mrt

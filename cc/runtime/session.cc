@@ -1,0 +1,75 @@
+#include "cc/runtime/session.h"
+
+#include "cc/runtime/arguments.h"
+#include "cc/runtime/rebuild.h"
+#include "cc/runtime/results.h"
+
+namespace mrt {
+namespace {
+
+class RestOnExit {
+ public:
+  explicit RestOnExit(ThreadPool& threads) : threads_(threads) {}
+  RestOnExit(const RestOnExit&) = delete;
+  ~RestOnExit() { threads_.Rest(); }
+
+ private:
+  ThreadPool& threads_;
+};
+
+}  // namespace
+
+Session::Session(std::shared_ptr<Model> model, int threads)
+    : model_(std::move(model)),
+      context_(threads > 0 ? threads : FastCoreCount(), model_->limits().session_memory),
+      interpreter_(*this, context_, model_->limits().call_depth) {}
+
+Value Session::Call(std::string_view method, std::span<const Value> arguments) {
+  context_.BeginCall(timeout);
+  const RestOnExit rest(context_.threads());
+  const vm::Code& code = model_->MethodCode(method);
+  std::vector<Value> bound;
+  bound.reserve(code.function.parameters.size());
+  bound.push_back(Localize(model_->root()));
+  BindArguments(code.function, arguments, bound);
+  // A default is the model's, and the method may write to it.
+  for (size_t i = 1 + arguments.size(); i < bound.size(); ++i)
+    bound[i] = Detach(context_, Value(bound[i]), true);
+  return Detach(context_, interpreter_.Run(code, bound), keep_strides);
+}
+
+void Session::Reset() {
+  interpreter_.DropFrames();
+  values_.clear();
+  storages_.clear();
+}
+
+// The bytes are copied only if a write really comes, so a cautious analysis costs no memory.
+Ref<Storage> Session::Localize(const Ref<Storage>& storage) {
+  if (storage->is_frozen()) return storage;
+  Ref<Storage>& copy = storages_[storage.get()];
+  if (!copy)
+    copy = Storage::CopyOnWrite(
+        Bytes(storage->data(), storage->size(), std::make_shared<Ref<Storage>>(storage)));
+  return copy;
+}
+
+// Freezing has walked every constant, so none nests too deeply.
+Value Session::Localize(const Value& constant) {
+  if ((!constant.is_container() && !constant.is(Value::kTensor)) ||
+      constant.identity()->is_frozen())
+    return constant;
+  if (const auto found = values_.find(constant.identity()); found != values_.end())
+    return found->second;
+  Value copy;
+  if (constant.is_container()) {
+    copy = Rebuild(constant, [&](const Value& item) { return Localize(item); });
+  } else {
+    const Tensor& tensor = constant.AsTensor();
+    copy = Tensor(Localize(tensor.storage()), tensor.dtype(), tensor.sizes(), tensor.strides(),
+                  tensor.offset(), tensor.attachment());
+  }
+  return values_[constant.identity()] = copy;
+}
+
+}  // namespace mrt

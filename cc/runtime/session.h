@@ -1,0 +1,51 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <span>
+#include <unordered_map>
+
+#include "cc/runtime/model.h"
+#include "cc/vm/interpreter.h"
+
+namespace mrt {
+
+// All that changes as a model runs: its state, its memory, its threads and its random numbers.
+// One thread at a time may use it, but any may cancel.
+class Session final : vm::Host {
+ public:
+  // With zero threads, it takes one for each fast core.
+  explicit Session(std::shared_ptr<Model> model, int threads = 0);
+
+  // The result shares nothing with the session.
+  Value Call(std::string_view method, std::span<const Value> arguments);
+
+  // Puts the model's attributes back to how the file has them.
+  void Reset();
+
+  Context& context() { return context_; }
+  void set_profiler(vm::Profiler* profiler) { interpreter_.set_profiler(profiler); }
+
+  std::chrono::nanoseconds timeout{0};
+  bool keep_strides = false;
+
+ private:
+  const vm::Code& FindCode(const std::string& function_name) override {
+    return model_->FunctionCode(function_name);
+  }
+  std::vector<std::string> Describe(ir::Location location) override {
+    return model_->Describe(location);
+  }
+  Value Localize(const Value& constant) override;
+  Ref<Storage> Localize(const Ref<Storage>& storage);
+
+  std::shared_ptr<Model> model_;
+  Context context_;
+  vm::Interpreter interpreter_;
+
+  // The session's copies of what the model did not freeze, by the original.
+  std::unordered_map<const HeapObject*, Value> values_;
+  std::unordered_map<const Storage*, Ref<Storage>> storages_;
+};
+
+}  // namespace mrt
