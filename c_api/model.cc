@@ -1,0 +1,87 @@
+#include "c_api/handles.h"
+#include "cc/ir/printer.h"
+#include "cc/runtime/formats.h"
+#include "cc/runtime/inspect.h"
+
+namespace mrt::c_api {
+namespace {
+
+// Also sets the name. A damaged file still gets its events, with no extra files in them.
+Value DescribeLoad(const mrt_source& source, const Limits& limits, std::string& name) {
+  std::map<std::string, Bytes> extra_files;
+  Guard([&] { extra_files = ReadExtraFiles(source.bytes, limits); });
+  const auto named = extra_files.find("model_name");
+  name = named == extra_files.end() ? source.path : std::string(named->second.view());
+  return MakeRecord({{"name", name},
+                     {"size", source.bytes.size()},
+                     {"extra_files", DescribeExtraFiles(extra_files)}});
+}
+
+mrt_model* Load(const mrt_source& source, const mrt_options& options) {
+  auto handle = std::make_unique<mrt_model>();
+  handle->observer = options.observer;
+  options.observer.Watch(
+      MRT_EVENT_LOAD_STARTED,
+      [&] { return DescribeLoad(source, options.load.limits, handle->name); },
+      [&] {
+        handle->model = std::make_shared<Model>(
+            options.copy ? Bytes::CopyOf(source.bytes.view()) : source.bytes, options.load);
+      });
+  return handle.release();
+}
+
+}  // namespace
+
+extern "C" {
+
+mrt_status mrt_model_load(const mrt_source* source, const mrt_options* options, mrt_model** model) {
+  return Create(model, [&] { return Load(Open(source), options ? Open(options) : mrt_options()); });
+}
+
+void mrt_model_release(mrt_model* model) { Release(model); }
+
+mrt_status mrt_model_method_count(const mrt_model* model, size_t* count) {
+  return Guard([&] { *Need(count) = Open(model).model->method_names().size(); });
+}
+
+mrt_status mrt_model_method_name(const mrt_model* model, size_t index, const char** name) {
+  return Guard([&] {
+    const std::vector<std::string>& names = Open(model).model->method_names();
+    MRT_CHECK(index < names.size(), "the model has no method number ", index);
+    *Need(name) = names[index].c_str();
+  });
+}
+
+mrt_status mrt_model_describe_method(const mrt_model* model, const char* method,
+                                     mrt_value** description) {
+  return CreateValue(description, [&] {
+    return DescribeMethod(Open(model).model->MethodAsWritten(Need(method)));
+  });
+}
+
+mrt_status mrt_model_print_method(const mrt_model* model, const char* method, mrt_value** text) {
+  return CreateValue(text, [&] {
+    return Printable(ir::Print(Open(model).model->MethodCode(Need(method)).function));
+  });
+}
+
+mrt_status mrt_model_extra_file(const mrt_model* model, const char* name, const void** data,
+                                size_t* size) {
+  return Guard([&] {
+    const std::map<std::string, Bytes>& files = Open(model).model->facts().extra_files;
+    const auto found = files.find(Need(name));
+    MRT_REQUIRE(found != files.end(), kNotFound, "the model has no extra file named ", name);
+    *Need(data) = found->second.data();
+    *Need(size) = found->second.size();
+  });
+}
+
+mrt_status mrt_inspect(const mrt_source* source, const mrt_options* options,
+                       mrt_value** description) {
+  return CreateValue(description, [&] {
+    return Inspect(Open(source).bytes, options ? Open(options).load : LoadOptions());
+  });
+}
+
+}  // extern "C"
+}  // namespace mrt::c_api

@@ -1,0 +1,405 @@
+/* mrt: runs PyTorch Mobile and TorchScript models on the CPU. This header is the whole interface.
+ *
+ *   mrt_source* file; mrt_model* model; mrt_session* session; mrt_value *input, *output;
+ *   mrt_source_open_path("model.ptl", &file);
+ *   mrt_model_load(file, NULL, &model);
+ *   mrt_session_new(model, 0, &session);
+ *   mrt_tensor_new(MRT_FLOAT32, sizes, 4, pixels, pixel_bytes, &input);
+ *   if (mrt_session_call(session, "forward", &input, 1, &output) != MRT_OK) puts(mrt_last_error());
+ *
+ * Errors. A function that can fail returns an mrt_status, and mrt_last_error says why. It leaves
+ *   nothing to clean up, and its handles stay usable. A NULL handle, or one of another type, is an
+ *   error like any other. No exception and no signal comes out of a call.
+ * Ownership. A handle that comes back through a `T**` is yours: release it once. Releasing NULL is
+ *   harmless. Handles keep alive what they need, so they may be released in any order. Any other
+ *   pointer that comes back is lent, for as long as the handle that it came from lives. What you
+ *   pass in is only read during the call, unless the function says that it borrows it.
+ * Threads. Any number may use a source, a model or a value at once. Calls on one session take
+ *   turns; give each thread its own to run in parallel. Options must not change while in use.
+ * Text is UTF-8.
+ * Stability. Later releases only add: functions, numbers and the keys of descriptions stay.
+ */
+#ifndef MRT_H_
+#define MRT_H_
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifndef MRT_API
+#define MRT_API __attribute__((visibility("default")))
+#endif
+
+/* In C++, a number from a later release must be a valid value of the enum too. */
+#ifdef __cplusplus
+#define MRT_ENUM(name) enum name : int
+#else
+#define MRT_ENUM(name) enum name
+#endif
+
+typedef struct mrt_source mrt_source;   /* The bytes of a file. */
+typedef struct mrt_options mrt_options; /* How to load a model. */
+typedef struct mrt_model mrt_model;     /* Code and weights, which sessions share. */
+typedef struct mrt_session mrt_session; /* A model's state, working memory and threads. */
+typedef struct mrt_value mrt_value;     /* An argument or a result. */
+
+/* ---- Versions and errors ----------------------------------------------------------------------
+ */
+
+/* Rises by one with each release that adds to this header. */
+#define MRT_ABI_VERSION 1
+
+MRT_API int32_t mrt_abi_version(void);
+MRT_API const char* mrt_version(void); /* "major.minor.patch" */
+
+typedef MRT_ENUM(mrt_status){
+    MRT_OK = 0,
+    MRT_ERROR_INVALID_ARGUMENT = 1,   /* Also a shape, dtype or index that an operator refuses. */
+    MRT_ERROR_IO = 2,                 /* A file could not be opened, read or written. */
+    MRT_ERROR_MALFORMED_FILE = 3,     /* It is damaged, cut short or inconsistent. */
+    MRT_ERROR_UNSUPPORTED = 4,        /* A format, version or feature that mrt does not have. */
+    MRT_ERROR_MISSING_OPERATOR = 5,   /* The message lists all missing operators and classes. */
+    MRT_ERROR_NOT_FOUND = 6,          /* There is no such method, extra file or key. */
+    MRT_ERROR_LIMIT_EXCEEDED = 7,     /* See mrt_limit. */
+    MRT_ERROR_OUT_OF_MEMORY = 8,      /* The system refused memory or a thread. */
+    MRT_ERROR_CANCELLED = 9,          /* By mrt_session_cancel. */
+    MRT_ERROR_DEADLINE_EXCEEDED = 10, /* See mrt_session_set_timeout. */
+    MRT_ERROR_MODEL_RAISED = 11,      /* The model's own code raised an exception. */
+    MRT_ERROR_INTERNAL = 12           /* A fault in mrt. */
+} mrt_status;
+
+/* The message of this thread's last failure, valid until its next. It is safe to print: control
+ * characters from a file are escaped. */
+MRT_API const char* mrt_last_error(void);
+
+/* For callbacks that fail: sets the message, and returns `status`. */
+MRT_API mrt_status mrt_fail(mrt_status status, const char* message);
+
+/* Called once, on any thread, when mrt is done with something that it borrowed. That is before the
+ * return if the call that lent it fails. May be NULL. */
+typedef void (*mrt_release_callback)(void* user_data);
+
+/* ---- Sources ----------------------------------------------------------------------------------
+ */
+
+/* Maps the file. Weights are used in place, so it must not be changed while a model lives;
+ * deleting it, or renaming another over it, is fine. */
+MRT_API mrt_status mrt_source_open_path(const char* path, mrt_source** source);
+
+/* Maps part of a file, such as an uncompressed APK asset, at any offset. The descriptor may be
+ * closed afterwards. */
+MRT_API mrt_status mrt_source_open_descriptor(int descriptor, uint64_t offset, uint64_t size,
+                                              mrt_source** source);
+
+MRT_API mrt_status mrt_source_copy_memory(const void* data, size_t size, mrt_source** source);
+
+/* Borrows memory at any address, and never writes to it. It must stay as it is until `release` is
+ * called, which is once the source, and all that was loaded from it, is released. */
+MRT_API mrt_status mrt_source_borrow_memory(const void* data, size_t size,
+                                            mrt_release_callback release, void* user_data,
+                                            mrt_source** source);
+
+/* Fills up to `capacity` bytes and sets `*size` to their number, which is 0 at the end. */
+typedef mrt_status (*mrt_read_callback)(void* user_data, void* buffer, size_t capacity,
+                                        size_t* size);
+
+/* Reads a stream, such as one that decrypts, to its end. `size_hint` may be 0; if it is right, the
+ * bytes are never moved. */
+MRT_API mrt_status mrt_source_read(mrt_read_callback read, void* user_data, size_t size_hint,
+                                   mrt_source** source);
+
+MRT_API void mrt_source_release(mrt_source* source);
+
+/* ---- Values -----------------------------------------------------------------------------------
+ */
+
+typedef MRT_ENUM(mrt_kind){MRT_NONE = 0,        MRT_BOOL = 1,   MRT_INT = 2,    MRT_FLOAT = 3,
+                           MRT_COMPLEX = 4,     MRT_STRING = 5, MRT_DEVICE = 6, MRT_TENSOR = 7,
+                           MRT_LIST = 8,        MRT_TUPLE = 9,  MRT_DICT = 10,  MRT_OBJECT = 11,
+                           MRT_ENUM_MEMBER = 12} mrt_kind;
+
+MRT_API mrt_status mrt_value_new_none(mrt_value** value);
+MRT_API mrt_status mrt_value_new_bool(bool flag, mrt_value** value);
+MRT_API mrt_status mrt_value_new_int(int64_t number, mrt_value** value);
+MRT_API mrt_status mrt_value_new_float(double number, mrt_value** value);
+MRT_API mrt_status mrt_value_new_complex(double real, double imaginary, mrt_value** value);
+MRT_API mrt_status mrt_value_new_string(const char* text, size_t size, mrt_value** value);
+MRT_API mrt_status mrt_value_new_device(const char* name, mrt_value** value);
+
+/* Containers share their items, whose handles stay yours. A tuple serves for a NamedTuple. */
+MRT_API mrt_status mrt_value_new_list(mrt_value* const* items, size_t count, mrt_value** value);
+MRT_API mrt_status mrt_value_new_tuple(mrt_value* const* items, size_t count, mrt_value** value);
+MRT_API mrt_status mrt_value_new_dict(mrt_value* const* keys, mrt_value* const* items, size_t count,
+                                      mrt_value** value);
+
+/* Class names are qualified, as in "__torch__.Box". Attributes go in the order of their class. */
+MRT_API mrt_status mrt_value_new_object(const char* class_name, const char* const* names,
+                                        mrt_value* const* attributes, size_t count,
+                                        mrt_value** value);
+MRT_API mrt_status mrt_value_new_enum_member(const char* class_name, const mrt_value* member_value,
+                                             mrt_value** value);
+
+/* Another handle to the same value. */
+MRT_API mrt_status mrt_value_share(const mrt_value* original, mrt_value** value);
+MRT_API void mrt_value_release(mrt_value* value);
+
+MRT_API mrt_status mrt_value_kind(const mrt_value* value, mrt_kind* kind);
+
+/* These fail for a value of another kind. */
+MRT_API mrt_status mrt_value_get_bool(const mrt_value* value, bool* flag);
+MRT_API mrt_status mrt_value_get_int(const mrt_value* value, int64_t* number);
+MRT_API mrt_status mrt_value_get_float(const mrt_value* value, double* number);
+MRT_API mrt_status mrt_value_get_complex(const mrt_value* value, double* real, double* imaginary);
+
+/* Of a string or a device. The text ends in a zero, but may hold any bytes. `size` may be NULL. */
+MRT_API mrt_status mrt_value_get_string(const mrt_value* value, const char** text, size_t* size);
+
+/* The items of a list or a tuple, the values of a dict in the order of their insertion, the
+ * attributes of an object, or the one value of an enum member. */
+MRT_API mrt_status mrt_value_count(const mrt_value* value, size_t* count);
+MRT_API mrt_status mrt_value_item(const mrt_value* value, size_t index, mrt_value** item);
+
+/* The key of a dict's item, or the name of an object's attribute or of a NamedTuple's field.
+ * It is None for an item that has no name. */
+MRT_API mrt_status mrt_value_key(const mrt_value* value, size_t index, mrt_value** key);
+
+/* The item whose key or name is this string. */
+MRT_API mrt_status mrt_value_find(const mrt_value* value, const char* key, mrt_value** item);
+
+/* The class of an object, an enum member or a NamedTuple; "" for other values. */
+MRT_API mrt_status mrt_value_class_name(const mrt_value* value, const char** name);
+
+/* ---- Tensors ----------------------------------------------------------------------------------
+ */
+
+/* The numbers are PyTorch's. */
+typedef MRT_ENUM(mrt_dtype){
+    MRT_UINT8 = 0,       MRT_INT8 = 1,    MRT_INT16 = 2,   MRT_INT32 = 3,     MRT_INT64 = 4,
+    MRT_FLOAT16 = 5,     MRT_FLOAT32 = 6, MRT_FLOAT64 = 7, MRT_COMPLEX32 = 8, MRT_COMPLEX64 = 9,
+    MRT_COMPLEX128 = 10, MRT_BOOL8 = 11, /* One byte each, 0 or 1. */
+    MRT_QINT8 = 12,      MRT_QUINT8 = 13, MRT_QINT32 = 14, MRT_BFLOAT16 = 15} mrt_dtype;
+
+/* The size of an element in bytes, and a name such as "float32". 0 and "" for an unknown dtype. */
+MRT_API size_t mrt_dtype_size(mrt_dtype dtype);
+MRT_API const char* mrt_dtype_name(mrt_dtype dtype);
+
+/* A row-major tensor with a copy of `data`, whose `size` in bytes must be just right. If `data` is
+ * NULL, it is filled with zeros. */
+MRT_API mrt_status mrt_tensor_new(mrt_dtype dtype, const int64_t* sizes, size_t rank,
+                                  const void* data, size_t size, mrt_value** tensor);
+
+/* A tensor that borrows `size` bytes, aligned for the dtype, without a copy. `strides` count
+ * elements; NULL means row-major. You may change the memory between calls. A model that writes to
+ * its argument writes there, and one that stores its argument holds on to it, so the memory must
+ * stay valid until `release` is called: at the latest, when the tensor and every session that it
+ * was given to are released. */
+MRT_API mrt_status mrt_tensor_borrow(mrt_dtype dtype, const int64_t* sizes, const int64_t* strides,
+                                     size_t rank, void* data, size_t size,
+                                     mrt_release_callback release, void* user_data,
+                                     mrt_value** tensor);
+
+/* A quantized view of a uint8, int8 or int32 tensor, whose elements then stand for
+ * (element - zero point) * scale. `axis` is -1 for one scale, or else has one for each index. */
+MRT_API mrt_status mrt_tensor_new_quantized(const mrt_value* integers, const double* scales,
+                                            const double* zero_points, size_t count, int64_t axis,
+                                            mrt_value** tensor);
+
+MRT_API mrt_status mrt_tensor_dtype(const mrt_value* tensor, mrt_dtype* dtype);
+
+/* `strides` may be NULL. The arrays change if the tensor is given to a model that reshapes it. */
+MRT_API mrt_status mrt_tensor_shape(const mrt_value* tensor, size_t* rank, const int64_t** sizes,
+                                    const int64_t** strides);
+
+/* The first element, and the number of bytes from there to the end of the last. Results are yours
+ * alone, so writing to one never changes the model. `size` may be NULL. */
+MRT_API mrt_status mrt_tensor_data(const mrt_value* tensor, const void** data, size_t* size);
+MRT_API mrt_status mrt_tensor_mutable_data(mrt_value* tensor, void** data, size_t* size);
+
+MRT_API mrt_status mrt_tensor_quantization(const mrt_value* tensor, const double** scales,
+                                           const double** zero_points, size_t* count,
+                                           int64_t* axis);
+
+/* A row-major copy in another dtype. Quantized tensors are dequantized. */
+MRT_API mrt_status mrt_tensor_convert(const mrt_value* tensor, mrt_dtype dtype,
+                                      mrt_value** converted);
+
+/* ---- Values in files --------------------------------------------------------------------------
+ */
+
+typedef MRT_ENUM(mrt_value_format){
+    MRT_FORMAT_PT = 0, /* For torch.load. An object becomes a dict, and an enum member its value. */
+    MRT_FORMAT_NPY = 1 /* For numpy.load. One tensor. */
+} mrt_value_format;
+
+/* Reads either format. Tensors keep the strides that they were saved with. */
+MRT_API mrt_status mrt_value_load(const mrt_source* source, mrt_value** value);
+
+/* If this fails, an older file at `path` stays whole. */
+MRT_API mrt_status mrt_value_save(const mrt_value* value, mrt_value_format format,
+                                  const char* path);
+
+typedef mrt_status (*mrt_write_callback)(void* user_data, const void* data, size_t size);
+MRT_API mrt_status mrt_value_write(const mrt_value* value, mrt_value_format format,
+                                   mrt_write_callback write, void* user_data);
+
+/* ---- Options ----------------------------------------------------------------------------------
+ */
+
+MRT_API mrt_status mrt_options_new(mrt_options** options);
+MRT_API void mrt_options_release(mrt_options* options);
+
+typedef MRT_ENUM(mrt_limit){
+    MRT_LIMIT_MODEL_MEMORY = 0, /* Bytes of tensors made at load. Half the device's memory. */
+    MRT_LIMIT_SESSION_MEMORY =
+        1,                    /* Bytes of each session's tensors, its live results too. The same. */
+    MRT_LIMIT_CALL_DEPTH = 2, /* 1,000 */
+    MRT_LIMIT_GRAPH_SIZE = 3, /* Operations in a method, with its calls inlined. 2,000,000 */
+    MRT_LIMIT_INFLATED_BYTES = 4, /* Of all the compressed records in an archive. 4 GiB */
+    MRT_LIMIT_LOAD_STEPS = 5      /* Loop turns and calls in __setstate__ methods. 10,000,000 */
+} mrt_limit;
+MRT_API mrt_status mrt_options_set_limit(mrt_options* options, mrt_limit limit, int64_t value);
+
+/* When an operator that this build lacks is an error. */
+typedef MRT_ENUM(mrt_operator_check){
+    MRT_CHECK_FORWARD = 0,     /* At load, if a live branch of `forward` has it. The default. */
+    MRT_CHECK_EVERYTHING = 1,  /* At load, wherever it is. */
+    MRT_CHECK_WHEN_REACHED = 2 /* Only when a call gets to it. */
+} mrt_operator_check;
+MRT_API mrt_status mrt_options_set_operator_check(mrt_options* options, mrt_operator_check check);
+
+/* Copies the whole source at load, so that its file or memory may change or go. Off by default. */
+MRT_API mrt_status mrt_options_set_copy(mrt_options* options, bool copy);
+
+/* Runs the TorchScript source in a file that has bytecode too. Off by default. */
+MRT_API mrt_status mrt_options_set_prefer_source(mrt_options* options, bool prefer);
+
+/* Switches an optimisation, or "all", on or off. All are on by default, and results differ only by
+ * rounding. The error for an unknown name lists the names. */
+MRT_API mrt_status mrt_options_set_pass(mrt_options* options, const char* name, bool enabled);
+
+/* Does the work of an operator, on the thread of the call; several sessions may be in it at once.
+ * The arguments are lent, with defaults filled in, and tensors row-major unless the signature marks
+ * them as written. It sets every result, and mrt releases those. */
+typedef mrt_status (*mrt_operator_callback)(void* user_data, mrt_value* const* arguments,
+                                            size_t argument_count, mrt_value** results,
+                                            size_t result_count);
+
+/* Adds an operator. The signature is PyTorch's schema: "my::scale(Tensor x, float k=2.) -> Tensor".
+ * `user_data` is borrowed until the options and their models are released. */
+MRT_API mrt_status mrt_options_add_operator(mrt_options* options, const char* signature,
+                                            mrt_operator_callback callback,
+                                            mrt_release_callback release, void* user_data);
+
+/* The details of each event are a dict. Loads have "name" (the extra file model_name, or else the
+ * path, or else ""), "size" in bytes, and "extra_files", a dict of strings. Calls have "name" and
+ * "method". Ends and failures add "milliseconds", and failures "status" and "error". */
+typedef MRT_ENUM(mrt_event){MRT_EVENT_LOAD_STARTED = 0, MRT_EVENT_LOAD_ENDED = 1,
+                            MRT_EVENT_LOAD_FAILED = 2,  MRT_EVENT_CALL_STARTED = 3,
+                            MRT_EVENT_CALL_ENDED = 4,   MRT_EVENT_CALL_FAILED = 5} mrt_event;
+typedef void (*mrt_observer_callback)(void* user_data, mrt_event event, const mrt_value* details);
+
+/* The observer is called on the thread of each event. `user_data` is borrowed as above. */
+MRT_API mrt_status mrt_options_set_observer(mrt_options* options, mrt_observer_callback observer,
+                                            mrt_release_callback release, void* user_data);
+
+/* ---- Models -----------------------------------------------------------------------------------
+ */
+
+/* Tells the format by content, verifies the file, and optimises `forward`. `options` may be NULL.
+ */
+MRT_API mrt_status mrt_model_load(const mrt_source* source, const mrt_options* options,
+                                  mrt_model** model);
+MRT_API void mrt_model_release(mrt_model* model);
+
+/* `forward` comes first. */
+MRT_API mrt_status mrt_model_method_count(const mrt_model* model, size_t* count);
+MRT_API mrt_status mrt_model_method_name(const mrt_model* model, size_t index, const char** name);
+
+/* A dict: "name", "signature" as one line, "result" (a type), and "parameters", a list of dicts
+ * with "name", "type" and, if there is one, "default". */
+MRT_API mrt_status mrt_model_describe_method(const mrt_model* model, const char* method,
+                                             mrt_value** description);
+
+/* The method as it runs, after optimisation, as a string for people. Its form may change. */
+MRT_API mrt_status mrt_model_print_method(const mrt_model* model, const char* method,
+                                          mrt_value** text);
+
+/* One of the `_extra_files` that the model was saved with. */
+MRT_API mrt_status mrt_model_extra_file(const mrt_model* model, const char* name, const void** data,
+                                        size_t* size);
+
+/* Describes a model file without building its objects or running its code. `options` may be NULL.
+ * The dict has:
+ *   "format", "size", "bytecode_version" (or None), "operator_version", "class" (of the root)
+ *   "methods"      as mrt_model_describe_method; or "name" and "error" if one cannot be read
+ *   "functions"    dicts of "name", "operators" (names) and perhaps "error"
+ *   "operators"    dicts of "name", "argument_count" (None if not recorded) and "argument_types"
+ *   "types", "classes"                      that the code names, and that the objects have
+ *   "missing_operators", "missing_classes"  that this build lacks, in live and dead code alike
+ *   "extra_files"  a dict of strings */
+MRT_API mrt_status mrt_inspect(const mrt_source* source, const mrt_options* options,
+                               mrt_value** description);
+
+/* ---- Sessions ---------------------------------------------------------------------------------
+ */
+
+/* `threads` counts the caller's; 0 means one for each fast core. The others sleep between calls. */
+MRT_API mrt_status mrt_session_new(const mrt_model* model, int32_t threads, mrt_session** session);
+
+/* No call may be running in it. */
+MRT_API void mrt_session_release(mrt_session* session);
+
+/* Arguments that have defaults may be left off the end. As in Python, an int serves for a float and
+ * a tuple for a list. Shapes may change from call to call. */
+MRT_API mrt_status mrt_session_call(mrt_session* session, const char* method,
+                                    mrt_value* const* arguments, size_t count, mrt_value** result);
+
+/* From any thread: ends the call that is running, if there is one, before its next operator or loop
+ * turn. State that it has changed stays changed. */
+MRT_API mrt_status mrt_session_cancel(mrt_session* session);
+
+/* For each later call. 0, the default, means none. */
+MRT_API mrt_status mrt_session_set_timeout(mrt_session* session, double seconds);
+
+/* Random operators draw the same numbers for the same seed, which is 0 at first. They are not
+ * PyTorch's numbers. */
+MRT_API mrt_status mrt_session_set_seed(mrt_session* session, uint64_t seed);
+
+/* Results are row-major. With this on, they keep the layout that they were computed in, which may
+ * save a copy: read their strides. */
+MRT_API mrt_status mrt_session_set_keep_strides(mrt_session* session, bool keep);
+
+/* Puts the attributes that calls have changed back to how the file has them. */
+MRT_API mrt_status mrt_session_reset(mrt_session* session);
+
+/* Returns the memory that is kept for later calls to the system. */
+MRT_API mrt_status mrt_session_trim(mrt_session* session);
+
+typedef MRT_ENUM(mrt_statistic){
+    MRT_STATISTIC_LIVE_BYTES = 0, /* In tensors, those of live results too. */
+    MRT_STATISTIC_PEAK_LIVE_BYTES = 1, MRT_STATISTIC_CACHED_BYTES = 2, /* Kept for later calls. */
+    MRT_STATISTIC_SYSTEM_ALLOCATIONS =
+        3 /* Times that the system was asked for a tensor's memory. */
+} mrt_statistic;
+MRT_API mrt_status mrt_session_statistic(mrt_session* session, mrt_statistic statistic,
+                                         int64_t* value);
+
+/* Called after each operator, with its arguments in short and its times on a steady clock. */
+typedef void (*mrt_profiler_callback)(void* user_data, const char* operator_name,
+                                      const char* arguments, int64_t start_ns, int64_t end_ns);
+
+/* NULL switches it off. `user_data` is borrowed until then, or until the session is released. */
+MRT_API mrt_status mrt_session_set_profiler(mrt_session* session, mrt_profiler_callback profiler,
+                                            void* user_data);
+
+#undef MRT_ENUM
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* MRT_H_ */

@@ -1,0 +1,4 @@
+{
+  global: mrt_*;
+  local: *;
+};

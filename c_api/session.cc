@@ -1,0 +1,151 @@
+#include "cc/runtime/session.h"
+
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+#include "c_api/handles.h"
+#include "cc/runtime/inspect.h"
+
+namespace mrt::c_api {
+namespace {
+
+class UserProfiler final : public vm::Profiler {
+ public:
+  void Record(const Operator& op, Arguments arguments, Context::Clock::time_point start,
+              Context::Clock::time_point end) override {
+    const auto nanoseconds = [](auto time) {
+      return std::chrono::nanoseconds(time.time_since_epoch()).count();
+    };
+    std::string text;
+    for (size_t i = 0; i < arguments.size(); ++i) text += Concat(i == 0 ? "" : ", ", arguments[i]);
+    callback(user_data, Printable(op.name()).c_str(), Printable(text).c_str(), nanoseconds(start),
+             nanoseconds(end));
+  }
+
+  mrt_profiler_callback callback = nullptr;
+  void* user_data = nullptr;
+};
+
+}  // namespace
+}  // namespace mrt::c_api
+
+struct mrt_session : mrt::c_api::Tagged<'s'> {
+  static constexpr const char* kName = "mrt_session";
+
+  mrt_session(const mrt_model& loaded, int threads)
+      : model(loaded), session(loaded.model, threads) {}
+
+  const mrt_model model;
+  mrt::Session session;
+  mrt::c_api::UserProfiler profiler;
+  std::mutex mutex;
+  std::atomic<std::thread::id> user;  // The thread that holds the mutex.
+};
+
+namespace mrt::c_api {
+namespace {
+
+// One thread's turn with a session.
+class Turn {
+ public:
+  explicit Turn(mrt_session* handle) : handle_(Open(handle)) {
+    MRT_CHECK(handle_.user != std::this_thread::get_id(),
+              "a callback cannot use the session that called it");
+    handle_.mutex.lock();
+    handle_.user = std::this_thread::get_id();
+  }
+  Turn(const Turn&) = delete;
+  ~Turn() {
+    handle_.user = std::thread::id();
+    handle_.mutex.unlock();
+  }
+
+  Session* operator->() const { return &handle_.session; }
+
+ private:
+  mrt_session& handle_;
+};
+
+}  // namespace
+
+extern "C" {
+
+mrt_status mrt_session_new(const mrt_model* model, int32_t threads, mrt_session** session) {
+  constexpr int kMostThreads = 1024;
+  return Create(session, [&] {
+    MRT_CHECK(threads >= 0 && threads <= kMostThreads, "the number of threads must be from 0 to ",
+              kMostThreads, ", not ", threads);
+    return new mrt_session(Open(model), threads);
+  });
+}
+
+void mrt_session_release(mrt_session* session) { Release(session); }
+
+mrt_status mrt_session_call(mrt_session* session, const char* method, mrt_value* const* arguments,
+                            size_t count, mrt_value** result) {
+  return CreateValue(result, [&] {
+    const mrt_model& model = Open(session).model;
+    Value value;
+    model.observer.Watch(
+        MRT_EVENT_CALL_STARTED,
+        [&] { return MakeRecord({{"name", model.name}, {"method", Need(method)}}); },
+        [&] { value = Turn(session)->Call(Need(method), ValuesOf(arguments, count)); });
+    return value;
+  });
+}
+
+mrt_status mrt_session_cancel(mrt_session* session) {
+  return Guard([&] { Open(session).session.context().Cancel(); });
+}
+
+mrt_status mrt_session_set_timeout(mrt_session* session, double seconds) {
+  constexpr double kLongest = 1e9;
+  return Guard([&] {
+    MRT_CHECK(seconds >= 0, "a timeout cannot be ", seconds, " seconds");
+    Turn {
+      session
+    } -> timeout = std::chrono::ceil<std::chrono::nanoseconds>(
+        std::chrono::duration<double>(std::min(seconds, kLongest)));
+  });
+}
+
+mrt_status mrt_session_set_seed(mrt_session* session, uint64_t seed) {
+  return Guard([&] { Turn(session)->context().Seed(seed); });
+}
+
+mrt_status mrt_session_set_keep_strides(mrt_session* session, bool keep) {
+  return Guard([&] { Turn(session)->keep_strides = keep; });
+}
+
+mrt_status mrt_session_reset(mrt_session* session) {
+  return Guard([&] { Turn(session)->Reset(); });
+}
+
+mrt_status mrt_session_trim(mrt_session* session) {
+  return Guard([&] { Open(session).session.context().allocator().Trim(); });
+}
+
+mrt_status mrt_session_statistic(mrt_session* session, mrt_statistic statistic, int64_t* value) {
+  return Guard([&] {
+    const Allocator::Statistics now = Open(session).session.context().allocator().statistics();
+    const int64_t values[] = {now.live_bytes, now.peak_live_bytes, now.cached_bytes,
+                              now.system_allocations};
+    MRT_CHECK(statistic >= 0 && statistic < std::ssize(values), "there is no statistic ",
+              int{statistic});
+    *Need(value) = values[statistic];
+  });
+}
+
+mrt_status mrt_session_set_profiler(mrt_session* session, mrt_profiler_callback profiler,
+                                    void* user_data) {
+  return Guard([&] {
+    const Turn turn(session);
+    session->profiler.callback = profiler;
+    session->profiler.user_data = user_data;
+    turn->set_profiler(profiler ? &session->profiler : nullptr);
+  });
+}
+
+}  // extern "C"
+}  // namespace mrt::c_api
