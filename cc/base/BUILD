@@ -11,6 +11,7 @@ cc_library(
         "//benchmarks:__pkg__",
         "//c_api:__pkg__",
         "//cc:__subpackages__",
+        "//tools/mrt:__pkg__",
     ],
 )
 

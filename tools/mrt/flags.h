@@ -1,0 +1,84 @@
+// What the command line says. main.cc describes each flag.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace mrt::cli {
+
+struct LoadFlags {
+  std::string model;
+  std::vector<std::string> disabled_passes;
+  std::string operator_check = "forward";
+  bool source = false;
+};
+
+struct PictureFlags {
+  std::string resize;
+  std::string crop;
+  std::vector<float> mean;
+  std::vector<float> deviation;
+  bool gray = false;
+};
+
+struct CallFlags {
+  LoadFlags load;
+  std::string method = "forward";
+  int threads = 0;
+  double timeout = 0;
+  uint64_t seed = 0;
+
+  std::vector<std::string> inputs;
+  std::string inputs_file;
+  int bundled_input = -1;
+  PictureFlags picture;
+};
+
+struct RunFlags : CallFlags {
+  std::string output;
+  std::string labels;
+  int top = 0;
+};
+
+// Those of PyTorch's speed_benchmark_torch that make up inputs.
+struct SyntheticInputFlags {
+  std::string dims;
+  std::string types;
+  std::string memory_formats;
+  int64_t text_length = 0;
+  bool none = false;
+};
+
+struct BenchFlags : CallFlags {
+  int warmup = 3;
+  int iterations = 20;
+  bool profile = false;
+  bool json = false;
+  std::string trace;
+
+  SyntheticInputFlags synthetic;
+  bool print_output = false;
+  bool report_pep = false;
+  bool vulkan = false;
+};
+
+struct InfoFlags {
+  LoadFlags load;
+  bool json = false;
+  std::string graph;
+};
+
+struct OpsFlags {
+  std::vector<std::string> models;
+  std::string output;
+  bool source = false;
+};
+
+void Run(const RunFlags& flags);
+void Bench(const BenchFlags& flags);
+void Info(const InfoFlags& flags);
+void Ops(const OpsFlags& flags);
+
+}  // namespace mrt::cli

@@ -1,0 +1,95 @@
+#include <algorithm>
+
+#include "tools/mrt/json.h"
+#include "tools/mrt/load.h"
+#include "tools/mrt/show.h"
+
+namespace mrt::cli {
+namespace {
+
+// Names come from the file, so a line break in one must not start a line of the report.
+void PrintItem(std::string text) {
+  std::replace(text.begin(), text.end(), '\n', ' ');
+  PrintLine(text);
+}
+
+void PrintSection(const char* title, const std::vector<std::string>& lines) {
+  if (lines.empty()) return;
+  PrintLine(Concat("\n", title, " (", lines.size(), "):"));
+  for (const std::string& line : lines) PrintItem("  " + line);
+}
+
+std::vector<std::string> Lines(const Value& records, std::string (*line)(const Value&)) {
+  std::vector<std::string> lines;
+  for (const Value& record : records.items()) lines.push_back(line(record));
+  return lines;
+}
+
+std::string NameAndError(const Value& record) {
+  const std::optional<Value> error = record.Find("error");
+  return record["name"].AsString() + (error ? ": cannot be read: " + error->AsString() : "");
+}
+
+std::string MethodLine(const Value& method) {
+  const std::optional<Value> signature = method.Find("signature");
+  return signature ? signature->AsString() : NameAndError(method);
+}
+
+std::string OperatorLine(const Value& op) {
+  const Value count = op["argument_count"];
+  return Concat(op["name"].AsString(), "(", Join(op["argument_types"].strings()), ")",
+                count.kind() == MRT_NONE ? "" : Concat(", given ", count.AsInt()));
+}
+
+void PrintReport(const Value& file, const std::optional<std::string>& load_error) {
+  const auto field = [](const char* label, const std::string& text) {
+    PrintItem(Pad(label, -18) + text);
+  };
+  field("format", file["format"].AsString());
+  field("size", Concat(file["size"].AsInt(), " bytes"));
+  if (file["bytecode_version"].kind() != MRT_NONE)
+    field("bytecode version", Show(file["bytecode_version"]));
+  field("operator version", Show(file["operator_version"]));
+  field("class", file["class"].AsString());
+  field("loads", load_error ? "no: " + *load_error : "yes");
+
+  std::vector<std::string> extra_files;
+  const Value files = file["extra_files"];
+  for (size_t i = 0; i < files.count(); ++i) {
+    extra_files.push_back(
+        Concat(files.key(i).AsString(), ", ", files.item(i).AsString().size(), " bytes"));
+  }
+  PrintSection("methods", Lines(file["methods"], MethodLine));
+  PrintSection("extra files", extra_files);
+  PrintSection("functions", Lines(file["functions"], NameAndError));
+  PrintSection("classes", file["classes"].strings());
+  PrintSection("types", file["types"].strings());
+  PrintSection("operators", Lines(file["operators"], OperatorLine));
+  PrintSection("operators that this build lacks, in live or dead code",
+               file["missing_operators"].strings());
+  PrintSection("classes that this build lacks", file["missing_classes"].strings());
+}
+
+}  // namespace
+
+void Info(const InfoFlags& flags) {
+  if (!flags.graph.empty()) {
+    return PrintLine(
+        Value::From(mrt_model_print_method, LoadModel(flags.load).get(), flags.graph.c_str())
+            .AsString());
+  }
+  const Value file = Inspect(flags.load);
+  std::optional<std::string> load_error;
+  try {
+    LoadModel(flags.load);
+  } catch (const Error& error) {
+    load_error = error.what();
+  }
+  if (!flags.json) return PrintReport(file, load_error);
+  Json report = ToJson(file);
+  report["loads"] = !load_error;
+  report["load_error"] = load_error ? Json(*load_error) : Json();
+  PrintLine(Dump(report));
+}
+
+}  // namespace mrt::cli

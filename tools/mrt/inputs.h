@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "tools/mrt/api.h"
+#include "tools/mrt/flags.h"
+
+namespace mrt::cli {
+
+// The arguments that the flags give: files, literals, a file of them all, or a bundled input.
+std::vector<Value> ReadArguments(const Model& model, const CallFlags& flags);
+
+// Tensors of ones.
+std::vector<Value> MakeSyntheticArguments(const SyntheticInputFlags& flags);
+
+bool HasMethod(const Model& model, const std::string& name);
+
+}  // namespace mrt::cli

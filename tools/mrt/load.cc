@@ -1,0 +1,45 @@
+#include "tools/mrt/load.h"
+
+namespace mrt::cli {
+namespace {
+
+Options MakeOptions(const LoadFlags& flags) {
+  mrt_options* handle;
+  Check(mrt_options_new(&handle));
+  Options options(handle);
+  for (const std::string& pass : flags.disabled_passes)
+    Check(mrt_options_set_pass(handle, pass.c_str(), false));
+  Check(mrt_options_set_prefer_source(handle, flags.source));
+  Check(mrt_options_set_operator_check(handle, flags.operator_check == "forward" ? MRT_CHECK_FORWARD
+                                               : flags.operator_check == "everything"
+                                                   ? MRT_CHECK_EVERYTHING
+                                                   : MRT_CHECK_WHEN_REACHED));
+  return options;
+}
+
+}  // namespace
+
+Value Inspect(const LoadFlags& flags) {
+  mrt_value* description;
+  Check(mrt_inspect(OpenSource(flags.model).get(), MakeOptions(flags).get(), &description),
+        flags.model);
+  return Value(description);
+}
+
+Model LoadModel(const LoadFlags& flags) {
+  mrt_model* model;
+  Check(mrt_model_load(OpenSource(flags.model).get(), MakeOptions(flags).get(), &model),
+        flags.model);
+  return Model(model);
+}
+
+Session NewSession(const Model& model, const CallFlags& flags) {
+  mrt_session* handle;
+  Check(mrt_session_new(model.get(), flags.threads, &handle));
+  Session session(handle);
+  Check(mrt_session_set_timeout(handle, flags.timeout));
+  Check(mrt_session_set_seed(handle, flags.seed));
+  return session;
+}
+
+}  // namespace mrt::cli

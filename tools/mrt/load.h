@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tools/mrt/api.h"
+#include "tools/mrt/flags.h"
+
+namespace mrt::cli {
+
+Value Inspect(const LoadFlags& flags);
+Model LoadModel(const LoadFlags& flags);
+Session NewSession(const Model& model, const CallFlags& flags);
+
+}  // namespace mrt::cli

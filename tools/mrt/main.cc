@@ -1,0 +1,175 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+
+#include "cc/base/text.h"
+#include "mrt.h"
+#include "tools/mrt/flags.h"
+
+namespace mrt::cli {
+namespace {
+
+enum ExitStatus : uint8_t { kDone, kRefused, kWrongUsage };
+
+constexpr const char* kSourceHelp = "Use the file's TorchScript source, not its bytecode";
+
+void AddLoadFlags(CLI::App& command, LoadFlags& flags) {
+  command
+      .add_option("MODEL,--model", flags.model, "A .ptl, .ff or .pt model, whatever its extension")
+      ->required();
+  command.add_flag("--source", flags.source, kSourceHelp);
+  command
+      .add_option("--check-operators", flags.operator_check,
+                  "Where a missing operator fails the load")
+      ->check(CLI::IsMember({"forward", "everything", "when-reached"}))
+      ->capture_default_str();
+  command
+      .add_option("--disable-pass", flags.disabled_passes, "Switch these optimisations off, or all")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
+void AddPictureFlags(CLI::App& command, PictureFlags& flags) {
+  const char* group = "Pictures (become float32 [1, 3, height, width], from 0 to 1)";
+  command.add_option("--resize", flags.resize, "Scale to WIDTHxHEIGHT, or the shorter side to N")
+      ->group(group);
+  command.add_option("--crop", flags.crop, "Then keep the central WIDTHxHEIGHT, or NxN")
+      ->group(group);
+  command.add_option("--mean", flags.mean, "Subtract this, or R,G,B")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->group(group);
+  command.add_option("--std", flags.deviation, "Then divide by this, or R,G,B")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->group(group);
+  command.add_flag("--gray", flags.gray, "One channel, not three")->group(group);
+}
+
+void AddCallFlags(CLI::App& command, CallFlags& flags) {
+  AddLoadFlags(command, flags.load);
+  // One at a time, as a vector would have its brackets and commas taken apart.
+  CLI::Option* inputs =
+      command.add_option("INPUT", "An argument: a .pt, .npy, PNG or JPEG file, or a JSON literal")
+          ->expected(0, CLI::detail::expected_max_vector_size)
+          ->allow_extra_args(false)
+          ->take_all()
+          ->each([&flags](const std::string& input) { flags.inputs.push_back(input); });
+  CLI::Option* file =
+      command
+          .add_option("--inputs", flags.inputs_file, "All arguments, as torch.save of their tuple")
+          ->excludes(inputs);
+  command
+      .add_option("--bundled-input,--use_bundled_input", flags.bundled_input,
+                  "Use this one of the model's own inputs, from 0")
+      ->excludes(inputs, file);
+  command.add_option("--method", flags.method, "The method to call")->capture_default_str();
+  command.add_option("--threads", flags.threads, "By default, one for each fast core")
+      ->check(CLI::Range(1, 1024));
+  command.add_option("--timeout", flags.timeout, "Stop a call after this many seconds")
+      ->check(CLI::NonNegativeNumber);
+  command.add_option("--seed", flags.seed, "For random operators");
+  AddPictureFlags(command, flags.picture);
+}
+
+void AddRun(CLI::App& app, RunFlags& flags) {
+  CLI::App& run = *app.add_subcommand("run", "Call a method and show its result")->callback([&] {
+    Run(flags);
+  });
+  AddCallFlags(run, flags);
+  run.add_option("--output", flags.output,
+                 "Save the result, as .pt or .npy, in place of showing it");
+  run.add_option("--top", flags.top, "Show a classifier's best N classes")
+      ->check(CLI::Range(1, INT_MAX));
+  run.add_option("--labels", flags.labels, "Name the classes from a text file, one on each line");
+}
+
+void AddBench(CLI::App& app, BenchFlags& flags) {
+  CLI::App& bench =
+      *app.add_subcommand("bench", "Time the load and the calls")->callback([&] { Bench(flags); });
+  AddCallFlags(bench, flags);
+  bench.add_option("--warmup", flags.warmup, "Untimed calls after the first")
+      ->check(CLI::Range(0, INT_MAX))
+      ->capture_default_str();
+  bench.add_option("--iter", flags.iterations, "Timed calls")
+      ->check(CLI::Range(1, 100'000'000))
+      ->capture_default_str();
+  bench.add_flag("--profile", flags.profile, "Also time each operator");
+  bench.add_option("--trace", flags.trace, "Write the operators' times as a Chrome trace");
+  bench.add_flag("--json", flags.json, "Print one JSON object");
+
+  const char* group = "As in speed_benchmark_torch";
+  SyntheticInputFlags& synthetic = flags.synthetic;
+  bench.add_option("--input_dims", synthetic.dims, "Inputs of ones, such as 1,3,224,224;1,10")
+      ->group(group);
+  bench.add_option("--input_type", synthetic.types, "float, uint8_t or int64, for each")
+      ->group(group);
+  bench
+      .add_option("--input_memory_format", synthetic.memory_formats,
+                  "contiguous_format or channels_last, for each")
+      ->group(group);
+  bench.add_option("--pytext_len", synthetic.text_length, "Append this length as an int64 tensor")
+      ->group(group);
+  bench.add_flag("--no_inputs", synthetic.none, "Call with no arguments")->group(group);
+  bench.add_flag("--print_output", flags.print_output, "Show the result first")->group(group);
+  bench.add_flag("--report_pep", flags.report_pep, "Print a PyTorchObserver line for each call")
+      ->group(group);
+  bench.add_flag("--use_caching_allocator", "Has no effect: memory is always reused")->group(group);
+  bench.add_flag("--vulkan", flags.vulkan, "Is refused: mrt runs on the CPU")->group(group);
+}
+
+void AddInfo(CLI::App& app, InfoFlags& flags) {
+  CLI::App& info =
+      *app.add_subcommand("info", "Describe a model file")->callback([&] { Info(flags); });
+  AddLoadFlags(info, flags.load);
+  CLI::Option* json = info.add_flag("--json", flags.json, "Print one JSON object");
+  info.add_option("--graph", flags.graph, "Print this method as it runs, after optimisation")
+      ->excludes(json);
+}
+
+void AddOps(CLI::App& app, OpsFlags& flags) {
+  CLI::App& ops = *app.add_subcommand("ops", "List the operators that models use")->callback([&] {
+    Ops(flags);
+  });
+  ops.add_option("MODEL,--model", flags.models, "Model files")->required();
+  ops.add_option("--output", flags.output, "Also write them all as a sorted YAML list");
+  ops.add_flag("--source", flags.source, kSourceHelp);
+}
+
+int Main(int argc, char** argv) {
+  // `bazel run` starts a program elsewhere, but its user means paths from where they stand.
+  if (const char* folder = std::getenv("BUILD_WORKING_DIRECTORY"))
+    std::filesystem::current_path(folder);
+
+  CLI::App app("Runs PyTorch Mobile and TorchScript models.", "mrt");
+  app.set_version_flag("--version", mrt_version());
+  app.require_subcommand(1);
+  RunFlags run;
+  BenchFlags bench;
+  InfoFlags info;
+  OpsFlags ops;
+  AddRun(app, run);
+  AddBench(app, bench);
+  AddInfo(app, info);
+  AddOps(app, ops);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kDone : kWrongUsage;
+  }
+  if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to standard output");
+  return kDone;
+}
+
+}  // namespace
+}  // namespace mrt::cli
+
+int main(int argc, char** argv) {
+  try {
+    return mrt::cli::Main(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "mrt: %s\n", mrt::Printable(error.what()).c_str());
+    return mrt::cli::kRefused;
+  }
+}
