@@ -1,3 +1,8 @@
 load("//cc/ops:operators.bzl", "operator_family")
 
-operator_family(name = "builtins")
+operator_family(
+    name = "builtins",
+    deps = [
+        "//cc/ops/elementwise",
+    ],
+)
