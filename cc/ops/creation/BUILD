@@ -1,3 +1,6 @@
 load("//cc/ops:operators.bzl", "operator_family")
 
-operator_family(name = "creation")
+operator_family(
+    name = "creation",
+    deps = ["//cc/ops/shape"],
+)
