@@ -1,3 +1,13 @@
 load("//cc/ops:operators.bzl", "operator_family")
 
-operator_family(name = "nn")
+operator_family(
+    name = "nn",
+    deps = [
+        "//cc/kernels",
+        "//cc/ops/creation",
+        "//cc/ops/elementwise",
+        "//cc/ops/matmul",
+        "//cc/ops/reduction",
+        "//cc/ops/shape",
+    ],
+)

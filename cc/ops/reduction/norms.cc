@@ -138,6 +138,10 @@ Tensor Var(Context& context, const Tensor& self, const std::optional<Dims>& dims
   return SpreadOf(context, Spread::kVariance, self, dims, correction, keepdim);
 }
 
+Tensor NormExceptDim(Context& context, const Tensor& self, double order, int64_t dim) {
+  return dim == -1 ? Norm(context, self, order) : NormOfSlices(context, self, order, dim);
+}
+
 MRT_OPERATOR("aten::{linalg_vector_norm,norm.ScalarOpt_dim_dtype}", NormOfOrder);
 MRT_OPERATOR("aten::norm.ScalarOpt_dim",
              [](Context& context, const Tensor& self, const std::optional<Scalar>& order,
@@ -160,10 +164,7 @@ MRT_OPERATOR("aten::dist",
              [](Context& context, const Tensor& self, const Tensor& other, const Scalar& order) {
                return Norm(context, Sub(context, self, other), order.ToFloat());
              });
-MRT_OPERATOR("aten::norm_except_dim", [](Context& context, const Tensor& self, double order,
-                                         int64_t dim) {
-  return dim == -1 ? Norm(context, self, order) : NormOfSlices(context, self, order, dim);
-});
+MRT_OPERATOR("aten::norm_except_dim", NormExceptDim);
 MRT_OPERATOR("aten::renorm", Renorm);
 
 MRT_OPERATOR("aten::var", Variance::OfAll);

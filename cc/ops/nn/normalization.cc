@@ -1,0 +1,262 @@
+// Layer, group, instance, batch and weight normalization.
+#include <cmath>
+#include <limits>
+
+#include "cc/kernels/rows.h"
+#include "cc/ops/define.h"
+#include "cc/ops/elementwise/arithmetic.h"
+#include "cc/ops/elementwise/transcendental.h"
+#include "cc/ops/engine/map.h"
+#include "cc/ops/nn/nn.h"
+#include "cc/ops/nn/rows.h"
+#include "cc/ops/reduction/norms.h"
+#include "cc/ops/reduction/sums.h"
+#include "cc/ops/shape/shape.h"
+
+namespace mrt::ops {
+namespace {
+
+// The result, with the mean and the inverse deviation that were taken out.
+using Normalized = std::tuple<Tensor, Tensor, Tensor>;
+
+std::pair<float, float> NormalizeRow(const float* x, const float* weight, const float* bias,
+                                     float* y, int64_t count, double epsilon) {
+  const auto [mean, scale] =
+      kernels::LayerNorm(x, weight, bias, y, count, static_cast<float>(epsilon));
+  return {mean, scale};
+}
+
+std::pair<double, double> NormalizeRow(const double* x, const double* weight, const double* bias,
+                                       double* y, int64_t count, double epsilon) {
+  double mean = 0;
+  for (int64_t i = 0; i < count; ++i) mean += x[i];
+  mean /= static_cast<double>(count);
+  double squares = 0;
+  for (int64_t i = 0; i < count; ++i) squares += (x[i] - mean) * (x[i] - mean);
+  const double scale = 1 / std::sqrt(squares / static_cast<double>(count) + epsilon);
+  for (int64_t i = 0; i < count; ++i) {
+    y[i] = (x[i] - mean) * scale * (weight ? weight[i] : 1) + (bias ? bias[i] : 0);
+  }
+  return {mean, scale};
+}
+
+// Cuts the elements into a row for each statistic. `weight` and `bias` must be as long as a row.
+Normalized NormalizeRows(Context& context, const Tensor& input, const Dims& statistics_shape,
+                         const OptionalTensor& weight, const OptionalTensor& bias, double epsilon) {
+  const DType dtype = LayerDType(input);
+  const Tensor rows = RowMajorAs(context, input, dtype);
+  const Tensor gains = weight ? RowMajorAs(context, *weight, dtype) : Tensor();
+  const Tensor shifts = bias ? RowMajorAs(context, *bias, dtype) : Tensor();
+  const Tensor result = context.Empty(dtype, input.sizes());
+  const Tensor means = Full(context, dtype, statistics_shape, 0);
+  const Tensor scales = Full(context, dtype, statistics_shape, NAN);
+  if (input.numel() == 0) return {result, means, scales};
+  const int64_t length = input.numel() / means.numel();
+  DispatchDType<float, double>(dtype, [&]<typename T>() {
+    const T* x = rows.data<T>();
+    const T* gain = weight ? gains.data<T>() : nullptr;
+    const T* shift = bias ? shifts.data<T>() : nullptr;
+    T* y = result.mutable_data<T>();
+    T* mean = means.mutable_data<T>();
+    T* scale = scales.mutable_data<T>();
+    ForEachRow(context, means.numel(), length, [&](int64_t row) {
+      std::tie(mean[row], scale[row]) =
+          NormalizeRow(x + row * length, gain, shift, y + row * length, length, epsilon);
+    });
+  });
+  return {result, means, scales};
+}
+
+Normalized NarrowedTo(Context& context, const Normalized& wide, DType dtype) {
+  const auto& [result, mean, scale] = wide;
+  return {ToDType(context, result, dtype), ToDType(context, mean, dtype),
+          ToDType(context, scale, dtype)};
+}
+
+// Checks that the input ends in `shape`, and returns those dimensions.
+Dims TrailingDims(const Tensor& input, const Dims& shape, const OptionalTensor& weight,
+                  const OptionalTensor& bias) {
+  const int64_t first = input.rank() - std::ssize(shape);
+  MRT_CHECK(!shape.empty() && first >= 0 &&
+                std::equal(shape.begin(), shape.end(), input.sizes().begin() + first),
+            input, " does not end in the normalized shape ", shape);
+  for (const OptionalTensor* parameter : {&weight, &bias}) {
+    MRT_CHECK(!*parameter || (*parameter)->sizes() == shape, "a weight or bias of ", **parameter,
+              " does not have the normalized shape ", shape);
+  }
+  Dims dims;
+  for (int64_t dim = first; dim < input.rank(); ++dim) dims.push_back(dim);
+  return dims;
+}
+
+Normalized NativeLayerNorm(Context& context, const Tensor& input, const Dims& shape,
+                           const OptionalTensor& weight, const OptionalTensor& bias,
+                           double epsilon) {
+  Dims statistics_shape = input.sizes();
+  for (const int64_t dim : TrailingDims(input, shape, weight, bias)) statistics_shape[dim] = 1;
+  return NarrowedTo(context, NormalizeRows(context, input, statistics_shape, weight, bias, epsilon),
+                    input.dtype());
+}
+
+Tensor RmsNorm(Context& context, const Tensor& input, const Dims& shape,
+               const OptionalTensor& weight, std::optional<double> epsilon) {
+  const Dims dims = TrailingDims(input, shape, weight, {});
+  const Tensor x = ToDType(context, input, LayerDType(input));
+  const double tiny = x.dtype() == DType::kFloat64 ? std::numeric_limits<double>::epsilon()
+                                                   : std::numeric_limits<float>::epsilon();
+  const Tensor power =
+      Add(context, Mean(context, Square(context, x), dims, true), epsilon.value_or(tiny));
+  const Tensor result = Mul(context, x, Rsqrt(context, power));
+  return ToDType(context, weight ? Mul(context, result, *weight) : result, input.dtype());
+}
+
+// A value for each channel, or `fallback` for all, shaped to broadcast over the input.
+Tensor PerChannel(Context& context, const Tensor& input, const OptionalTensor& values,
+                  double fallback) {
+  if (!values) return Full(context, LayerDType(input), {}, fallback);
+  MRT_CHECK(values->numel() == input.size(1), *values,
+            " does not have a value for each channel of ", input);
+  return ViewAlong(ToDType(context, Flatten(context, *values), LayerDType(input)), 1, input.rank());
+}
+
+Tensor ScaleAndShift(Context& context, const Tensor& input, const Tensor& scale,
+                     const Tensor& shift) {
+  return MapAs<float, double>(
+      context, LayerDType(input), [](auto x, auto a, auto b) { return x * a + b; }, input, scale,
+      shift);
+}
+
+Normalized NativeGroupNorm(Context& context, const Tensor& input, int64_t groups,
+                           const OptionalTensor& weight, const OptionalTensor& bias,
+                           double epsilon) {
+  MRT_CHECK(input.rank() >= 2 && groups > 0 && input.size(1) % groups == 0, "the channels of ",
+            input, " do not divide into ", groups, " groups");
+  auto [result, mean, scale] =
+      NormalizeRows(context, input, {input.size(0), groups}, {}, {}, epsilon);
+  if (weight || bias) {
+    result = ScaleAndShift(context, result, PerChannel(context, input, weight, 1),
+                           PerChannel(context, input, bias, 0));
+  }
+  return NarrowedTo(context, {result, mean, scale}, input.dtype());
+}
+
+void UpdateRunning(Context& context, const Tensor& running, const Tensor& observed,
+                   double momentum) {
+  MRT_CHECK(running.sizes() == observed.sizes(), "running statistics of ", running, " do not fit ",
+            observed.numel(), " channels");
+  Copy(context, Add(context, Mul(context, running, 1 - momentum), observed, momentum), running);
+}
+
+Normalized BatchNorm(Context& context, const Tensor& input, const OptionalTensor& weight,
+                     const OptionalTensor& bias, const OptionalTensor& running_mean,
+                     const OptionalTensor& running_variance, bool training, double momentum,
+                     double epsilon) {
+  MRT_CHECK(input.rank() >= 2, "expected a batch of channels, but got ", input);
+  OptionalTensor mean = running_mean;
+  OptionalTensor variance = running_variance;
+  if (training) {
+    const Tensor wide = ToDType(context, input, LayerDType(input));
+    Dims dims = {0};
+    for (int64_t dim = 2; dim < input.rank(); ++dim) dims.push_back(dim);
+    mean = Mean(context, wide, dims);
+    variance = Var(context, wide, dims, 0);
+    if (running_mean && running_variance && input.numel() > 0) {
+      UpdateRunning(context, *running_mean, *mean, momentum);
+      UpdateRunning(context, *running_variance, Var(context, wide, dims, 1), momentum);
+    }
+  }
+  MRT_CHECK(mean && variance, "outside training, normalization needs running statistics");
+  const Tensor inverse_deviation =
+      Rsqrt(context, Add(context, PerChannel(context, input, variance, 1), epsilon));
+  const Tensor scale = Mul(context, inverse_deviation, PerChannel(context, input, weight, 1));
+  const Tensor shift = Sub(context, PerChannel(context, input, bias, 0),
+                           Mul(context, PerChannel(context, input, mean, 0), scale));
+  const Tensor result =
+      Contiguous(context, ScaleAndShift(context, input, scale, shift), input.SuggestedFormat());
+  const auto saved = [&](const Tensor& statistic) {
+    return training ? Flatten(context, statistic) : context.Empty(input.dtype(), {0});
+  };
+  return NarrowedTo(context, {result, saved(*mean), saved(inverse_deviation)}, input.dtype());
+}
+
+Tensor InstanceNorm(Context& context, const Tensor& input, const OptionalTensor& weight,
+                    const OptionalTensor& bias, const OptionalTensor& running_mean,
+                    const OptionalTensor& running_variance, bool use_input_statistics,
+                    double momentum, double epsilon, Ignored) {
+  if (!use_input_statistics) {
+    return std::get<0>(
+        BatchNorm(context, input, weight, bias, running_mean, running_variance, false, 0, epsilon));
+  }
+  if (running_mean && running_variance && input.numel() > 0) {
+    const Tensor instances = Flatten(context, Unsqueeze(input, -1), 2);
+    UpdateRunning(context, *running_mean, Mean(context, instances, Dims{0, 2}), momentum);
+    UpdateRunning(context, *running_variance,
+                  Mean(context, Var(context, instances, Dims{2}), Dims{0}), momentum);
+  }
+  const int64_t groups = std::max<int64_t>(input.size(1), 1);
+  return std::get<0>(NativeGroupNorm(context, input, groups, weight, bias, epsilon));
+}
+
+}  // namespace
+
+Tensor LayerNorm(Context& context, const Tensor& input, const Dims& normalized_shape,
+                 const OptionalTensor& weight, const OptionalTensor& bias, double epsilon) {
+  return std::get<0>(NativeLayerNorm(context, input, normalized_shape, weight, bias, epsilon));
+}
+
+Tensor GroupNorm(Context& context, const Tensor& input, int64_t groups,
+                 const OptionalTensor& weight, const OptionalTensor& bias, double epsilon) {
+  const Tensor result = std::get<0>(NativeGroupNorm(context, input, groups, weight, bias, epsilon));
+  return Contiguous(context, result, input.SuggestedFormat());
+}
+
+MRT_OPERATOR("aten::native_layer_norm", NativeLayerNorm);
+MRT_OPERATOR("aten::rms_norm", RmsNorm);
+MRT_OPERATOR("aten::instance_norm", InstanceNorm);
+MRT_OPERATOR("aten::{native_batch_norm,_native_batch_norm_legit}", BatchNorm);
+
+MRT_OPERATOR("aten::layer_norm",
+             [](Context& context, const Tensor& input, const Dims& shape,
+                const OptionalTensor& weight, const OptionalTensor& bias, double epsilon,
+                Ignored) { return LayerNorm(context, input, shape, weight, bias, epsilon); });
+
+MRT_OPERATOR("aten::group_norm",
+             [](Context& context, const Tensor& input, int64_t groups, const OptionalTensor& weight,
+                const OptionalTensor& bias, double epsilon,
+                Ignored) { return GroupNorm(context, input, groups, weight, bias, epsilon); });
+
+// The batch, channel and pixel counts repeat what the input's shape says.
+MRT_OPERATOR("aten::native_group_norm",
+             [](Context& context, const Tensor& input, const OptionalTensor& weight,
+                const OptionalTensor& bias, Ignored, Ignored, Ignored, int64_t groups,
+                double epsilon) {
+               return NativeGroupNorm(context, input, groups, weight, bias, epsilon);
+             });
+
+MRT_OPERATOR("aten::batch_norm", [](Context& context, const Tensor& input,
+                                    const OptionalTensor& weight, const OptionalTensor& bias,
+                                    const OptionalTensor& mean, const OptionalTensor& variance,
+                                    bool training, double momentum, double epsilon, Ignored) {
+  return std::get<0>(
+      BatchNorm(context, input, weight, bias, mean, variance, training, momentum, epsilon));
+});
+
+MRT_OPERATOR("aten::_native_batch_norm_legit.no_stats",
+             [](Context& context, const Tensor& input, const OptionalTensor& weight,
+                const OptionalTensor& bias, bool training, double momentum, double epsilon) {
+               return BatchNorm(context, input, weight, bias, {}, {}, training, momentum, epsilon);
+             });
+
+MRT_OPERATOR("aten::_native_batch_norm_legit_no_training",
+             [](Context& context, const Tensor& input, const OptionalTensor& weight,
+                const OptionalTensor& bias, const Tensor& mean, const Tensor& variance, Ignored,
+                double epsilon) {
+               return BatchNorm(context, input, weight, bias, mean, variance, false, 0, epsilon);
+             });
+
+MRT_OPERATOR("aten::_weight_norm", [](Context& context, const Tensor& direction, const Tensor& gain,
+                                      int64_t dim) {
+  return Mul(context, direction, Div(context, gain, NormExceptDim(context, direction, 2, dim)));
+});
+
+}  // namespace mrt::ops

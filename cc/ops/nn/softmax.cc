@@ -1,0 +1,67 @@
+#include <cmath>
+
+#include "cc/kernels/rows.h"
+#include "cc/ops/define.h"
+#include "cc/ops/engine/numbers.h"
+#include "cc/ops/nn/nn.h"
+#include "cc/ops/nn/rows.h"
+#include "cc/ops/shape/shape.h"
+
+namespace mrt::ops {
+namespace {
+
+void SoftmaxRow(const float* x, float* y, int64_t count, bool logarithm) {
+  (logarithm ? kernels::LogSoftmax : kernels::Softmax)(x, y, count);
+}
+
+void SoftmaxRow(const double* x, double* y, int64_t count, bool logarithm) {
+  double peak = -kInfinity;
+  for (int64_t i = 0; i < count; ++i) peak = kLarger(peak, x[i]);
+  double sum = 0;
+  for (int64_t i = 0; i < count; ++i) sum += std::exp(x[i] - peak);
+  const double log_sum = std::log(sum);
+  for (int64_t i = 0; i < count; ++i) {
+    y[i] = logarithm ? x[i] - peak - log_sum : std::exp(x[i] - peak) / sum;
+  }
+}
+
+Tensor SoftmaxAlong(Context& context, const Tensor& self, int64_t dim, bool logarithm) {
+  const Tensor rows = RowMajorAs(context, MoveDim(self, dim, -1), LayerDType(self));
+  const Tensor result = context.Empty(rows.dtype(), rows.sizes());
+  const int64_t length = rows.rank() == 0 ? 1 : std::max<int64_t>(rows.size(-1), 1);
+  DispatchDType<float, double>(rows.dtype(), [&]<typename T>() {
+    const T* x = rows.data<T>();
+    T* y = result.mutable_data<T>();
+    ForEachRow(context, rows.numel() / length, length, [&](int64_t row) {
+      SoftmaxRow(x + row * length, y + row * length, length, logarithm);
+    });
+  });
+  return RowMajorAs(context, MoveDim(result, -1, dim), self.dtype());
+}
+
+template <auto kSoftmax>
+Tensor InDType(Context& context, const Tensor& self, int64_t dim, std::optional<DType> dtype) {
+  return kSoftmax(context, ToDType(context, self, dtype.value_or(self.dtype())), dim);
+}
+
+template <auto kSoftmax>
+Tensor Widening(Context& context, const Tensor& self, int64_t dim, bool half_to_float) {
+  return InDType<kSoftmax>(context, self, dim, half_to_float ? DType::kFloat32 : self.dtype());
+}
+
+}  // namespace
+
+Tensor Softmax(Context& context, const Tensor& self, int64_t dim) {
+  return SoftmaxAlong(context, self, dim, /*logarithm=*/false);
+}
+
+Tensor LogSoftmax(Context& context, const Tensor& self, int64_t dim) {
+  return SoftmaxAlong(context, self, dim, /*logarithm=*/true);
+}
+
+MRT_OPERATOR("aten::{softmax.int,special_softmax}", InDType<Softmax>);
+MRT_OPERATOR("aten::{log_softmax.int,special_log_softmax}", InDType<LogSoftmax>);
+MRT_OPERATOR("aten::_softmax", Widening<Softmax>);
+MRT_OPERATOR("aten::_log_softmax", Widening<LogSoftmax>);
+
+}  // namespace mrt::ops
