@@ -66,20 +66,28 @@ void Fold(Context& context, const ReduceLoop& loop, const void* reducer, const A
           int64_t length, const Tensor& result) {
   const std::byte* const from = input.tensor.bytes();
   std::byte* const to = result.mutable_bytes();
-  const int64_t inner = length == 0 ? 1 : input.inner;
-  const int64_t grain = StridedLoop::kDefaultGrain / std::max<int64_t>(length, 1);
-  const int64_t least = std::max<int64_t>(grain, inner == 1 ? 1 : 16);
-  context.threads().ParallelRanges(result.numel(), least, [&](int64_t lane, int64_t end) {
-    while (lane < end) {
-      const int64_t column = lane % inner;
-      const int64_t count =
-          inner == 1 ? end - lane : std::min({end - lane, inner - column, Lanes::kMaxColumns});
-      const int64_t first = (lane - column) * length + column;
-      loop.run(reducer, {from + first * ElementSize(loop.input),
-                         to + lane * ElementSize(loop.output), count, length, inner});
-      lane += count;
-    }
-  });
+  const auto run = [&](int64_t first, int64_t lane, int64_t count, int64_t stride) {
+    loop.run(reducer, {from + first * ElementSize(loop.input), to + lane * ElementSize(loop.output),
+                       count, length, stride});
+  };
+  const int64_t grain = 1 + StridedLoop::kDefaultGrain / std::max<int64_t>(length, 1);
+  if (input.inner <= 1 || length == 0) {
+    context.threads().ParallelRanges(result.numel(), grain, [&](int64_t begin, int64_t end) {
+      run(begin * length, begin, end - begin, 1);
+    });
+    return;
+  }
+  const int64_t width = std::min(input.inner, Lanes::kMaxColumns);
+  const int64_t strips = DivideRoundingUp(input.inner, width);
+  context.threads().ParallelRanges(input.outer * strips, 1 + grain / width,
+                                   [&](int64_t begin, int64_t end) {
+                                     for (int64_t strip = begin; strip < end; ++strip) {
+                                       const int64_t lane = strip / strips * input.inner;
+                                       const int64_t column = strip % strips * width;
+                                       run(lane * length + column, lane + column,
+                                           std::min(width, input.inner - column), input.inner);
+                                     }
+                                   });
 }
 
 }  // namespace

@@ -70,7 +70,7 @@ Tensor EvenEdges(Context& context, const Tensor& data, int64_t bins, std::option
 void RefineCells(const Tensor& coordinates, const Tensor& edges, int64_t* cells) {
   const double* const edge = edges.data<double>();
   const int64_t bins = edges.numel() - 1;
-  MRT_CHECK(std::is_sorted(edge, edge + bins + 1), "the edges of bins must ascend");
+  MRT_REQUIRE(std::is_sorted(edge, edge + bins + 1), kUnsupported, "the edges of bins must ascend");
   for (const double x : std::span(coordinates.data<double>(), coordinates.numel())) {
     // The last bin includes its upper edge.
     const bool inside = *cells >= 0 && x >= edge[0] && x <= edge[bins];

@@ -37,14 +37,19 @@ struct Summing {
 
   // Adds a few rows at a time in float, which is fast, and those sums in double, which is accurate.
   void FoldColumns(const float* input, double* totals, const Lanes& lanes) const {
-    constexpr int64_t kBlock = 32;
+    constexpr int64_t kAdditions = 32;
     float sums[Lanes::kMaxColumns];
-    for (int64_t start = 0; start < lanes.length; start += kBlock) {
-      std::copy_n(input + start * lanes.stride, lanes.count, sums);
-      for (int64_t i = start + 1; i < std::min(start + kBlock, lanes.length); ++i) {
-        kernels::Add(sums, 1, input + i * lanes.stride, 1, sums, lanes.count);
+    // Short rows with no gaps between them are added as one longer row.
+    const int64_t group = lanes.stride == lanes.count ? Lanes::kMaxColumns / lanes.count : 1;
+    for (int64_t row = 0; row < lanes.length;) {
+      const int64_t rows = std::min(group, lanes.length - row);
+      std::fill_n(sums, rows * lanes.count, 0);
+      for (int64_t i = 0; i < kAdditions && row + rows <= lanes.length; ++i, row += rows) {
+        kernels::Add(sums, 1, input + row * lanes.stride, 1, sums, rows * lanes.count);
       }
-      for (int64_t k = 0; k < lanes.count; ++k) totals[k] += sums[k];
+      for (int64_t i = 0; i < rows; ++i) {
+        for (int64_t k = 0; k < lanes.count; ++k) totals[k] += sums[i * lanes.count + k];
+      }
     }
   }
 
