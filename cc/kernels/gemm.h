@@ -45,4 +45,7 @@ inline constexpr int64_t kGemmRowStep = 6;
 // The dot product of `row` with each column: for so few rows that packing would not pay.
 extern const Kernel<void(const float* row, const Columns& columns, float* output)> DotColumns;
 
+// For measuring the CPU's peak: does nothing but multiply-adds, and returns how many.
+extern const Kernel<int64_t(int64_t rounds)> SpinMultiplyAdds;
+
 }  // namespace mrt::kernels

@@ -169,7 +169,19 @@ void DotColumns(const float* row, const Columns& columns, float* output) {
   }
 }
 
+int64_t SpinMultiplyAdds(int64_t rounds) {
+  constexpr int kChains = 12;
+  Floats chains[kChains];
+  MRT_UNROLL for (int i = 0; i < kChains; ++i) chains[i] = Splat(i);
+  for (int64_t round = 0; round < rounds; ++round) {
+    MRT_UNROLL for (Floats& chain : chains) chain = hn::MulAdd(chain, Splat(0.5F), Splat(1));
+  }
+  MRT_UNROLL for (const Floats& chain : chains) hwy::PreventElision(hn::ReduceSum(kFloats, chain));
+  return rounds * kChains * kLanes;
+}
+
 MRT_END_TIER
 
 MRT_EXPORT_KERNEL(Gemm);
 MRT_EXPORT_KERNEL(DotColumns);
+MRT_EXPORT_KERNEL(SpinMultiplyAdds);

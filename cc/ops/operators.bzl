@@ -37,7 +37,7 @@ def operator_family(name, deps = [], test_deps = [], copts = []):
         hdrs = native.glob(["*.h"], allow_empty = True),
         # A static initialiser would keep an operator in every build.
         copts = copts + ["-Wglobal-constructors"],
-        visibility = ["//cc/ops:__subpackages__"],
+        visibility = ["//benchmarks:__subpackages__", "//cc/ops:__subpackages__"],
         deps = deps + ["//cc/ops:define", "//cc/ops/engine"],
     )
     if tests:

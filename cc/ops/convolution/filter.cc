@@ -39,15 +39,18 @@ kernels::Window Filter::Over(const Tensor& image) const {
   return sliding.Over(image.sizes());
 }
 
-// With few channels, a piece for each tap would be too short to pay for its pointer. The taps along
-// x are then one run of memory, once the padding is really there. The weights' order is the same.
+int64_t Filter::TapsPerPiece() const {
+  constexpr int64_t kFewChannels = 8;
+  const int64_t width = sliding.kernel.back();
+  const bool adjacent = groups == 1 && sliding.dilation.back() == 1 && !sliding.transposed;
+  return adjacent && inputs <= kFewChannels && sliding.padding.back() < width ? width : 1;
+}
+
 TapSource::TapSource(Context& context, const Tensor& image, const Filter& filter,
                      const kernels::Window& window, int64_t padding)
     : window_(window), depth_(filter.inputs / filter.groups) {
-  constexpr int64_t kFewChannels = 8;
   kernels::Axis& x = window_.x;
-  if (filter.groups == 1 && depth_ <= kFewChannels && x.kernel > 1 && x.dilation == 1 &&
-      x.padding < x.kernel && !window.transposed) {
+  if (filter.TapsPerPiece() > 1) {
     const int64_t overhang = std::max<int64_t>(x.Source(x.output - 1, x.kernel) - x.input, 0);
     image_ = PadLines(context, image, x.padding, overhang, padding);
     depth_ *= x.kernel;

@@ -20,7 +20,11 @@ struct Filter {
     return sliding.OutputSizes(window, outputs);
   }
 
-  bool IsDepthwise() const { return groups > 1 && groups == inputs; }
+  bool IsDepthwise() const { return groups > 1 && groups == inputs && !sliding.transposed; }
+
+  // With few channels, a piece for each tap would be too short to pay for its pointer. All the taps
+  // along x are then read as one, from a copy of the image in which the padding is really there.
+  int64_t TapsPerPiece() const;
 
   Sliding sliding;
   int64_t groups;

@@ -1,7 +1,6 @@
 #include "cc/ops/convolution/packed_convolution.h"
 
-#include "cc/kernels/depthwise.h"
-#include "cc/ops/convolution/channels_last.h"
+#include "cc/ops/convolution/depthwise.h"
 #include "cc/ops/convolution/winograd.h"
 #include "cc/ops/define.h"
 #include "cc/ops/engine/copy.h"
@@ -35,28 +34,20 @@ void RunAsProduct(Context& context, const PackedConvolution& layer, const Tensor
 
 void RunDepthwise(Context& context, const PackedConvolution& layer, const Tensor& image,
                   const kernels::Window& window, const Destination& to) {
-  const Tensor input = DepthwiseInput(context, image, layer.filter);
-  const int64_t channels = layer.filter.outputs, stride = *PixelStride(input),
-                width = window.x.output;
-  const int64_t grain = DivideRoundingUp(kParallelWork / 4 / window.taps(), width * channels);
-  context.threads().ParallelRanges(window.output_lines(), grain, [&](int64_t begin, int64_t end) {
-    SmallVector<const float*, 8> inputs(window.z.kernel * window.y.kernel);
-    for (int64_t line = begin; line < end; ++line) {
-      context.CheckInterrupt();
-      kernels::PointAtLines(window, line, input.data<float>(), stride, inputs.data());
-      float* output = to.pixels + line * width * channels;
-      kernels::Depthwise({inputs.data(), std::ssize(inputs), stride, window.x, channels,
-                          layer.weights.data.data<float>(), channels, output, channels},
-                         layer.bias.data<float>(),
-                         to.residual ? kernels::Activation() : to.activation);
-      if (!to.residual) continue;
-      for (int64_t x = 0; x < width; ++x) {
-        const float* residual = to.residual + (line * width + x) * to.residual_stride;
-        kernels::Add(output + x * channels, 1, residual, 1, output + x * channels, channels);
-      }
-      kernels::Activate(to.activation, output, width, channels, channels);
-    }
-  });
+  const float* bias = layer.bias.data<float>();
+  const int64_t channels = layer.filter.outputs, width = window.x.output;
+  ForEachDepthwiseLine<float, float>(
+      context, image, layer.filter, window, layer.weights.data, to.pixels,
+      [&](const auto& line, int64_t number) {
+        if (!to.residual) return kernels::Depthwise(line, bias, to.activation);
+        kernels::Depthwise(line, bias, {});
+        for (int64_t x = 0; x < width; ++x) {
+          float* pixel = line.output + x * channels;
+          kernels::Add(pixel, 1, to.residual + (number * width + x) * to.residual_stride, 1, pixel,
+                       channels);
+        }
+        kernels::Activate(to.activation, line.output, width, channels, channels);
+      });
 }
 
 Ref<Object> PackConv2d(Context& context, const Tensor& weight, const std::optional<Tensor>& bias,

@@ -7,6 +7,7 @@
 #include "cc/ops/elementwise/transcendental.h"
 #include "cc/ops/elementwise/with_kernel.h"
 #include "cc/ops/engine/numbers.h"
+#include "cc/ops/quantized/affine/affine.h"
 
 namespace mrt::ops {
 namespace {
@@ -72,6 +73,10 @@ Tensor Mish(Context& context, const Tensor& self) {
 
 Tensor Threshold(Context& context, const Tensor& self, const Scalar& threshold,
                  const Scalar& value) {
+  if (IsQuantized(self.dtype())) {
+    return MapThroughTable(
+        context, self, [&](const Tensor& x) { return Threshold(context, x, threshold, value); });
+  }
   const auto replace = [=]<typename T>(T x) { return x <= As<T>(threshold) ? As<T>(value) : x; };
   return Map<float, double, int64_t>(context, replace, self);
 }
@@ -103,6 +108,10 @@ Tensor Hardtanh(Context& context, const Tensor& self, const Scalar& min, const S
 }
 
 Tensor Hardsigmoid(Context& context, const Tensor& self) {
+  if (IsQuantized(self.dtype())) {
+    return MapThroughTable(context, self, AffineOfUnitRange(self.dtype(), 0),
+                           [&](const Tensor& x) { return Hardsigmoid(context, x); });
+  }
   const auto hardsigmoid = [](auto x) { return Relu6OfShifted(x) / 6; };
   return Map<float, double>(context, WithKernel(kernels::Hardsigmoid, hardsigmoid), self);
 }
@@ -113,6 +122,10 @@ Tensor Hardswish(Context& context, const Tensor& self) {
 }
 
 Tensor LeakyRelu(Context& context, const Tensor& self, const Scalar& slope) {
+  if (IsQuantized(self.dtype())) {
+    return MapThroughTable(context, self,
+                           [&](const Tensor& x) { return LeakyRelu(context, x, slope); });
+  }
   const auto leak = [slope]<typename T>(T x) { return x > 0 ? x : x * As<T>(slope); };
   const auto kernel = [slope = As<float>(slope)](const float* x, float* y, int64_t count) {
     kernels::LeakyRelu(x, y, count, slope);
@@ -134,6 +147,10 @@ Tensor Silu(Context& context, const Tensor& self) {
 }
 
 Tensor Gelu(Context& context, const Tensor& self, std::string_view approximate) {
+  if (IsQuantized(self.dtype())) {
+    return MapThroughTable(context, self,
+                           [&](const Tensor& x) { return Gelu(context, x, approximate); });
+  }
   using std::numbers::inv_sqrtpi;
   using std::numbers::sqrt2;
   if (approximate == "tanh") {
@@ -166,7 +183,7 @@ MRT_OPERATOR("aten::leaky_relu", LeakyRelu);
 MRT_OPERATOR("aten::prelu", PreluByChannel);
 MRT_OPERATOR("aten::_prelu_kernel", Prelu);
 MRT_OPERATOR("aten::rrelu", Rrelu);
-MRT_OPERATOR("aten::threshold", Threshold);
+MRT_OPERATOR("{aten,quantized}::threshold", Threshold);
 MRT_OPERATOR("aten::hardshrink", Hardshrink);
 MRT_OPERATOR("aten::softshrink", Softshrink);
 

@@ -2,6 +2,7 @@
 
 #include "cc/ops/elementwise/with_kernel.h"
 #include "cc/ops/engine/numbers.h"
+#include "cc/ops/quantized/affine/affine.h"
 
 namespace mrt::ops {
 namespace {
@@ -82,6 +83,10 @@ Tensor Minimum(Context& context, const Operand& self, const Operand& other) {
 
 Tensor Clamp(Context& context, const Tensor& self, const std::optional<Scalar>& min,
              const std::optional<Scalar>& max) {
+  if (IsQuantized(self.dtype())) {
+    return MapThroughTable(context, self,
+                           [&](const Tensor& x) { return Clamp(context, x, min, max); });
+  }
   MRT_CHECK(min || max, "clamp needs a minimum or a maximum");
   const DType dtype = CommonDType({self, min.value_or(false), max.value_or(false)});
   const Scalar low = min.value_or(IsFloating(dtype) ? Scalar(-kInfinity) : Scalar(INT64_MIN));

@@ -4,6 +4,7 @@
 
 #include "cc/ops/elementwise/with_kernel.h"
 #include "cc/ops/engine/numbers.h"
+#include "cc/ops/quantized/affine/affine.h"
 
 namespace mrt::ops {
 namespace {
@@ -80,12 +81,20 @@ Tensor Log1p(Context& context, const Tensor& self) {
 }
 
 Tensor Sigmoid(Context& context, const Tensor& self) {
+  if (IsQuantized(self.dtype())) {
+    return MapThroughTable(context, self, AffineOfUnitRange(self.dtype(), 0),
+                           [&](const Tensor& x) { return Sigmoid(context, x); });
+  }
   const auto sigmoid = []<typename T>(T x) { return T(1) / (T(1) + std::exp(-x)); };
   return MapFloating<float, double, Complex128>(context, WithKernel(kernels::Sigmoid, sigmoid),
                                                 self);
 }
 
 Tensor Tanh(Context& context, const Tensor& self) {
+  if (IsQuantized(self.dtype())) {
+    return MapThroughTable(context, self, AffineOfUnitRange(self.dtype(), -1),
+                           [&](const Tensor& x) { return Tanh(context, x); });
+  }
   const auto tanh = [](auto x) { return std::tanh(x); };
   return MapFloating<float, double, Complex128>(context, WithKernel(kernels::Tanh, tanh), self);
 }

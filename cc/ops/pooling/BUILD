@@ -5,6 +5,7 @@ operator_family(
     deps = [
         "//cc/kernels",
         "//cc/ops/convolution",
+        "//cc/ops/quantized/affine",
         "//cc/ops/shape",
     ],
 )

@@ -2,6 +2,7 @@
 #include "cc/ops/define.h"
 #include "cc/ops/engine/copy.h"
 #include "cc/ops/pooling/regions.h"
+#include "cc/ops/quantized/affine/affine.h"
 
 namespace mrt::ops {
 namespace {
@@ -47,7 +48,22 @@ Tensor AverageOfPlanes(Context& context, const Tensor& image, const Regions& reg
   return output;
 }
 
+Tensor AverageOfBytes(Context& context, const Tensor& image, const Regions& regions,
+                      Divisor divisor) {
+  const Tensor bytes = ToByteDType(context, image, DType::kQUInt8);
+  const int32_t zero_point = AffineOf(bytes).zero_point;
+  const Tensor result = PoolBoxes<uint8_t>(
+      context, bytes, regions,
+      [&](const kernels::Box<uint8_t>& box, const Region& region, uint8_t* output) {
+        MRT_REQUIRE(region.size() <= INT32_MAX / 255, kUnsupported, "a window of ", region.size(),
+                    " bytes is too large to average");
+        kernels::ByteBoxAverage(box, 1 / divisor.Of(region), zero_point, output);
+      });
+  return ToByteDType(context, result, image.dtype());
+}
+
 Tensor Average(Context& context, const Tensor& image, const Regions& regions, Divisor divisor) {
+  if (IsQuantized(image.dtype())) return AverageOfBytes(context, image, regions, divisor);
   if (image.dtype() == DType::kFloat32) {
     return PoolBoxes<float>(
         context, image, regions,

@@ -3,6 +3,7 @@
 #include "cc/ops/define.h"
 #include "cc/ops/engine/copy.h"
 #include "cc/ops/pooling/regions.h"
+#include "cc/ops/quantized/affine/affine.h"
 #include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
@@ -49,7 +50,18 @@ WithIndices Restore(const Batched& batched, const WithIndices& results) {
   return {batched.Restore(std::get<0>(results)), batched.Restore(std::get<1>(results))};
 }
 
+Tensor MaximaOfBytes(Context& context, const Tensor& image, const Regions& regions) {
+  const Tensor bytes = ToByteDType(context, image, DType::kQUInt8);
+  const Tensor result =
+      PoolBoxes<uint8_t>(context, bytes, regions,
+                         [](const kernels::Box<uint8_t>& box, const Region&, uint8_t* output) {
+                           kernels::ByteBoxMaximum(box, output);
+                         });
+  return ToByteDType(context, result, image.dtype());
+}
+
 Tensor Maxima(Context& context, const Tensor& image, const Regions& regions) {
+  if (IsQuantized(image.dtype())) return MaximaOfBytes(context, image, regions);
   if (image.dtype() != DType::kFloat32)
     return std::get<0>(MaximaWithIndices(context, image, regions));
   return PoolBoxes<float>(context, image, regions,
@@ -154,8 +166,8 @@ WithIndices FractionalMaxPoolIn(Context& context, const Tensor& input, const Dim
 
 }  // namespace
 
-MRT_OPERATOR("aten::{,quantized_}max_pool1d", MaxPool<1>);
-MRT_OPERATOR("aten::{,quantized_}max_pool2d", MaxPool<2>);
+MRT_OPERATOR("{aten::,aten::quantized_,quantized::}max_pool1d", MaxPool<1>);
+MRT_OPERATOR("{aten::,aten::quantized_,quantized::}max_pool2d", MaxPool<2>);
 MRT_OPERATOR("aten::{,quantized_}max_pool3d", MaxPool<3>);
 MRT_OPERATOR("aten::max_pool1d_with_indices", MaxPoolWithIndices<1>);
 MRT_OPERATOR("aten::max_pool2d_with_indices", MaxPoolWithIndices<2>);

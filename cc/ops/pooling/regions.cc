@@ -109,6 +109,7 @@ Tensor PoolBoxes(Context& context, const Tensor& image, const Regions& regions,
 }
 
 template Tensor PoolBoxes(Context&, const Tensor&, const Regions&, BoxKernel<float>);
+template Tensor PoolBoxes(Context&, const Tensor&, const Regions&, BoxKernel<uint8_t>);
 
 Tensor LaidOutFor(Context& context, const Tensor& image, const Tensor& result, DType dtype) {
   const Tensor converted = ToDType(context, result, dtype);

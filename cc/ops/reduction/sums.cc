@@ -8,6 +8,7 @@
 #include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/numbers.h"
 #include "cc/ops/engine/reduce.h"
+#include "cc/ops/quantized/affine/affine.h"
 #include "cc/ops/reduction/accumulator.h"
 #include "cc/ops/reduction/extremes.h"
 
@@ -132,6 +133,10 @@ Tensor Prod(Context& context, const Tensor& self, const std::optional<Dims>& dim
 
 Tensor Mean(Context& context, const Tensor& self, const std::optional<Dims>& dims, bool keepdim,
             std::optional<DType> dtype) {
+  if (IsQuantized(self.dtype())) {
+    return MapSteps(context, self,
+                    [&](const Tensor& x) { return Mean(context, x, dims, keepdim); });
+  }
   const DType result = dtype.value_or(self.dtype());
   MRT_CHECK(Category(result) > 1, "mean needs a floating or complex dtype, not ", result);
   const ReducedDims reduced(self, dims, keepdim);

@@ -1,0 +1,210 @@
+// Making quantized tensors, and taking them apart.
+#include <algorithm>
+#include <cmath>
+
+#include "cc/ops/define.h"
+#include "cc/ops/engine/copy.h"
+#include "cc/ops/engine/map.h"
+#include "cc/ops/quantized/affine/affine.h"
+#include "cc/ops/shape/shape.h"
+
+namespace mrt::ops {
+namespace {
+
+std::vector<double> Numbers(Context& context, const Tensor& vector) {
+  const Tensor wide = Contiguous(context, ToDType(context, vector, DType::kFloat64));
+  return {wide.data<double>(), wide.data<double>() + wide.numel()};
+}
+
+Ref<const Quantizer> PerChannel(Context& context, const Dims& sizes, const Tensor& scales,
+                                const Tensor& zero_points, int64_t axis, DType dtype) {
+  MRT_CHECK(axis >= 0 && axis < std::ssize(sizes), "axis ", axis, " is out of range for shape ",
+            sizes);
+  MRT_CHECK(IsFloating(scales.dtype()) && scales.sizes() == Dims{sizes[axis]} &&
+                zero_points.sizes() == scales.sizes(),
+            "expected ", sizes[axis], " floating scales and as many zero points, but got ", scales,
+            " and ", zero_points);
+  const Ref<Quantizer> quantizer = Make<Quantizer>();
+  quantizer->scheme = IsFloating(zero_points.dtype()) ? Quantizer::kPerChannelFloatZeroPoints
+                                                      : Quantizer::kPerChannel;
+  quantizer->axis = axis;
+  quantizer->scales = Numbers(context, scales);
+  quantizer->zero_points = Numbers(context, zero_points);
+  if (quantizer->scheme == Quantizer::kPerChannel) {
+    for (const double zero_point : quantizer->zero_points)
+      Affine{1, TruncateToInt(zero_point)}.Check(dtype);
+  }
+  return quantizer;
+}
+
+Affine AffineFrom(const Tensor& scale, const Tensor& zero_point) {
+  return {Item(scale).ToFloat(), Item(zero_point).ToInt()};
+}
+
+DType QuantizedDTypeOver(const Tensor& stored) {
+  for (const DType dtype : {DType::kQUInt8, DType::kQInt8, DType::kQInt32}) {
+    if (StoredDType(dtype) == stored.dtype()) return dtype;
+  }
+  Fail(ErrorCode::kInvalidArgument, "expected a uint8, int8 or int32 tensor, but got ", stored);
+}
+
+const Quantizer& PerChannelOf(const Tensor& self) {
+  MRT_CHECK(self.quantizer().scheme != Quantizer::kPerTensor, self,
+            " is not quantized per channel");
+  return self.quantizer();
+}
+
+Tensor ParameterTensor(Context& context, const Tensor& self, const std::vector<double>& values,
+                       DType dtype) {
+  const Tensor wide = context.Empty(DType::kFloat64, {std::ssize(values)});
+  std::ranges::copy(values, wide.mutable_data<double>());
+  const bool all_float = PerChannelOf(self).scheme == Quantizer::kPerChannelFloatZeroPoints;
+  return ToDType(context, wide, all_float ? DType::kFloat32 : dtype);
+}
+
+Tensor DequantizeAny(Context& context, const Tensor& self) {
+  return IsQuantized(self.dtype()) ? Dequantize(context, self)
+                                   : ToDType(context, self, DType::kFloat32);
+}
+
+// A tensor, or the tensors in a list or a tuple.
+Value DequantizeItems(Context& context, const Value& value) {
+  if (value.is(Value::kTensor)) return DequantizeAny(context, value.AsTensor());
+  std::vector<Value> items = value.AsSequence();
+  for (Value& item : items) {
+    if (item.is(Value::kTensor)) item = DequantizeAny(context, item.AsTensor());
+  }
+  return value.is(Value::kList) ? Value::NewList(std::move(items))
+                                : Value::NewTuple(std::move(items));
+}
+
+Tensor FakeQuantize(Context& context, const Tensor& self, const Operand& scale,
+                    const Operand& zero_point, int64_t lowest, int64_t highest) {
+  MRT_CHECK(IsFloating(self.dtype()), "only floating tensors can be fake-quantized, not ", self);
+  MRT_CHECK(lowest <= highest, "the range from ", lowest, " to ", highest, " is empty");
+  const auto round_trip = [=](auto x, auto step, auto zero) {
+    using T = decltype(x);
+    const T stored = std::nearbyint(std::nearbyint(x * (1 / static_cast<float>(step))) + zero);
+    return (std::fmin(std::fmax(stored, T(lowest)), T(highest)) - zero) * static_cast<float>(step);
+  };
+  return MapAs<float, double>(context, self.dtype(), round_trip, self, scale, zero_point);
+}
+
+Tensor EmptyQuantized(Context& context, const Dims& sizes, DType dtype,
+                      std::optional<MemoryFormat> format, Ref<const Native> quantizer) {
+  MRT_CHECK(IsQuantized(dtype), dtype, " is not a quantized dtype");
+  return Tensor::Allocate(context.allocator(), dtype, sizes,
+                          DenseStrides(sizes, format.value_or(MemoryFormat::kRowMajor)),
+                          std::move(quantizer));
+}
+
+DType Required(TensorOptions options) {
+  MRT_CHECK(options.dtype, "a quantized tensor needs a dtype");
+  return *options.dtype;
+}
+
+}  // namespace
+
+MRT_OPERATOR("aten::quantize_per_tensor",
+             [](Context& context, const Tensor& self, double scale, int64_t zero_point,
+                DType dtype) { return Quantize(context, self, dtype, Affine{scale, zero_point}); });
+MRT_OPERATOR("aten::quantize_per_tensor.tensor_qparams",
+             [](Context& context, const Tensor& self, const Tensor& scale, const Tensor& zero_point,
+                DType dtype) {
+               return Quantize(context, self, dtype, AffineFrom(scale, zero_point));
+             });
+MRT_OPERATOR("aten::quantize_per_tensor.tensors",
+             [](Context& context, std::vector<Tensor> tensors, const Tensor& scales,
+                const Tensor& zero_points, DType dtype) {
+               for (size_t i = 0; i < tensors.size(); ++i) {
+                 tensors[i] = Quantize(context, tensors[i], dtype,
+                                       AffineFrom(Select(scales, 0, i), Select(zero_points, 0, i)));
+               }
+               return tensors;
+             });
+MRT_OPERATOR("aten::quantize_per_channel",
+             [](Context& context, const Tensor& self, const Tensor& scales,
+                const Tensor& zero_points, int64_t axis, DType dtype) {
+               return Quantize(context, self, dtype,
+                               PerChannel(context, self.sizes(), scales, zero_points, axis, dtype));
+             });
+
+MRT_OPERATOR("aten::dequantize.{self,tensor}", DequantizeAny);
+MRT_OPERATOR("aten::dequantize.{tensors,list,any}", DequantizeItems);
+
+MRT_OPERATOR("aten::_make_per_tensor_quantized_tensor", [](Context& context, const Tensor& self,
+                                                           double scale, int64_t zero_point) {
+  const DType dtype = QuantizedDTypeOver(self);
+  return Reinterpreted(Clone(context, self), dtype, Affine{scale, zero_point}.For(dtype));
+});
+MRT_OPERATOR("aten::_make_per_channel_quantized_tensor",
+             [](Context& context, const Tensor& self, const Tensor& scales,
+                const Tensor& zero_points, int64_t axis) {
+               const DType dtype = QuantizedDTypeOver(self);
+               return Reinterpreted(
+                   Clone(context, self), dtype,
+                   PerChannel(context, self.sizes(), scales, zero_points, axis, dtype));
+             });
+
+MRT_OPERATOR("aten::_empty_affine_quantized",
+             [](Context& context, const Dims& sizes, TensorOptions options, double scale,
+                int64_t zero_point, std::optional<MemoryFormat> format) {
+               return EmptyQuantized(context, sizes, Required(options), format,
+                                     Quantizer::PerTensor(scale, zero_point));
+             });
+MRT_OPERATOR("aten::_empty_per_channel_affine_quantized",
+             [](Context& context, const Dims& sizes, const Tensor& scales,
+                const Tensor& zero_points, int64_t axis, TensorOptions options,
+                std::optional<MemoryFormat> format) {
+               const DType dtype = Required(options);
+               return EmptyQuantized(context, sizes, dtype, format,
+                                     PerChannel(context, sizes, scales, zero_points, axis, dtype));
+             });
+MRT_OPERATOR("aten::empty_quantized",
+             [](Context& context, const Dims& sizes, const Tensor& like, TensorOptions options,
+                std::optional<MemoryFormat> format) {
+               return EmptyQuantized(context, sizes, options.dtype.value_or(like.dtype()), format,
+                                     Ref<const Quantizer>::Share(&like.quantizer()));
+             });
+
+MRT_OPERATOR("aten::int_repr", [](Context& context, const Tensor& self) {
+  MRT_CHECK(IsQuantized(self.dtype()), "expected a quantized tensor, but got ", self);
+  return Clone(context, ViewAsStored(self));
+});
+MRT_OPERATOR("aten::qscheme", [](const Tensor& self) { return int{self.quantizer().scheme}; });
+MRT_OPERATOR("aten::q_scale", [](const Tensor& self) { return AffineOf(self).scale; });
+MRT_OPERATOR("aten::q_zero_point", [](const Tensor& self) { return AffineOf(self).zero_point; });
+MRT_OPERATOR("aten::q_per_channel_axis",
+             [](const Tensor& self) { return PerChannelOf(self).axis; });
+MRT_OPERATOR("aten::q_per_channel_scales", [](Context& context, const Tensor& self) {
+  return ParameterTensor(context, self, self.quantizer().scales, DType::kFloat64);
+});
+MRT_OPERATOR("aten::q_per_channel_zero_points", [](Context& context, const Tensor& self) {
+  return ParameterTensor(context, self, self.quantizer().zero_points, DType::kInt64);
+});
+
+MRT_OPERATOR("aten::fake_quantize_per_tensor_affine",
+             [](Context& context, const Tensor& self, double scale, int64_t zero_point,
+                int64_t lowest, int64_t highest) {
+               MRT_CHECK(zero_point >= lowest && zero_point <= highest, "the zero point ",
+                         zero_point, " is out of range");
+               return FakeQuantize(context, self, scale, zero_point, lowest, highest);
+             });
+MRT_OPERATOR("aten::fake_quantize_per_tensor_affine.tensor_qparams",
+             [](Context& context, const Tensor& self, const Tensor& scale, const Tensor& zero_point,
+                int64_t lowest, int64_t highest) {
+               return FakeQuantize(context, self, Item(scale), Item(zero_point), lowest, highest);
+             });
+MRT_OPERATOR("aten::fake_quantize_per_channel_affine",
+             [](Context& context, const Tensor& self, const Tensor& scales,
+                const Tensor& zero_points, int64_t axis, int64_t lowest, int64_t highest) {
+               MRT_CHECK(
+                   scales.sizes() == Dims{self.size(axis)} && zero_points.sizes() == scales.sizes(),
+                   "expected ", self.size(axis), " scales and zero points, but got ", scales,
+                   " and ", zero_points);
+               const int64_t dim = WrapDim(axis, self.rank());
+               return FakeQuantize(context, self, ViewAlong(scales, dim, self.rank()),
+                                   ViewAlong(zero_points, dim, self.rank()), lowest, highest);
+             });
+
+}  // namespace mrt::ops
