@@ -1,0 +1,16 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+cc_library(
+    name = "kernels",
+    srcs = glob(["*.cc"]),
+    # google-benchmark is installed for the host alone.
+    target_compatible_with = ["@platforms//cpu:x86_64"],
+    visibility = ["//benchmarks:__pkg__"],
+    deps = [
+        "//cc/kernels",
+        "//cc/ops/convolution",
+        "//cc/ops/quantized",
+        "@google_benchmark",
+    ],
+    alwayslink = True,
+)
