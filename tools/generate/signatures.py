@@ -32,7 +32,7 @@ UNMARKED_ALIASES = re.compile(
     r"|conj_physical|to_dense|_cast_.*|as_tensor|dequantize|_weight_norm|_pack_padded_sequence"
     r"|_pad_packed_sequence|to_padded_tensor|_nested_tensor_from_mask|data)"
 )
-UNMARKED_ALIASED_ARGUMENTS = {"aten::einsum": "tensors"}
+UNMARKED_ALIASED_ARGUMENTS = {"aten::einsum": "tensors", "aten::histogramdd": "bins"}
 # ... and these write their running statistics while training.
 UNMARKED_WRITES = re.compile(r"aten::(batch_norm|instance_norm|native_batch_norm)")
 

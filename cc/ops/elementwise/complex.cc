@@ -19,6 +19,8 @@ template <auto kCombine>
 Tensor FromParts(Context& context, const Tensor& first, const Tensor& second) {
   MRT_CHECK(first.dtype() == second.dtype() && IsFloating(first.dtype()),
             "a complex tensor needs two float tensors of one dtype, not ", first, " and ", second);
+  MRT_REQUIRE(first.element_size() > 2, kUnsupported, "not implemented for ", first.dtype(),
+              " tensors");
   return Map<double>(context, kCombine, first, second);
 }
 

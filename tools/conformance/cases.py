@@ -1,0 +1,145 @@
+"""Makes test cases of the samples in PyTorch's OpInfo database, and caches them."""
+
+import hashlib
+import os
+import pickle
+import random
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy
+import torch
+from torch.testing._internal.common_methods_invocations import op_db
+from torch.testing._internal.common_utils import noncontiguous_like
+
+from tools.conformance import aliases
+from tools.conformance.export import Call, exports, lite_module, loaded
+
+DTYPES = [torch.float32, torch.int64, torch.bool, torch.float16]
+INVALID = "invalid"  # The group of the inputs that must be refused.
+
+# Gradients, sparse tensors and CUDA's run-time compiler.
+OUT_OF_SCOPE = re.compile(r"backward|sparse|jiterator")
+
+
+@dataclass(frozen=True)
+class Case:
+    group: str  # A dtype, or INVALID.
+    label: str
+    model: bytes
+    arguments: bytes
+
+
+@dataclass(frozen=True)
+class Suite:
+    cases: list[Case]
+    accesses: set[aliases.Access]
+
+
+@dataclass(frozen=True)
+class Sampling:
+    count: int | None  # Of each entry's samples for each dtype. None takes all.
+    seed: int
+
+    def of(self, samples: list[Any]) -> list[tuple[int, Any]]:
+        numbered = list(enumerate(samples))
+        if self.count is None or self.count >= len(numbered):
+            return numbered
+        return random.Random(self.seed).sample(numbered, self.count)
+
+
+def entries() -> list[Any]:
+    return [entry for entry in op_db if not OUT_OF_SCOPE.search(entry.full_name)]
+
+
+def call_of(function: Callable[..., Any] | str, sample: Any) -> Call:
+    kwargs = {name: value for name, value in sample.kwargs.items() if name != "requires_grad"}
+    return Call(function, (sample.input, *sample.args), kwargs)
+
+
+def samples_of(entry: Any, dtype: torch.dtype) -> list[Any]:
+    if not entry.supports_dtype(dtype, "cpu"):
+        return []
+    torch.manual_seed(0)
+    random.seed(0)
+    numpy.random.seed(0)
+    # entry.sample_inputs would first search the whole stack for a unit test.
+    return list(entry.sample_inputs_func(entry, "cpu", dtype, False))
+
+
+def _channels_last(tensor: torch.Tensor) -> torch.Tensor:
+    """Puts the channels of an image, or the rows of a matrix, innermost."""
+    dim = 1 if tensor.dim() > 2 else 0
+    return tensor.movedim(dim, -1).contiguous().movedim(-1, dim)
+
+
+def _variants(
+    entry: Any, dtype: torch.dtype, index: int, sample: Any
+) -> Iterator[tuple[str, Call]]:
+    """float32 gets every variant of a sample; the samples of other dtypes take turns."""
+    call = call_of(entry.op, sample)
+    tensors = call.tensors()
+    thorough = dtype == torch.float32
+    if thorough or index % 2 == 0 or not tensors:
+        yield "as given", call
+    if tensors and (thorough or index % 2 == 1):
+        yield "with gaps", call.with_tensors([noncontiguous_like(tensor) for tensor in tensors])
+    if thorough and any(tensor.dim() > 1 for tensor in tensors):
+        yield "permuted", call.with_tensors([_channels_last(tensor) for tensor in tensors])
+    if thorough and entry.inplace_variant and not sample.broadcasts_input:
+        yield "in place", call_of(f"{entry.name}_", sample)
+
+
+def _case(group: str, label: str, call: Call) -> Iterator[Case]:
+    """Yields a case if the lite interpreter accepts or refuses the call, as its group says."""
+    for model, arguments in exports(call):
+        try:
+            lite_module(model)(*loaded(arguments))
+            refused = False
+        except Exception as error:
+            refused = True
+            if group == INVALID:
+                label += ": " + str(error).splitlines()[0][:200]
+        if refused == (group == INVALID):
+            yield Case(group, label, model, arguments)
+            return
+
+
+def _make_suite(entry: Any, sampling: Sampling) -> Suite:
+    suite = Suite([], set())
+    for dtype in DTYPES:
+        group = str(dtype).removeprefix("torch.")
+        for index, sample in sampling.of(samples_of(entry, dtype)):
+            for variant, call in _variants(entry, dtype, index, sample):
+                suite.cases.extend(_case(group, f"sample {index}, {variant}", call))
+            if dtype == torch.float32 and index < aliases.SAMPLES_TO_WATCH:
+                with suppress(Exception):  # Not every call can be traced.
+                    suite.accesses.update(aliases.observe(call_of(entry.op, sample)))
+    errors = list(entry.error_inputs_func(entry, "cpu")) if entry.error_inputs_func else []
+    for index, error in sampling.of(errors):
+        suite.cases.extend(_case(INVALID, f"input {index}", call_of(entry.op, error.sample_input)))
+    return suite
+
+
+def _cache_folder(sampling: Sampling) -> Path:
+    """Named after all that the cases depend on."""
+    sources = [
+        Path(__file__).with_stem(name).read_text() for name in ("aliases", "cases", "export")
+    ]
+    key = hashlib.sha256(repr((sources, torch.__version__, sampling)).encode()).hexdigest()[:16]
+    default = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "mrt")
+    return Path(os.environ.get("MRT_CACHE", default), "conformance", key)
+
+
+def suite_of(entry: Any, sampling: Sampling) -> Suite:
+    path = _cache_folder(sampling) / f"{entry.full_name}.pickle"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        unfinished = path.with_name(f"{os.getpid()}.tmp")
+        unfinished.write_bytes(pickle.dumps(_make_suite(entry, sampling)))
+        unfinished.replace(path)
+    return pickle.loads(path.read_bytes())

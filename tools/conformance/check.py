@@ -1,0 +1,95 @@
+"""Runs one OpInfo entry's cases on mrt and on PyTorch's lite interpreter."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from torch.utils import _pytree as pytree
+
+from tools.conformance import aliases, compare
+from tools.conformance.cases import INVALID, Case, Suite
+from tools.conformance.export import lite_module, loaded
+from tools.conformance.library import Library, MrtError
+
+PASSED, REFUSED, FAILED = "passed", "refused", "failed"
+MARKS = "alias marks"
+
+# PyTorch refuses an `out` that overlaps an input or that it cannot resize. mrt computes a result
+# before it writes any of it, so for mrt those calls are valid.
+VALID_HERE = re.compile(r"input tensor and the written-to tensor|storage that is not resizable")
+
+
+@dataclass
+class Report:
+    counts: Counter[tuple[str, str]] = field(default_factory=Counter)  # By group and outcome.
+    failures: list[str] = field(default_factory=list)
+    refusals: Counter[str] = field(default_factory=Counter)  # By message.
+
+    def fail(self, group: str, description: str) -> None:
+        self.counts[group, FAILED] += 1
+        self.failures.append(description)
+
+
+def _in_float64(tensor: torch.Tensor) -> torch.Tensor:
+    return tensor.double() if tensor.is_floating_point() else tensor
+
+
+def _compare(entry: str, case: Case, got: Any) -> None:
+    oracle = lite_module(case.model)
+    arguments = loaded(case.arguments)
+    random_state = torch.get_rng_state()
+    want = oracle(*arguments)
+    compare.compare_structure(got, want)
+    if compare.UNINITIALISED.search(entry) or not torch.equal(random_state, torch.get_rng_state()):
+        return
+    got = compare.invariants(entry, arguments, got)
+    try:
+        compare.compare_values(got, compare.invariants(entry, arguments, want))
+    except compare.Mismatch:
+        # The rounding error may be PyTorch's. Then it agrees with mrt when it works in float64.
+        with suppress(compare.Mismatch, RuntimeError):
+            arguments = pytree.tree_map_only(torch.Tensor, _in_float64, loaded(case.arguments))
+            compare.compare_values(got, compare.invariants(entry, arguments, oracle(*arguments)))
+            return
+        raise
+
+
+def _check_case(library: Library, entry: str, case: Case, report: Report) -> None:
+    name = f"{entry}, {case.group} {case.label}"
+    try:
+        result = library.run(case.model, case.arguments)
+        if case.group == INVALID:
+            raise compare.Mismatch("it was not refused")
+        _compare(entry, case, loaded(result))
+    except compare.Mismatch as mismatch:
+        return report.fail(case.group, f"{name}: {mismatch}")
+    except MrtError as error:
+        if case.group != INVALID:
+            if not error.is_unsupported:
+                return report.fail(case.group, f"{name}: {error}")
+            report.refusals[f"{entry}: {str(error).splitlines()[0]}"] += 1
+            report.counts[case.group, REFUSED] += 1
+            return
+    report.counts[case.group, PASSED] += 1
+
+
+def check(library: Library, entry: str, suite: Suite, announce: Callable[[str], None]) -> Report:
+    report = Report()
+    for case in suite.cases:
+        if VALID_HERE.search(case.label):
+            continue
+        announce(f"{case.group} {case.label}")
+        _check_case(library, entry, case, report)
+    for access in sorted(suite.accesses):
+        if aliases.is_marked(access):
+            report.counts[MARKS, PASSED] += 1
+        else:
+            verb = "writes" if access.written else "aliases"
+            report.fail(
+                MARKS, f"{access.operator} {verb} `{access.parameter}`, which is not marked so"
+            )
+    return report
