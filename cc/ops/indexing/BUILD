@@ -1,3 +1,9 @@
 load("//cc/ops:operators.bzl", "operator_family")
 
-operator_family(name = "indexing")
+operator_family(
+    name = "indexing",
+    deps = [
+        "//cc/ops/elementwise",
+        "//cc/ops/shape",
+    ],
+)

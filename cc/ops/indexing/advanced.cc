@@ -1,0 +1,184 @@
+// x[i, :, j] with tensors for indices, and masks.
+#include <algorithm>
+
+#include "cc/ops/define.h"
+#include "cc/ops/elementwise/arithmetic.h"
+#include "cc/ops/elementwise/comparison.h"
+#include "cc/ops/engine/copy.h"
+#include "cc/ops/indexing/indexing.h"
+#include "cc/ops/indexing/selection.h"
+#include "cc/ops/shape/shape.h"
+
+namespace mrt::ops {
+namespace {
+
+// One for each leading dimension. None takes the whole of it.
+using Indices = std::vector<std::optional<Tensor>>;
+
+// Masks were uint8 before there was a bool dtype.
+bool IsMask(const Tensor& tensor) {
+  return tensor.dtype() == DType::kBool || tensor.dtype() == DType::kUInt8;
+}
+
+Tensor AsMask(Context& context, const Tensor& mask) {
+  MRT_CHECK(IsMask(mask), "a mask must be of bools, not ", mask);
+  return ToDType(context, mask, DType::kBool);
+}
+
+// A 0-d tensor counts as a vector of one element.
+std::vector<Tensor> NonzeroCoordinates(Context& context, const Tensor& self) {
+  return Unbind(context, Nonzero(context, self.rank() == 0 ? Unsqueeze(self, 0) : self), 1);
+}
+
+// Replaces each mask with the coordinates of its true elements, and covers every dimension.
+Indices WithoutMasks(Context& context, const Tensor& self, const Indices& indices) {
+  Indices plain;
+  for (const std::optional<Tensor>& index : indices) {
+    const int64_t covered = index && IsMask(*index) ? index->rank() : 1;
+    MRT_REQUIRE(covered > 0, kUnsupported, "a 0-d mask cannot be used as an index");
+    MRT_CHECK(std::ssize(plain) + covered <= self.rank(), "there are too many indices for ", self);
+    if (!index || !IsMask(*index)) {
+      plain.push_back(index);
+      continue;
+    }
+    MRT_CHECK(std::equal(index->sizes().begin(), index->sizes().end(),
+                         self.sizes().begin() + plain.size()),
+              "a mask of ", *index, " does not fit ", self, " at dimension ", plain.size());
+    for (Tensor& coordinates : NonzeroCoordinates(context, *index))
+      plain.emplace_back(std::move(coordinates));
+  }
+  plain.resize(self.rank());
+  return plain;
+}
+
+// The indices broadcast together. Their shape takes the place of the indexed dimensions if those
+// are neighbours, and otherwise comes first.
+Selection Advanced(Context& context, const Tensor& self, const Indices& indices) {
+  Dims indexed;
+  Dims index_shape;
+  Dims sizes;
+  Dims strides;
+  for (int64_t dim = 0; dim < self.rank(); ++dim) {
+    if (indices[dim]) {
+      indexed.push_back(dim);
+      index_shape = BroadcastShapes(index_shape, indices[dim]->sizes());
+    } else {
+      sizes.push_back(self.sizes()[dim]);
+      strides.push_back(self.strides()[dim]);
+    }
+  }
+  MRT_CHECK(!indexed.empty(), "indexing needs at least one tensor of indices");
+  Tensor offsets;
+  for (const int64_t dim : indexed) {
+    const Tensor index = indices[dim]->BroadcastTo(index_shape);
+    const Tensor term = OffsetsAlong(context, self, dim, index, Negative::kCountsFromEnd);
+    offsets = offsets.defined() ? Add(context, offsets, term) : term;
+  }
+  const bool neighbours = indexed.back() - indexed.front() + 1 == std::ssize(indexed);
+  int64_t place = neighbours ? indexed.front() : 0;
+  for (int64_t dim = place; dim < std::ssize(sizes); ++dim) offsets = Unsqueeze(offsets, -1);
+  for (const int64_t size : index_shape) {
+    sizes.insert(sizes.begin() + place, size);
+    strides.insert(strides.begin() + place++, 0);
+  }
+  return {self.View(sizes, strides, self.offset()), offsets};
+}
+
+Tensor Index(Context& context, const Tensor& self, const Indices& indices) {
+  return Read(context, Advanced(context, self, WithoutMasks(context, self, indices)));
+}
+
+Tensor IndexPut(Context& context, const Tensor& self, const Indices& indices, const Tensor& values,
+                bool accumulate) {
+  const Indices plain = WithoutMasks(context, self, indices);
+  const bool converts = values.numel() == 1 && !IsQuantized(self.dtype());
+  return Update(
+      context, self, [&](const Tensor& target) { return Advanced(context, target, plain); },
+      converts ? ToDType(context, values, self.dtype()) : values,
+      accumulate ? Combine::kSum : Combine::kReplace);
+}
+
+// The selection of a mask's true elements, in row-major order.
+Selection Masked(Context& context, const Tensor& self, const Tensor& mask) {
+  const Tensor batch = Unsqueeze(self, 0);
+  return Advanced(context, batch,
+                  WithoutMasks(context, batch, {AsMask(context, mask).BroadcastTo(batch.sizes())}));
+}
+
+Tensor WithMaskShape(const Tensor& self, const Tensor& mask) {
+  return self.BroadcastTo(BroadcastShapes(self.sizes(), mask.sizes()));
+}
+
+Tensor MaskedScatter(Context& context, const Tensor& self, const Tensor& mask,
+                     const Tensor& source) {
+  MRT_CHECK(mask.rank() <= self.rank(), "a mask of ", mask, " does not fit ", self);
+  const Selection selection = Masked(context, self, mask);
+  const int64_t count = selection.origins.numel();
+  MRT_CHECK(count <= source.numel(), "the mask selects ", count, " elements, more than ", source,
+            " has");
+  return Update(
+      context, self, [&](const Tensor&) -> const Selection& { return selection; },
+      Narrow(Flatten(context, source), 0, 0, count), Combine::kReplace);
+}
+
+Tensor NonzeroStatic(Context& context, const Tensor& self, int64_t count, int64_t filler) {
+  const Tensor found = Nonzero(context, self);
+  MRT_CHECK(count >= 0, "the number of rows cannot be ", count);
+  return Pad(context, found, {0, 0, 0, count - found.size(0)}, PadMode::kConstant, filler);
+}
+
+}  // namespace
+
+Tensor Nonzero(Context& context, const Tensor& self) {
+  const Tensor mask = Contiguous(context, ToDType(context, self, DType::kBool));
+  const std::span flags(mask.bytes(), mask.numel());
+  const int64_t rank = self.rank();
+  Tensor result =
+      context.Empty(DType::kInt64, {mask.numel() - std::ranges::count(flags, std::byte{0}), rank});
+  int64_t* next = result.mutable_data<int64_t>();
+  const Dims& sizes = self.sizes();
+  Dims position(rank, 0);
+  for (const std::byte flag : flags) {
+    if (flag != std::byte{0}) next = std::ranges::copy(position, next).out;
+    for (int64_t dim = rank - 1; dim >= 0 && ++position[dim] == sizes[dim]; --dim)
+      position[dim] = 0;
+  }
+  return result;
+}
+
+MRT_OPERATOR("aten::{,_unsafe_}index.Tensor{,_hacked_twin}", Index);
+MRT_OPERATOR("aten::index_put_{,.hacked_twin}", IndexPut);
+
+MRT_OPERATOR("aten::_index_put_impl_{,.hacked_twin}",
+             [](Context& context, const Tensor& self, const Indices& indices, const Tensor& values,
+                bool accumulate,
+                Ignored) { return IndexPut(context, self, indices, values, accumulate); });
+
+MRT_OPERATOR("aten::_unsafe_index_put{,.hacked_twin}",
+             [](Context& context, const Tensor& self, const Indices& indices, const Tensor& values,
+                bool accumulate) {
+               return IndexPut(context, Clone(context, self), indices, values, accumulate);
+             });
+
+MRT_OPERATOR("aten::{nonzero,argwhere}", Nonzero);
+MRT_OPERATOR("aten::{nonzero_numpy,where}", NonzeroCoordinates);
+MRT_OPERATOR("aten::nonzero_static", NonzeroStatic);
+MRT_OPERATOR("aten::masked_scatter_", MaskedScatter);
+
+MRT_OPERATOR("aten::masked_scatter", [](Context& context, const Tensor& self, const Tensor& mask,
+                                        const Tensor& source) {
+  return MaskedScatter(context, Clone(context, WithMaskShape(self, mask), MemoryFormat::kRowMajor),
+                       mask, source);
+});
+
+MRT_OPERATOR("aten::masked_select", [](Context& context, const Tensor& self, const Tensor& mask) {
+  return Read(context, Masked(context, WithMaskShape(self, mask), mask));
+});
+
+MRT_OPERATOR("aten::masked_fill.{Scalar,Tensor}",
+             [](Context& context, const Tensor& self, const Tensor& mask, const Value& value) {
+               return Contiguous(context, Where(context, AsMask(context, mask),
+                                                ElementLike(context, self, value), self));
+             });
+
+}  // namespace mrt::ops

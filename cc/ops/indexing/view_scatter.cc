@@ -1,0 +1,54 @@
+// A copy of a tensor in which one view has been replaced.
+#include "cc/ops/define.h"
+#include "cc/ops/engine/copy.h"
+#include "cc/ops/shape/shape.h"
+
+namespace mrt::ops {
+namespace {
+
+Tensor Replaced(Context& context, Tensor copy, const Tensor& source,
+                FunctionRef<Tensor(const Tensor&)> view_of) {
+  const Tensor view = view_of(copy);
+  MRT_CHECK(view.sizes() == source.sizes(), "a source of ", source,
+            " does not fit a view of shape ", view.sizes());
+  CopyValues(context, source, view);
+  return copy;
+}
+
+// The same view of a copy of the whole storage.
+Tensor CloneWithStorage(Context& context, const Tensor& self) {
+  const Tensor whole = self.View({self.storage()->size() / self.element_size()}, {1}, 0);
+  return Clone(context, whole).View(self.sizes(), self.strides(), self.offset());
+}
+
+}  // namespace
+
+MRT_OPERATOR("aten::select_scatter", [](Context& context, const Tensor& self, const Tensor& source,
+                                        int64_t dim, int64_t index) {
+  return Replaced(context, Clone(context, self), source,
+                  [&](const Tensor& copy) { return Select(copy, dim, index); });
+});
+
+MRT_OPERATOR("aten::slice_scatter", [](Context& context, const Tensor& self, const Tensor& source,
+                                       int64_t dim, std::optional<int64_t> start,
+                                       std::optional<int64_t> end, int64_t step) {
+  return Replaced(context, Clone(context, self), source,
+                  [&](const Tensor& copy) { return Slice(copy, dim, start, end, step); });
+});
+
+MRT_OPERATOR("aten::diagonal_scatter", [](Context& context, const Tensor& self,
+                                          const Tensor& source, int64_t offset, int64_t dim1,
+                                          int64_t dim2) {
+  return Replaced(context, Clone(context, self), source,
+                  [&](const Tensor& copy) { return Diagonal(copy, offset, dim1, dim2); });
+});
+
+MRT_OPERATOR("aten::as_strided_scatter", [](Context& context, const Tensor& self,
+                                            const Tensor& source, const Dims& sizes,
+                                            const Dims& strides, std::optional<int64_t> offset) {
+  return Replaced(context, CloneWithStorage(context, self), source, [&](const Tensor& copy) {
+    return copy.View(sizes, strides, offset.value_or(copy.offset()));
+  });
+});
+
+}  // namespace mrt::ops
