@@ -6,6 +6,7 @@ operator_family(
         "//cc/kernels",
         "//cc/ops/creation",
         "//cc/ops/elementwise",
+        "//cc/ops/indexing",
         "//cc/ops/matmul",
         "//cc/ops/reduction",
         "//cc/ops/shape",

@@ -1,0 +1,197 @@
+#include "cc/ops/nn/recurrence.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "cc/kernels/elementwise.h"
+#include "cc/ops/indexing/indexing.h"
+#include "cc/ops/nn/rows.h"
+#include "cc/ops/shape/shape.h"
+
+namespace mrt::ops {
+namespace {
+
+void SigmoidOf(float* x, int64_t count) { kernels::Sigmoid(x, x, count); }
+void SigmoidOf(double* x, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) x[i] = 1 / (1 + std::exp(-x[i]));
+}
+
+void TanhOf(float* x, int64_t count) { kernels::Tanh(x, x, count); }
+void TanhOf(double* x, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) x[i] = std::tanh(x[i]);
+}
+
+int64_t GateCount(CellKind kind) {
+  return kind == CellKind::kLstm ? 4 : kind == CellKind::kGru ? 3 : 1;
+}
+
+// One row of one step. `gates` comes in as the map of the hidden state, and is used up. `state` is
+// an LSTM's memory, which is updated, or otherwise the previous hidden state.
+template <typename T>
+void Advance(CellKind kind, int64_t size, const T* from_input, T* gates, T* state, T* hidden) {
+  const int64_t summed = kind == CellKind::kGru ? 2 * size : GateCount(kind) * size;
+  for (int64_t i = 0; i < summed; ++i) gates[i] += from_input[i];
+  switch (kind) {
+    case CellKind::kRnnTanh:
+      return TanhOf(std::copy_n(gates, size, hidden) - size, size);
+    case CellKind::kRnnRelu:
+      for (int64_t i = 0; i < size; ++i) hidden[i] = gates[i] < 0 ? 0 : gates[i];
+      return;
+    case CellKind::kGru: {
+      const T *reset = gates, *update = gates + size;
+      T* candidate = gates + 2 * size;
+      SigmoidOf(gates, 2 * size);
+      for (int64_t i = 0; i < size; ++i)
+        candidate[i] = from_input[2 * size + i] + reset[i] * candidate[i];
+      TanhOf(candidate, size);
+      for (int64_t i = 0; i < size; ++i)
+        hidden[i] = (state[i] - candidate[i]) * update[i] + candidate[i];
+      return;
+    }
+    case CellKind::kLstm: {
+      T *input = gates, *forget = gates + size, *candidate = gates + 2 * size,
+        *output = gates + 3 * size;
+      SigmoidOf(gates, 2 * size);
+      TanhOf(candidate, size);
+      SigmoidOf(output, size);
+      for (int64_t i = 0; i < size; ++i)
+        hidden[i] = state[i] = forget[i] * state[i] + input[i] * candidate[i];
+      TanhOf(hidden, size);
+      for (int64_t i = 0; i < size; ++i) hidden[i] *= output[i];
+      return;
+    }
+  }
+}
+
+// Advances the first rows of the state in place, one for each row of `from_input`, and returns
+// their hidden part. The state is row-major.
+Tensor Step(Context& context, CellKind kind, const Cell& cell, const Tensor& from_input,
+            const RecurrentState& state) {
+  const int64_t rows = from_input.size(0);
+  const Tensor previous = Narrow(state.hidden, 0, 0, rows);
+  const Tensor& carried = kind == CellKind::kLstm ? state.memory : state.hidden;
+  const int64_t size = carried.size(1);
+  const Dims shape = {rows, CheckedMul(GateCount(kind), size)};
+  const Tensor gates = Contiguous(context, cell.from_hidden(previous));
+  MRT_CHECK(gates.sizes() == shape && from_input.sizes() == shape && rows <= carried.size(0),
+            "the weights make gates of ", from_input, " and ", gates,
+            ", which do not fit a state of ", carried);
+  Tensor hidden = context.Empty(gates.dtype(), {rows, size});
+  DispatchDType<float, double>(gates.dtype(), [&]<typename T>() {
+    for (int64_t row = 0; row < rows && size > 0; ++row) {
+      Advance(kind, size, from_input.data<T>() + row * shape[1],
+              gates.mutable_data<T>() + row * shape[1], carried.mutable_data<T>() + row * size,
+              hidden.mutable_data<T>() + row * size);
+    }
+  });
+  if (cell.projection) hidden = cell.projection(hidden);
+  MRT_CHECK(hidden.sizes() == previous.sizes(), "a step turns a hidden state of ", previous,
+            " into ", hidden);
+  Copy(context, hidden, previous);
+  return hidden;
+}
+
+RecurrentState Transformed(const RecurrentState& state, FunctionRef<Tensor(const Tensor&)> change) {
+  return {change(state.hidden), state.memory.defined() ? change(state.memory) : Tensor()};
+}
+
+// A row-major copy to update in place, whose leading sizes must be `leading`.
+RecurrentState WorkingState(Context& context, const RecurrentState& state, const Dims& leading,
+                            DType dtype) {
+  return Transformed(state, [&](const Tensor& part) {
+    MRT_CHECK(part.rank() == std::ssize(leading) + 1 &&
+                  std::equal(leading.begin(), leading.end(), part.sizes().begin()),
+              "the shape of the state ", part, " should begin with ", leading);
+    return Clone(context, ToDType(context, part, dtype), MemoryFormat::kRowMajor);
+  });
+}
+
+RecurrentState Narrowed(Context& context, const RecurrentState& state, DType dtype) {
+  return Transformed(state, [&](const Tensor& part) { return ToDType(context, part, dtype); });
+}
+
+// Sequences that have ended, or going backward not yet begun, are the last rows of the state, which
+// a step leaves alone.
+void RunDirection(Context& context, CellKind kind, const Cell& cell, const Tensor& data,
+                  std::span<const int64_t> batch_sizes, bool backward, const RecurrentState& state,
+                  const Tensor& output) {
+  const Tensor from_input = Contiguous(context, cell.from_input(data));
+  int64_t done = 0;
+  for (size_t step = 0; step < batch_sizes.size(); ++step) {
+    context.CheckInterrupt();
+    const int64_t rows = batch_sizes[backward ? batch_sizes.size() - 1 - step : step];
+    const int64_t first = backward ? data.size(0) - done - rows : done;
+    Copy(context, Step(context, kind, cell, Narrow(from_input, 0, first, rows), state),
+         Narrow(output, 0, first, rows));
+    done += rows;
+  }
+}
+
+}  // namespace
+
+RecurrentState StateFrom(CellKind kind, const Value& hx) {
+  if (kind != CellKind::kLstm) return {hx.AsTensor()};
+  MRT_CHECK(hx.AsSequence().size() == 2, "an LSTM's state is two tensors, not ", hx);
+  return {hx.AsSequence()[0].AsTensor(), hx.AsSequence()[1].AsTensor()};
+}
+
+Tensor CheckedBatchSizes(Context& context, const Tensor& batch_sizes, int64_t rows) {
+  Tensor dense = AsIndices(context, batch_sizes);
+  const std::span sizes(dense.data<int64_t>(), dense.numel());
+  int64_t total = 0;
+  for (const int64_t size : sizes) total = CheckedAdd(total, size);
+  MRT_CHECK(dense.rank() == 1 && !sizes.empty() && sizes.back() > 0 &&
+                std::ranges::is_sorted(sizes, std::greater()) && total == rows,
+            "the batch sizes of a packed sequence must be positive, never rise, and add up to ",
+            rows);
+  return dense;
+}
+
+RecurrentState RunCell(Context& context, CellKind kind, const Cell& cell, const Tensor& input,
+                       const RecurrentState& state) {
+  MRT_CHECK(input.rank() == 2, "expected a batch of features, but got ", input);
+  const DType dtype = LayerDType(input);
+  const RecurrentState next = WorkingState(context, state, {input.size(0)}, dtype);
+  Step(context, kind, cell, Contiguous(context, cell.from_input(ToDType(context, input, dtype))),
+       next);
+  return Narrowed(context, next, input.dtype());
+}
+
+RecurrentResult RunRecurrence(Context& context, CellKind kind, std::span<const Cell> cells,
+                              const Tensor& input, const RecurrentState& state,
+                              const RecurrentOptions& options) {
+  const int64_t directions = options.bidirectional ? 2 : 1;
+  const bool packed = options.batch_sizes.has_value();
+  MRT_CHECK(!cells.empty() && std::ssize(cells) == CheckedMul(options.layers, directions),
+            "there are weights for ", cells.size(), " layers and directions, not for ",
+            options.layers, " by ", directions);
+  MRT_CHECK(input.rank() == (packed ? 2 : 3), input, " is not a batch of sequences");
+  const DType dtype = LayerDType(input);
+  const Tensor by_time = options.batch_first ? Transpose(input, 0, 1) : input;
+  MRT_CHECK(by_time.size(0) > 0, "a sequence needs at least one step");
+  const Tensor sizes = packed ? CheckedBatchSizes(context, *options.batch_sizes, input.size(0))
+                              : Full(context, DType::kInt64, {by_time.size(0)}, by_time.size(1));
+  const std::span batch_sizes(sizes.data<int64_t>(), sizes.numel());
+  const RecurrentState states =
+      WorkingState(context, state, {std::ssize(cells), batch_sizes[0]}, dtype);
+  const int64_t width = states.hidden.size(2);
+
+  Tensor data = Flatten(context, RowMajorAs(context, by_time, dtype), 0, -2);
+  for (int64_t layer = 0; layer < options.layers; ++layer) {
+    if (layer > 0) data = Dropout(context, data, options.dropout, options.training);
+    const Tensor output = context.Empty(dtype, {data.size(0), directions * width});
+    for (int64_t direction = 0; direction < directions; ++direction) {
+      const int64_t index = layer * directions + direction;
+      RunDirection(context, kind, cells[index], data, batch_sizes, direction == 1,
+                   Transformed(states, [&](const Tensor& all) { return Select(all, 0, index); }),
+                   Narrow(output, 1, direction * width, width));
+    }
+    data = output;
+  }
+  data = ToDType(context, data, input.dtype());
+  if (!packed) data = Unflatten(data, 0, {by_time.size(0), by_time.size(1)});
+  return {options.batch_first ? Transpose(data, 0, 1) : data,
+          Narrowed(context, states, input.dtype())};
+}
+
+}  // namespace mrt::ops

@@ -1,0 +1,147 @@
+// The fast paths of nn.MultiheadAttention and nn.TransformerEncoder.
+//
+// With a padding mask, the encoder turns its batch into a nested tensor and back. Here that is the
+// padded batch with its lengths attached, which only the operators in this file look at.
+#include <algorithm>
+
+#include "cc/ops/define.h"
+#include "cc/ops/elementwise/activation.h"
+#include "cc/ops/elementwise/arithmetic.h"
+#include "cc/ops/elementwise/comparison.h"
+#include "cc/ops/engine/copy.h"
+#include "cc/ops/matmul/matmul.h"
+#include "cc/ops/nn/attention.h"
+#include "cc/ops/reduction/extremes.h"
+#include "cc/ops/reduction/sums.h"
+#include "cc/ops/shape/shape.h"
+
+namespace mrt::ops {
+namespace {
+
+struct Lengths final : Native {
+  explicit Lengths(Tensor real) : is_real(std::move(real)) {}
+
+  Tensor is_real;  // Bools of [batch, time]: false for padding.
+};
+
+const Lengths* LengthsOf(const Tensor& tensor) {
+  return dynamic_cast<const Lengths*>(tensor.attachment().get());
+}
+
+Tensor WithAttachment(const Tensor& tensor, Ref<const Native> attachment) {
+  return {tensor.storage(), tensor.dtype(),  tensor.sizes(),
+          tensor.strides(), tensor.offset(), std::move(attachment)};
+}
+
+bool IsLeftAligned(Context& context, const Tensor& batch, const Tensor& is_real) {
+  MRT_CHECK(batch.rank() == 3 && is_real.dtype() == DType::kBool &&
+                is_real.sizes() == Dims({batch.size(0), batch.size(1)}),
+            is_real, " is not a mask of the positions in ", batch);
+  return !AnyTrue(context, Gt(context, Slice(is_real, 1, 1, {}), Slice(is_real, 1, 0, -1)));
+}
+
+Tensor Nest(Context& context, const Tensor& batch, const Tensor& is_real, Ignored) {
+  MRT_CHECK(IsLeftAligned(context, batch, is_real), "padding must come at the end of a sequence");
+  const int64_t longest =
+      is_real.numel() == 0 ? 0 : Item(Amax(context, Sum(context, is_real, Dims{1}))).ToInt();
+  const Tensor kept = Clone(context, Narrow(is_real, 1, 0, longest));
+  const Tensor cleared = Where(context, Unsqueeze(kept, 2), Narrow(batch, 1, 0, longest), 0);
+  return WithAttachment(cleared, Make<Lengths>(kept));
+}
+
+Tensor ToPadded(Context& context, const Tensor& nested, double padding,
+                const std::optional<Dims>& sizes) {
+  const Lengths* lengths = LengthsOf(nested);
+  MRT_CHECK(lengths, "expected a nested tensor, but got ", nested);
+  const Dims shape = sizes.value_or(nested.sizes());
+  Dims pads;
+  for (int64_t dim = nested.rank(); dim-- > 0;) {
+    MRT_CHECK(std::ssize(shape) == nested.rank() && shape[dim] >= nested.size(dim), "a nested ",
+              nested, " does not fit in shape ", shape);
+    pads.push_back(0);
+    pads.push_back(shape[dim] - nested.size(dim));
+  }
+  return Pad(context, Where(context, Unsqueeze(lengths->is_real, 2), nested, padding), pads,
+             PadMode::kConstant, padding);
+}
+
+// Which keys each query sees. Here `hidden` is true or non-zero for those that it does not.
+OptionalTensor VisibleKeys(Context& context, const Tensor& key, const OptionalTensor& hidden,
+                           std::optional<int64_t> mask_type) {
+  constexpr int64_t kByQueryAndKey = 0;
+  const auto by_batch_and_key = [](const Tensor& mask) { return Unsqueeze(Unsqueeze(mask, 1), 1); };
+  if (const Lengths* lengths = LengthsOf(key)) {
+    MRT_REQUIRE(!hidden, kUnsupported, "a nested tensor cannot be given an attention mask");
+    return by_batch_and_key(lengths->is_real);
+  }
+  if (!hidden) return std::nullopt;
+  const Tensor visible = Eq(context, *hidden, 0);
+  return visible.rank() == 2 && mask_type != kByQueryAndKey ? by_batch_and_key(visible) : visible;
+}
+
+std::tuple<Tensor, Tensor> MultiHeadAttention(Context& context, const Tensor& query,
+                                              const Tensor& key, const Tensor& value, int64_t width,
+                                              int64_t heads, const Tensor& in_weight,
+                                              const Tensor& in_bias, const Tensor& out_weight,
+                                              const Tensor& out_bias, const OptionalTensor& mask,
+                                              bool need_weights, bool average_weights,
+                                              std::optional<int64_t> mask_type) {
+  MRT_CHECK(heads > 0 && width > 0 && width % heads == 0 &&
+                in_weight.sizes() == Dims({CheckedMul(3, width), width}),
+            "a weight of ", in_weight, " does not make ", heads, " heads of width ", width,
+            " in all");
+  const auto project = [&](const Tensor& input, int64_t part) {
+    MRT_CHECK(input.rank() == 3, "expected a batch of sequences, but got ", input);
+    const Tensor joined = Linear(context, input, Narrow(in_weight, 0, part * width, width),
+                                 Narrow(in_bias, 0, part * width, width));
+    return Transpose(Unflatten(joined, 2, {heads, width / heads}), 1, 2);
+  };
+  const Tensor q = project(query, 0);
+  const Tensor k = project(key, 1);
+  const Tensor v = project(value, 2);
+  const AttentionOptions options = {VisibleKeys(context, key, mask, mask_type)};
+  Tensor weights = need_weights ? AttentionWeights(context, q, k, options) : Tensor();
+  const Tensor attended =
+      need_weights ? Matmul(context, weights, v) : Attention(context, q, k, v, options);
+  if (need_weights && average_weights) weights = Mean(context, weights, Dims{1});
+  const Tensor result =
+      Linear(context, Flatten(context, Transpose(attended, 1, 2), 2), out_weight, out_bias);
+  return {WithAttachment(result, query.attachment()), weights};
+}
+
+Tensor EncoderLayer(Context& context, const Tensor& source, int64_t width, int64_t heads,
+                    const Tensor& in_weight, const Tensor& in_bias, const Tensor& out_weight,
+                    const Tensor& out_bias, bool use_gelu, bool norm_first, double epsilon,
+                    const Tensor& norm1_weight, const Tensor& norm1_bias,
+                    const Tensor& norm2_weight, const Tensor& norm2_bias, const Tensor& up_weight,
+                    const Tensor& up_bias, const Tensor& down_weight, const Tensor& down_bias,
+                    const OptionalTensor& mask, std::optional<int64_t> mask_type) {
+  const auto residual = [&](const Tensor& x, const Tensor& weight, const Tensor& bias,
+                            FunctionRef<Tensor(const Tensor&)> block) {
+    if (norm_first)
+      return Add(context, x, block(LayerNorm(context, x, {width}, weight, bias, epsilon)));
+    return LayerNorm(context, Add(context, x, block(x)), {width}, weight, bias, epsilon);
+  };
+  const Tensor attended = residual(source, norm1_weight, norm1_bias, [&](const Tensor& input) {
+    const Tensor x = WithAttachment(input, source.attachment());
+    return std::get<0>(MultiHeadAttention(context, x, x, x, width, heads, in_weight, in_bias,
+                                          out_weight, out_bias, mask, false, false, mask_type));
+  });
+  const Tensor result = residual(attended, norm2_weight, norm2_bias, [&](const Tensor& x) {
+    const Tensor wide = Linear(context, x, up_weight, up_bias);
+    return Linear(context, use_gelu ? Gelu(context, wide) : Relu(context, wide), down_weight,
+                  down_bias);
+  });
+  return WithAttachment(result, source.attachment());
+}
+
+}  // namespace
+
+MRT_OPERATOR("aten::_native_multi_head_attention", MultiHeadAttention);
+MRT_OPERATOR("aten::_transformer_encoder_layer_fwd", EncoderLayer);
+MRT_OPERATOR("aten::_nested_tensor_from_mask_left_aligned", IsLeftAligned);
+MRT_OPERATOR("aten::_nested_tensor_from_mask", Nest);
+MRT_OPERATOR("aten::{,nested_}to_padded_tensor", ToPadded);
+MRT_OPERATOR("prim::is_nested", [](const Tensor& self) { return LengthsOf(self) != nullptr; });
+
+}  // namespace mrt::ops
