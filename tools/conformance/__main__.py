@@ -19,14 +19,14 @@ from typing import Any
 
 import torch
 
-from tools.conformance import cases
-from tools.conformance.check import FAILED, PASSED, REFUSED, Report, check
+from tools.conformance import cases, document
+from tools.conformance.check import FAILED, PASSED, Report, check
 from tools.conformance.library import Library
 
 SECONDS_PER_CASE = 60
 
 
-def check_in_own_process(entry: Any, options: argparse.Namespace) -> Report:
+def check_in_own_process(entry: Any, sampling: cases.Sampling, library: Path) -> Report:
     """A crash or a hang then costs one entry, and the case that caused it is known."""
     forking = multiprocessing.get_context("fork")
     receiver, sender = forking.Pipe(duplex=False)
@@ -38,8 +38,8 @@ def check_in_own_process(entry: Any, options: argparse.Namespace) -> Report:
 
     def work() -> None:
         stage.value = b"the export from PyTorch"
-        suite = cases.suite_of(entry, cases.Sampling(options.sample, options.seed))
-        sender.send(check(Library(options.library), entry.full_name, suite, announce))
+        suite = cases.suite_of(entry, sampling)
+        sender.send(check(Library(library), entry.full_name, suite, announce))
 
     process = forking.Process(target=work)
     process.start()
@@ -57,63 +57,53 @@ def check_in_own_process(entry: Any, options: argparse.Namespace) -> Report:
         process.join()
 
 
-def print_totals(report: Report) -> None:
-    print("\n| Samples | Passed | Refused by name | Failed | Share passed |\n|---|---|---|---|---|")
-    for group in dict.fromkeys(group for group, _ in report.counts):
-        passed, refused, failed = (
-            report.counts[group, outcome] for outcome in (PASSED, REFUSED, FAILED)
-        )
-        share = passed / (passed + refused + failed)
-        print(f"| {group} | {passed} | {refused} | {failed} | {share:.1%} |")
-    passed = sum(count for (_, outcome), count in report.counts.items() if outcome == PASSED)
-    print(f"\n{passed} passed, {len(report.failures)} failed")
-
-
-def main() -> None:
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("--library", type=Path, default=Path("bazel-bin/c_api/libmrt.so"))
-    parser.add_argument(
-        "--only",
-        nargs="+",
-        default=["*"],
-        metavar="PATTERN",
-        help="entries, such as 'nn.functional.conv*'",
-    )
-    parser.add_argument(
-        "--sample", type=int, metavar="N", help="take N samples of each entry for each dtype"
-    )
-    parser.add_argument("--seed", type=int, default=0, help="of the choice that --sample makes")
-    parser.add_argument(
-        "--verbose", action="store_true", help="list refusals, and every failure of an entry"
-    )
-    options = parser.parse_args()
+    option = parser.add_argument
+    option("--library", type=Path, default=Path("bazel-bin/c_api/libmrt.so"))
+    option("--only", nargs="+", default=["*"], metavar="PATTERN", help="entries, as in 'linalg.*'")
+    option("--dtypes", nargs="+", default=cases.Sampling.dtypes, metavar="DTYPE")
+    option("--extended", action="store_true", help="add extreme values and mixed dtypes")
+    option("--sample", type=int, metavar="N", help="take N samples of each entry for each dtype")
+    option("--seed", type=int, default=0, help="of the choice that --sample makes")
+    option("--verbose", action="store_true", help="list refusals, and every failure of an entry")
+    option("--document", type=Path, metavar="PATH", help="write the page on operators")
+    return parser.parse_args()
+
+
+def print_findings(report: Report, verbose: bool) -> None:
+    shown = report.failures if verbose else report.failures[:3]
+    for failure in shown:
+        print("FAILED", failure)
+    if len(shown) < len(report.failures):
+        print(f"  and {len(report.failures) - len(shown)} more")
+    for (entry, message), count in report.refusals.items() if verbose else ():
+        print(f"refused {count} of {entry}: {message}")
+    sys.stdout.flush()
+
+
+def main() -> None:
+    options = parse_options()
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)
-
     entries = [
         entry
         for entry in cases.entries()
         if any(fnmatch.fnmatchcase(entry.full_name, pattern) for pattern in options.only)
     ]
-    if not entries:
-        parser.error("no entry matches")
+    sampling = cases.Sampling(options.sample, options.seed, tuple(options.dtypes), options.extended)
     gc.freeze()  # Or each process would copy PyTorch's whole heap to look for garbage in it.
     total = Report()
     for entry in entries:
-        report = check_in_own_process(entry, options)
-        shown = report.failures if options.verbose else report.failures[:3]
-        for failure in shown:
-            print("FAILED", failure, flush=True)
-        if len(shown) < len(report.failures):
-            print(f"  and {len(report.failures) - len(shown)} more", flush=True)
-        for message, count in report.refusals.items() if options.verbose else ():
-            print(f"refused {count} of {message}", flush=True)
-        total.counts.update(report.counts)
-        total.failures += report.failures
-    print_totals(total)
-    sys.exit(1 if total.failures else 0)
+        report = check_in_own_process(entry, sampling, options.library)
+        print_findings(report, options.verbose)
+        total.add(report)
+    if options.document:
+        options.document.write_text(document.page(total, len(entries)))
+    print(f"\n{total.table()}\n\n{total.total(PASSED)} passed, {total.total(FAILED)} failed")
+    sys.exit(0 if total.total(PASSED) > 0 and not total.failures else 1)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from torch.testing._internal.common_utils import noncontiguous_like
 from tools.conformance import aliases
 from tools.conformance.export import Call, exports, lite_module, loaded
 
-DTYPES = [torch.float32, torch.int64, torch.bool, torch.float16]
+
 INVALID = "invalid"  # The group of the inputs that must be refused.
 
 # Gradients, sparse tensors and CUDA's run-time compiler.
@@ -44,6 +44,8 @@ class Suite:
 class Sampling:
     count: int | None  # Of each entry's samples for each dtype. None takes all.
     seed: int
+    dtypes: tuple[str, ...] = ("float32", "int64", "bool", "float16")
+    extended: bool = False  # Whether to take OpInfo's reference inputs, which add extreme values.
 
     def of(self, samples: list[Any]) -> list[tuple[int, Any]]:
         numbered = list(enumerate(samples))
@@ -61,14 +63,20 @@ def call_of(function: Callable[..., Any] | str, sample: Any) -> Call:
     return Call(function, (sample.input, *sample.args), kwargs)
 
 
-def samples_of(entry: Any, dtype: torch.dtype) -> list[Any]:
+def _is_small(sample: Any) -> bool:
+    return all(tensor.untyped_storage().size() < 20_000 for tensor in call_of("", sample).tensors())
+
+
+def samples_of(entry: Any, dtype: torch.dtype, extended: bool = False) -> list[Any]:
     if not entry.supports_dtype(dtype, "cpu"):
         return []
     torch.manual_seed(0)
     random.seed(0)
     numpy.random.seed(0)
     # entry.sample_inputs would first search the whole stack for a unit test.
-    return list(entry.sample_inputs_func(entry, "cpu", dtype, False))
+    generate = (extended and entry.reference_inputs_func) or entry.sample_inputs_func
+    samples = generate(entry, "cpu", dtype, False)
+    return [sample for sample in samples if not extended or _is_small(sample)]
 
 
 def _channels_last(tensor: torch.Tensor) -> torch.Tensor:
@@ -111,9 +119,9 @@ def _case(group: str, label: str, call: Call) -> Iterator[Case]:
 
 def _make_suite(entry: Any, sampling: Sampling) -> Suite:
     suite = Suite([], set())
-    for dtype in DTYPES:
-        group = str(dtype).removeprefix("torch.")
-        for index, sample in sampling.of(samples_of(entry, dtype)):
+    for group in sampling.dtypes:
+        dtype = getattr(torch, group)
+        for index, sample in sampling.of(samples_of(entry, dtype, sampling.extended)):
             for variant, call in _variants(entry, dtype, index, sample):
                 suite.cases.extend(_case(group, f"sample {index}, {variant}", call))
             if dtype == torch.float32 and index < aliases.SAMPLES_TO_WATCH:

@@ -13,25 +13,41 @@ from torch.utils import _pytree as pytree
 from tools.conformance import aliases, compare
 from tools.conformance.cases import INVALID, Case, Suite
 from tools.conformance.export import lite_module, loaded
-from tools.conformance.library import Library, MrtError
+from tools.conformance.library import INTERNAL, MISSING_OPERATOR, UNSUPPORTED, Library, MrtError
 
 PASSED, REFUSED, FAILED = "passed", "refused", "failed"
 MARKS = "alias marks"
 
-# PyTorch refuses an `out` that overlaps an input or that it cannot resize. mrt computes a result
-# before it writes any of it, so for mrt those calls are valid.
-VALID_HERE = re.compile(r"input tensor and the written-to tensor|storage that is not resizable")
+# PyTorch refuses an `out` that overlaps an input, that it cannot resize or that is too wide. mrt
+# computes a result and then copies it there, so for mrt those calls are valid.
+VALID_HERE = re.compile(r"tensor and the written-to tensor|is not resizable|ComplexDouble.*'out'")
 
 
 @dataclass
 class Report:
     counts: Counter[tuple[str, str]] = field(default_factory=Counter)  # By group and outcome.
     failures: list[str] = field(default_factory=list)
-    refusals: Counter[str] = field(default_factory=Counter)  # By message.
+    refusals: Counter[tuple[str, str]] = field(default_factory=Counter)  # By entry and message.
 
     def fail(self, group: str, description: str) -> None:
         self.counts[group, FAILED] += 1
         self.failures.append(description)
+
+    def add(self, other: "Report") -> None:
+        self.counts.update(other.counts)
+        self.failures += other.failures
+        self.refusals.update(other.refusals)
+
+    def total(self, wanted: str) -> int:
+        return sum(count for (_, outcome), count in self.counts.items() if outcome == wanted)
+
+    def table(self) -> str:
+        rows = ["| Cases | Passed | Refused by name | Failed | Share passed |", "|---" * 5 + "|"]
+        for group in sorted({group for group, _ in self.counts}):
+            counts = [self.counts[group, outcome] for outcome in (PASSED, REFUSED, FAILED)]
+            cells = [group, *(f"{count:,}" for count in counts), f"{counts[0] / sum(counts):.1%}"]
+            rows.append(f"| {' | '.join(cells)} |")
+        return "\n".join(rows)
 
 
 def _in_float64(tensor: torch.Tensor) -> torch.Tensor:
@@ -60,20 +76,22 @@ def _compare(entry: str, case: Case, got: Any) -> None:
 
 def _check_case(library: Library, entry: str, case: Case, report: Report) -> None:
     name = f"{entry}, {case.group} {case.label}"
+    is_valid = case.group != INVALID
     try:
         result = library.run(case.model, case.arguments)
-        if case.group == INVALID:
+        if not is_valid:
             raise compare.Mismatch("it was not refused")
         _compare(entry, case, loaded(result))
     except compare.Mismatch as mismatch:
         return report.fail(case.group, f"{name}: {mismatch}")
     except MrtError as error:
-        if case.group != INVALID:
-            if not error.is_unsupported:
-                return report.fail(case.group, f"{name}: {error}")
-            report.refusals[f"{entry}: {str(error).splitlines()[0]}"] += 1
+        # A missing operator refuses everything, which proves nothing about its checks.
+        if error.status == MISSING_OPERATOR or (error.status == UNSUPPORTED and is_valid):
+            report.refusals[entry, str(error).splitlines()[0]] += 1
             report.counts[case.group, REFUSED] += 1
             return
+        if is_valid or error.status == INTERNAL:
+            return report.fail(case.group, f"{name}: {error}")
     report.counts[case.group, PASSED] += 1
 
 

@@ -7,7 +7,7 @@ from ctypes import byref, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any
 
-UNSUPPORTED, MISSING_OPERATOR = 4, 5
+UNSUPPORTED, MISSING_OPERATOR, INTERNAL = 4, 5, 12
 CHECK_WHEN_REACHED = 2
 FORMAT_PT = 0
 WriteCallback = ctypes.CFUNCTYPE(ctypes.c_int, c_void_p, c_void_p, c_size_t)
@@ -16,7 +16,7 @@ WriteCallback = ctypes.CFUNCTYPE(ctypes.c_int, c_void_p, c_void_p, c_size_t)
 class MrtError(Exception):
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
-        self.is_unsupported = status in (UNSUPPORTED, MISSING_OPERATOR)
+        self.status = status
 
 
 class Library:

@@ -52,6 +52,7 @@ class Pickler {
   // A tensor up to and with its strides. `bytes` begin at its first element.
   void WriteView(const char* function, Bytes bytes, DType dtype, const Dims& sizes,
                  const Dims& strides) {
+    MRT_REQUIRE(dtype != DType::kComplex32, kUnsupported, "complex32 tensors cannot be saved");
     WriteGlobal("torch._utils", function);
     Emit(kMark, kMark);
     WriteString("storage");

@@ -237,6 +237,7 @@ MRT_OPERATOR("aten::batch_norm", [](Context& context, const Tensor& input,
                                     const OptionalTensor& weight, const OptionalTensor& bias,
                                     const OptionalTensor& mean, const OptionalTensor& variance,
                                     bool training, double momentum, double epsilon, Ignored) {
+  if (input.numel() == 0) return Clone(context, input);
   return std::get<0>(
       BatchNorm(context, input, weight, bias, mean, variance, training, momentum, epsilon));
 });

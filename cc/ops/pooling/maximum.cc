@@ -105,8 +105,8 @@ WithIndices AdaptiveMaxPool(Context& context, const Tensor& input, const Dims& s
 // sample's own precision, since a rounding can move a window.
 template <typename T>
 int64_t FractionalStart(T sample, int64_t position, int64_t count, int64_t room) {
-  MRT_CHECK(sample >= 0 && sample <= 1, "the random sample ", sample,
-            " does not lie between 0 and 1");
+  MRT_REQUIRE(sample >= 0 && sample <= 1, kUnsupported, "the random sample ", sample,
+              " does not lie between 0 and 1");
   if (position == count - 1) return room;
   const T pitch = static_cast<T>(room) / static_cast<T>(count - 1);
   return std::min(room, static_cast<int64_t>((position + sample) * pitch) -

@@ -97,7 +97,7 @@ Tensor CountNonzero(Context& context, const Tensor& self, const Dims& dims) {
 Tensor SumToSize(Context& context, const Tensor& self, const Dims& sizes) {
   MRT_CHECK(BroadcastShapes(sizes, self.sizes()) == self.sizes(), "shape ", sizes,
             " cannot be broadcast to ", self.sizes());
-  if (sizes == self.sizes()) return self;
+  if (sizes == self.sizes() && !sizes.empty()) return self;
   const int64_t added = self.rank() - std::ssize(sizes);
   Dims dims;
   for (int64_t dim = 0; dim < self.rank(); ++dim) {

@@ -137,7 +137,7 @@ Tensor ViewAsStored(const Tensor& self) {
 MRT_OPERATOR("aten::{view,_unsafe_view}", ViewAsShape);
 MRT_OPERATOR("aten::view.dtype", ViewAsDType);
 MRT_OPERATOR("aten::reshape", Reshape);
-MRT_OPERATOR("aten::_reshape_copy", ReshapedCopy);
+MRT_OPERATOR("aten::{_reshape_copy,view_copy}", ReshapedCopy);
 MRT_OPERATOR("aten::flatten.using_ints", Flatten);
 MRT_OPERATOR("aten::unflatten.int", Unflatten);
 MRT_OPERATOR("aten::view_as_real", ViewAsReal);

@@ -1,0 +1,99 @@
+"""Writes docs/operators.md: what the sources implement, and the figures of a conformance run."""
+
+import platform
+from collections import defaultdict
+from collections.abc import Iterator
+
+import torch
+
+from tools.conformance import inventory
+from tools.conformance.check import Report
+
+PAGE = """\
+# Operators
+
+`tools/conformance/document.py` writes this page. `mrt info MODEL` names the operators that a model
+needs and this build lacks. Whatever mrt cannot compute, it refuses by name.
+
+## Conformance
+
+    tools/bazel build //c_api:libmrt.so
+    tools/python -m tools.conformance --document docs/operators.md   # all samples
+    tools/python -m tools.conformance --sample 2 --seed 1            # a few of each entry
+    tools/python -m tools.conformance --only 'linalg.*' --verbose
+
+Each sample in PyTorch's OpInfo database becomes a model of one call, scripted if it can be and
+traced otherwise, which runs on mrt and on PyTorch's lite interpreter. float32 samples run as given,
+with gaps between their elements, with permuted dimensions, and in place. Samples of the other
+dtypes alternate between the first two. Samples that the lite interpreter cannot run are left out,
+as are the entries for gradients, sparse tensors and CUDA. Models are cached in
+`~/.cache/mrt/conformance`.
+
+With PyTorch {torch} on {machine}, over {entries} entries:
+
+{totals}
+
+- `invalid` counts OpInfo's error inputs, which pass if mrt refuses them. `alias marks` counts the
+  writes and aliases seen in PyTorch, which pass if `cc/ops/signatures.txt` marks them.
+- Shapes, dtypes, integers and bools must be equal. A float32 may be off by 1e-4 of itself plus 1e-5
+  of the largest in its tensor (of 0.1 at least), and a float16 by 4e-3 plus 2e-3, from PyTorch's
+  result or from the one that it gives in float64.
+- Random and uninitialised results are compared by shape and dtype. Results that depend on a choice
+  are compared by what is determined: a decomposition by its product, indices by the values there.
+
+`tools/bazel test //testdata/goldens:all` replays one recorded call of each of several hundred
+operators, with no PyTorch.
+
+## Differences from PyTorch
+
+- Random operators draw other numbers.
+- Sorting is always stable. Among equal elements, `topk`, `kthvalue` and `mode` may pick another.
+- Singular vectors and eigenvectors may have another sign or phase, and the eigenvalues of a general
+  matrix another order. A matrix with NaN or an infinity is refused there.
+- `conj` of a complex tensor is a copy, not a view.
+- Many operators accept dtypes that PyTorch refuses on a CPU, and `out` may overlap an input.
+
+## Refused by name
+
+{refusals}
+
+## Implemented
+
+The names are in `aten::` unless they say otherwise. In-place, `out` and `_copy` forms are derived
+from these, for {overloads} overloads in all.
+
+| Family | Operators |
+|---|---|
+{families}
+"""
+
+
+def _names(names: set[str]) -> str:
+    return " ".join(f"`{name}`" for name in sorted(names))
+
+
+def _refusal_rows(report: Report) -> Iterator[str]:
+    entries = defaultdict(set)
+    for entry, message in report.refusals:
+        entries["An operator is missing" if "lacks" in message else message].add(entry)
+    yield "| Cause | OpInfo entries |\n|---|---|"
+    yield from (f"| {cause} | {_names(names)} |" for cause, names in sorted(entries.items()))
+
+
+def page(report: Report, entry_count: int) -> str:
+    operators = inventory.implemented()
+    families = defaultdict(set)
+    for name, (family, is_derived) in operators.items():
+        if not is_derived:
+            families[family].add(name.partition(".")[0].removeprefix("aten::"))
+    return PAGE.format(
+        torch=torch.__version__,
+        machine=platform.machine(),
+        entries=entry_count,
+        totals=report.table(),
+        refusals="\n".join(_refusal_rows(report)),
+        overloads=len(operators),
+        families="\n".join(
+            f"| {family} | {_names(names)} |" for family, names in sorted(families.items())
+        ),
+    )
