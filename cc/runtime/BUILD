@@ -11,6 +11,7 @@ layer(
         "//cc/formats/bytecode",
         "//cc/formats/npy",
         "//cc/formats/ptmf",
+        "//cc/formats/torchscript",
         "//cc/passes",
         "//cc/vm",
     ],

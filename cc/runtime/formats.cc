@@ -3,6 +3,7 @@
 #include "cc/formats/bytecode/lite_archive.h"
 #include "cc/formats/npy/npy.h"
 #include "cc/formats/ptmf/reader.h"
+#include "cc/formats/torchscript/program.h"
 #include "cc/runtime/results.h"
 
 namespace mrt {
@@ -59,21 +60,27 @@ void RefuseDelegates(const ir::Recipe& recipe) {
     const std::string back_end = name.starts_with(kLowered) ? name.substr(kLowered.size())
                                                             : name.substr(name.rfind('.') + 1);
     Fail(ErrorCode::kUnsupported, "the model was lowered to the delegate back end ",
-         back_end.substr(0, back_end.find('.')),
+         back_end.substr(0, std::min(back_end.find('.'), back_end.find("LoweredModule"))),
          ", whose code only that back end can run. Export the model again without lowering it");
   }
 }
 
 std::unique_ptr<ir::Program> ReadProgram(const Bytes& file, OperatorSet& operators,
                                          const Limits& limits, bool prefer_source) {
-  if (ptmf::LooksLikePtmf(file.view())) return ptmf::ReadBytecode(file, operators);
+  if (ptmf::LooksLikePtmf(file.view())) {
+    std::unique_ptr<ir::Program> program =
+        prefer_source ? nullptr : ptmf::ReadBytecode(file, operators);
+    return program ? std::move(program)
+                   : torchscript::MakeProgram(ptmf::ReadSources(file), operators);
+  }
   if (!zip::LooksLikeZip(file.view())) RefuseForeign(file.view(), "a model that mrt can run");
   Archive archive(file, limits);
   MRT_REQUIRE(HoldsCode(archive), kUnsupported,
               "this file was written by torch.save: it holds values, such as a state_dict "
               "checkpoint, but no program. ",
               kHowToExport);
-  (void)prefer_source;
+  if (prefer_source || !archive.Has(bytecode::kBytecodeRecord))
+    return torchscript::ReadArchive(std::move(archive), operators);
   return bytecode::ReadLiteArchive(std::move(archive), operators);
 }
 

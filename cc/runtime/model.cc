@@ -35,7 +35,7 @@ Model::Model(Opener open, const LoadOptions& options)
       context_(1, limits_.model_memory) {
   if (options.operator_check == OperatorCheck::kEverything) {
     Missing missing;
-    missing.AddAllOf(*program_, operators_);
+    missing.AddAllOf(*program_, operators_, true);
     missing.ThrowIfAny();
   }
   RestoreObjects();

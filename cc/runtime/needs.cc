@@ -8,12 +8,12 @@ void Missing::AddOperatorsOf(const ir::Function& function) {
   });
 }
 
-void Missing::AddAllOf(ir::Program& program, OperatorSet& known) {
+void Missing::AddAllOf(ir::Program& program, OperatorSet& known, bool strict) {
   for (const std::string& name : program.FunctionNames()) {
     try {
       AddOperatorsOf(*program.FindFunction(name));
     } catch (const Error& error) {
-      if (error.code() != ErrorCode::kMissingOperator) throw;
+      if (strict && error.code() != ErrorCode::kMissingOperator) throw;
     }
   }
   // Those that kept a function from being read at all.

@@ -12,7 +12,8 @@ struct Missing {
   void AddOperatorsOf(const ir::Function& function);
 
   // Every operator that the file lists, and every built-in class, whether it is reached or not.
-  void AddAllOf(ir::Program& program, OperatorSet& known);
+  // A function that cannot be read is an error if `strict` is set, and is otherwise passed over.
+  void AddAllOf(ir::Program& program, OperatorSet& known, bool strict = false);
 
   // Names them all in one error.
   void ThrowIfAny() const;

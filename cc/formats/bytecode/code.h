@@ -28,6 +28,7 @@ enum class Opcode : uint8_t {
   kJump = 10,
   kLoop = 11,
   kReturn = 12,
+  kCall = 14,
   kInterfaceCall = 20,
   kGetAttribute = 21,
   kSetAttribute = 22,

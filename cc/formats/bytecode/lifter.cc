@@ -114,6 +114,9 @@ class Lifter {
     EmitCall(*operators_.Find(name), Pop(count));
   }
 
+  // The class name came later than the message, and some files push it without counting it.
+  void LiftRaise() { EmitCall("prim::RaiseException", std::min<int64_t>(2, Available())); }
+
   // Several results are always stored at once, by the next instruction.
   int64_t ResultsStoredNext() const {
     const bool stored = at_ + 1 < end_ && code_.instructions[at_ + 1].opcode == Opcode::kStoreN;
@@ -154,6 +157,7 @@ class Lifter {
         return;
       if (use.name == "prim::Uninitialized") return stack_.push_back(function_.NewConstant({}));
       if (use.name == "prim::TupleUnpack") return void(Emit(Node::kUnpack, 1, ResultsStoredNext()));
+      if (use.name == "prim::RaiseException") return LiftRaise();
       if (use.name == "prim::tolist") return EmitCall(use.name, 3);
     }
     if (use.name == "aten::_convolution" && count < 0 && Available() == 12) {
@@ -264,7 +268,7 @@ class Lifter {
       case kTupleIndex:
         return EmitCall("prim::TupleIndex", 2);
       case kRaiseException:
-        return EmitCall("prim::RaiseException", std::min<int64_t>(2, Available()));
+        return LiftRaise();
       case kDictIndex:
         return EmitCall("aten::__getitem__.Dict_str", 2);  // It takes any key.
       case kIs:

@@ -96,6 +96,10 @@ Value Reduce(const Value& global, const Value& arguments) {
   if (name == "builtins.complex" || name == "__builtin__.complex") {
     return ComplexNumber{Scalar::From(argument(0)).ToFloat(), Scalar::From(argument(1)).ToFloat()};
   }
+  if (name == "torch.jit._pickle.build_tensor_from_id" || name == "__main__.TensorID") {
+    return Value::NewEnum(Type::Named(std::string(kTensorNumber)), argument(0).AsInt());
+  }
+  if (name == "__main__.IntList") return WithType(argument(0), "List[int]");
   // An enum member is its class, called with the bare value.
   if (name.starts_with("__torch__.") && !arguments.is_container()) {
     return Value::NewEnum(Type::Named(name), arguments);

@@ -11,6 +11,10 @@ namespace mrt::pickle {
 // Gives the storage that a key names, as `dtype`.
 using StorageSource = FunctionRef<Ref<Storage>(const std::string& key, DType dtype)>;
 
+// The earliest files keep tensors in a table. Each comes back as an enum member of this class,
+// whose value is its number.
+inline constexpr std::string_view kTensorNumber = "TensorNumber";
+
 // A stand-in for the Python object of that qualified name.
 Value Global(std::string name);
 

@@ -53,7 +53,8 @@ class Reader {
             .extra_files = ReadFiles(file_.extra_files())};
   }
 
-  void ReadInto(bytecode::Program& program) {
+  // Returns whether the bytecode is usable.
+  bool ReadInto(bytecode::Program& program) {
     bytecode::CheckVersion(file_.bytecode_version());
     const uint32_t count = file_.bytecode_value_count();
     ReadValues(count == 0 ? Need(file_.values()).size() : count, program.recipe);
@@ -61,8 +62,14 @@ class Reader {
     program.facts.bytecode_version = file_.bytecode_version();
     for (uint32_t i = 0; i < values_.size(); ++i) {
       const wire::Function* function = At(file_.values(), i)->content_as_Function();
-      if (function) program.Add(ReadCode(*function));
+      if (!function) continue;
+      bytecode::Code code = ReadCode(*function);
+      for (const bytecode::Instruction& instruction : code.instructions) {
+        if (instruction.opcode == bytecode::Opcode::kCall && file_.sources()) return false;
+      }
+      program.Add(std::move(code));
     }
+    return true;
   }
 
   void ReadInto(Sources& sources) {
@@ -70,6 +77,7 @@ class Reader {
     MRT_REQUIRE(!sources.files.empty(), kUnsupported, "this flatbuffer holds no source");
     ReadValues(Need(file_.values()).size(), sources.recipe);
     sources.facts = ReadFacts();
+    sources.facts.format = "TorchScript source (flatbuffer)";
     sources.constants = Referred(file_.source_constant_refs());
   }
 
@@ -290,7 +298,9 @@ ir::FileFacts ReadFacts(const Bytes& file) { return Reader(file).ReadFacts(); }
 
 std::unique_ptr<ir::Program> ReadBytecode(const Bytes& file, OperatorSet& operators) {
   auto program = std::make_unique<bytecode::Program>(operators);
-  BlameFile("the flatbuffer", [&] { Reader(file).ReadInto(*program); });
+  BlameFile("the flatbuffer", [&] {
+    if (!Reader(file).ReadInto(*program)) program = nullptr;
+  });
   return program;
 }
 

@@ -1,0 +1,15 @@
+load("//tools/build:layer.bzl", "layer")
+
+layer(
+    name = "torchscript",
+    visibility = [
+        "//cc/runtime:__pkg__",
+        "//cc/testing:__pkg__",
+    ],
+    deps = [
+        "//cc/formats/archive",
+        "//cc/formats/pickle",
+        "//cc/ir",
+        "@nlohmann_json",
+    ],
+)
