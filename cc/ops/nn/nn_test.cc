@@ -1,0 +1,120 @@
+#include "cc/ops/nn/nn.h"
+
+#include <cmath>
+
+#include "cc/ops/engine/copy.h"
+#include "cc/ops/nn/attention.h"
+#include "cc/ops/shape/shape.h"
+#include "cc/testing/operators.h"
+
+namespace mrt::ops {
+namespace {
+
+Tensor Ints(const Dims& sizes, const std::vector<double>& elements) {
+  return TensorOf(sizes, elements, DType::kInt64);
+}
+Tensor Wide(const Tensor& tensor) { return ToDType(TestContext(), tensor, DType::kFloat64); }
+
+TEST(Softmax, WorksAlongAnyDimension) {
+  const Tensor scores = TensorOf({2, 2}, {0, 1, std::log(3), 1});
+  EXPECT_TRUE(Matches(Softmax(TestContext(), scores, 0), TensorOf({2, 2}, {0.25, 0.5, 0.75, 0.5})));
+  EXPECT_TRUE(Matches(Wide(LogSoftmax(TestContext(), scores, 1)),
+                      LogSoftmax(TestContext(), Wide(scores), 1)));
+}
+
+TEST(Normalization, TakesOutMeanAndDeviation) {
+  const Tensor input = TensorOf({1, 2, 2}, {1, 3, 10, 30});
+  const Tensor weight = TensorOf({2}, {1, 2});
+  EXPECT_TRUE(Matches(LayerNorm(TestContext(), input, {2}, weight, {}, 0),
+                      TensorOf({1, 2, 2}, {-1, 2, -1, 2})));
+  EXPECT_TRUE(Matches(GroupNorm(TestContext(), input, 2, weight, weight, 0),
+                      TensorOf({1, 2, 2}, {0, 2, 0, 4})));
+  EXPECT_ERROR(LayerNorm(TestContext(), input, {3}, {}, {}, 0), kInvalidArgument,
+               "does not end in");
+}
+
+TEST(BatchNorm, KeepsChannelsLastAndLearnsInTraining) {
+  const Tensor input =
+      Clone(TestContext(), TensorOf({1, 2, 1, 2}, {1, 3, 10, 30}), MemoryFormat::kChannelsLast);
+  const Tensor mean = TensorOf({2}, {0, 0});
+  const Tensor variance = TensorOf({2}, {4, 4});
+  const Value result =
+      CallOperator("aten::batch_norm", {input, {}, {}, mean, variance, true, 0.5, 0.0, false});
+  EXPECT_TRUE(Matches(result, TensorOf({1, 2, 1, 2}, {-1, 1, -1, 1})));
+  EXPECT_TRUE(result.AsTensor().IsContiguous(MemoryFormat::kChannelsLast));
+  EXPECT_TRUE(Matches(mean, TensorOf({2}, {1, 10})));
+  EXPECT_TRUE(Matches(variance, TensorOf({2}, {3, 102})));
+}
+
+// Doubles take the path that is made of other operators.
+TEST(Attention, TheFusedPathAgreesWithThePlainOne) {
+  const Tensor query = Transpose(RandomTensor({2, 53, 3, 20}, 1), 1, 2);
+  const Tensor key = RandomTensor({2, 1, 37, 20}, 2);
+  const Tensor value = RandomTensor({2, 3, 37, 20}, 3);
+  const Tensor blind_rows =
+      CallOperator("aten::gt.Scalar", {RandomTensor({53, 1}, 4), 0}).AsTensor();
+  for (const AttentionOptions& options :
+       {AttentionOptions{}, AttentionOptions{.causal = true, .scale = 2},
+        AttentionOptions{RandomTensor({2, 1, 1, 37}, 5)}, AttentionOptions{blind_rows}}) {
+    EXPECT_TRUE(Matches(Wide(Attention(TestContext(), query, key, value, options)),
+                        Attention(TestContext(), Wide(query), Wide(key), Wide(value), options)));
+  }
+}
+
+TEST(Recurrence, APackedSequenceGetsWhatItWouldAlone) {
+  const Tensor padded = RandomTensor({6, 2, 3}, 1);
+  std::vector<Value> weights;
+  for (uint32_t seed : {2, 3}) {
+    weights.emplace_back(RandomTensor({16, 3}, seed));
+    weights.emplace_back(RandomTensor({16, 4}, seed + 2));
+  }
+  const auto zeros = [](int64_t batch) {
+    const Tensor state = Full(TestContext(), DType::kFloat32, {2, batch, 4}, 0);
+    return Value::NewList({state, state});
+  };
+  const Value parameters = Value::NewList(weights);
+  const Value packed =
+      CallOperator("aten::_pack_padded_sequence", {padded, Ints({2}, {6, 2}), false});
+  const Value together = CallOperator(
+      "aten::lstm.data",
+      {packed.AsTuple()[0], packed.AsTuple()[1], zeros(2), parameters, false, 1, 0.0, false, true});
+  const Value alone =
+      CallOperator("aten::lstm.input", {Slice(Slice(padded, 0, 0, 2), 1, 1, 2), zeros(1),
+                                        parameters, false, 1, 0.0, false, true, false});
+  EXPECT_TRUE(Matches(Slice(together.AsTuple()[1].AsTensor(), 1, 1, 2), alone.AsTuple()[1]));
+}
+
+TEST(Recurrence, AGruStepMixesTheCandidateWithTheState) {
+  const Tensor one = TensorOf({1, 1}, {1});
+  const Value next = CallOperator(
+      "aten::gru_cell", {one, one, TensorOf({3, 1}, {0, 0, 1}), TensorOf({3, 1}, {0, 0, 2})});
+  EXPECT_TRUE(Matches(next, TensorOf({1, 1}, {(1 + std::tanh(2)) / 2})));
+  EXPECT_ERROR(CallOperator("aten::gru_cell", {one, one, one, one}), kInvalidArgument,
+               "do not fit");
+}
+
+TEST(EmbeddingBag, AveragesAndLeavesEmptyBagsZero) {
+  const Value bags = CallOperator(
+      "aten::embedding_bag",
+      {TensorOf({3, 1}, {1, 2, 4}), Ints({3}, {0, 2, 1}), Ints({3}, {0, 2, 2}), false, 1});
+  EXPECT_TRUE(Matches(bags.AsTuple()[0], TensorOf({3, 1}, {2.5, 0, 2})));
+}
+
+TEST(Losses, MatchValuesWorkedOutByFormula) {
+  const Tensor even = TensorOf({2, 2}, {0, 0, 0, 0});
+  EXPECT_TRUE(Matches(CallOperator("aten::cross_entropy_loss", {even, Ints({2}, {1, -100})}),
+                      TensorOf({}, {std::log(2)})));
+  EXPECT_ERROR(CallOperator("aten::nll_loss", {even, Ints({2}, {1, 2})}), kInvalidArgument,
+               "out of range");
+  // Three of the four paths through two frames spell the one label.
+  const Tensor frames = LogSoftmax(TestContext(), even, 1);
+  EXPECT_TRUE(Matches(
+      CallOperator("aten::ctc_loss.IntList",
+                   {frames, Ints({1}, {1}), Value::NewIntList({2}), Value::NewIntList({1})}),
+      TensorOf({}, {-std::log(0.75)})));
+  EXPECT_TRUE(Matches(CallOperator("aten::cdist", {even, TensorOf({1, 2}, {3, 4})}),
+                      TensorOf({2, 1}, {5, 5})));
+}
+
+}  // namespace
+}  // namespace mrt::ops

@@ -1,0 +1,132 @@
+// Losses that compare each element with its target.
+#include <cmath>
+#include <numbers>
+
+#include "cc/ops/define.h"
+#include "cc/ops/elementwise/arithmetic.h"
+#include "cc/ops/engine/map.h"
+#include "cc/ops/engine/numbers.h"
+#include "cc/ops/nn/loss.h"
+#include "cc/ops/nn/nn.h"
+
+namespace mrt::ops {
+namespace {
+
+// Losses are rare on a device, so they share one loop in double.
+Tensor Losses(Context& context, const Tensor& input, const Tensor& target,
+              FunctionRef<double(double, double)> loss) {
+  return MapFloating<double>(context, loss, input, target);
+}
+
+Tensor Loss(Context& context, const Tensor& input, const Tensor& target, int64_t reduction,
+            FunctionRef<double(double, double)> loss) {
+  return ReduceLoss(context, Losses(context, input, target, loss), reduction);
+}
+
+Tensor Weighted(Context& context, const Tensor& losses, const OptionalTensor& weight) {
+  return weight ? Mul(context, losses, weight->BroadcastTo(losses.sizes())) : losses;
+}
+
+double Softplus(double x) { return LogAddExp(x, 0); }
+
+// Quadratic within `beta` of zero, and linear beyond.
+double SmoothAbs(double x, double beta) {
+  return std::abs(x) < beta ? x * x / (2 * beta) : std::abs(x) - beta / 2;
+}
+
+Tensor BinaryCrossEntropy(Context& context, const Tensor& input, const Tensor& target,
+                          const OptionalTensor& weight, int64_t reduction) {
+  MRT_CHECK(input.sizes() == target.sizes(), "a target of ", target, " does not fit ", input);
+  const Tensor losses = Losses(context, input, target, [](double p, double y) {
+    MRT_CHECK(p >= 0 && p <= 1 && y >= 0 && y <= 1, "inputs and targets must be between 0 and 1");
+    constexpr double kLowestLog = -100;
+    return (y - 1) * std::max(std::log1p(-p), kLowestLog) - y * std::max(std::log(p), kLowestLog);
+  });
+  return ReduceLoss(context, Weighted(context, losses, weight), reduction);
+}
+
+Tensor BinaryCrossEntropyWithLogits(Context& context, const Tensor& input, const Tensor& target,
+                                    const OptionalTensor& weight,
+                                    const OptionalTensor& positive_weight, int64_t reduction) {
+  const Tensor positive =
+      Losses(context, input, target, [](double x, double y) { return y * Softplus(-x); });
+  const Tensor negative =
+      Losses(context, input, target, [](double x, double y) { return (1 - y) * Softplus(x); });
+  return ReduceLoss(
+      context,
+      Weighted(context, Add(context, Weighted(context, positive, positive_weight), negative),
+               weight),
+      reduction);
+}
+
+Tensor PoissonLoss(Context& context, const Tensor& input, const Tensor& target, bool log_input,
+                   bool full, double epsilon, int64_t reduction) {
+  return Loss(context, input, target, reduction, [&](double x, double y) {
+    const double loss = log_input ? std::exp(x) - y * x : x - y * std::log(x + epsilon);
+    // Stirling's approximation of log(y!).
+    return full && y > 1 ? loss + y * std::log(y) - y + std::log(2 * std::numbers::pi * y) / 2
+                         : loss;
+  });
+}
+
+}  // namespace
+
+MRT_OPERATOR("aten::binary_cross_entropy", BinaryCrossEntropy);
+MRT_OPERATOR("aten::binary_cross_entropy_with_logits", BinaryCrossEntropyWithLogits);
+MRT_OPERATOR("aten::poisson_nll_loss", PoissonLoss);
+
+MRT_OPERATOR("aten::l1_loss",
+             [](Context& context, const Tensor& input, const Tensor& target, int64_t reduction) {
+               return ReduceLoss(context, Abs(context, Sub(context, input, target)), reduction);
+             });
+
+MRT_OPERATOR("aten::mse_loss",
+             [](Context& context, const Tensor& input, const Tensor& target, int64_t reduction) {
+               return ReduceLoss(context, Square(context, Sub(context, input, target)), reduction);
+             });
+
+MRT_OPERATOR("aten::smooth_l1_loss", [](Context& context, const Tensor& input, const Tensor& target,
+                                        int64_t reduction, double beta) {
+  MRT_CHECK(beta >= 0, "beta cannot be ", beta);
+  return Loss(context, input, target, reduction,
+              [&](double x, double y) { return SmoothAbs(x - y, beta); });
+});
+
+MRT_OPERATOR("aten::huber_loss", [](Context& context, const Tensor& input, const Tensor& target,
+                                    int64_t reduction, double delta) {
+  MRT_CHECK(delta > 0, "delta cannot be ", delta);
+  return Loss(context, input, target, reduction,
+              [&](double x, double y) { return delta * SmoothAbs(x - y, delta); });
+});
+
+MRT_OPERATOR("aten::soft_margin_loss",
+             [](Context& context, const Tensor& input, const Tensor& target, int64_t reduction) {
+               return Loss(context, input, target, reduction,
+                           [](double x, double y) { return Softplus(-x * y); });
+             });
+
+MRT_OPERATOR("aten::kl_div", [](Context& context, const Tensor& input, const Tensor& target,
+                                int64_t reduction, bool log_target) {
+  return Loss(context, input, target, reduction, [&](double x, double y) {
+    return log_target ? std::exp(y) * (y - x) : (y == 0 ? 0 : y * std::log(y)) - y * x;
+  });
+});
+
+MRT_OPERATOR("aten::hinge_embedding_loss",
+             [](Context& context, const Tensor& input, const Tensor& target, double margin,
+                int64_t reduction) {
+               return Loss(context, input, target, reduction, [&](double x, double y) {
+                 return (y != 1 ? kLarger(margin - x, 0.0) : 0) + (y != -1 ? x : 0);
+               });
+             });
+
+MRT_OPERATOR("aten::margin_ranking_loss",
+             [](Context& context, const Tensor& first, const Tensor& second, const Tensor& target,
+                double margin, int64_t reduction) {
+               MRT_CHECK(first.rank() == second.rank() && first.rank() == target.rank(), first,
+                         ", ", second, " and ", target, " differ in rank");
+               return Loss(context, Sub(context, first, second), target, reduction,
+                           [&](double lead, double y) { return kLarger(margin - y * lead, 0.0); });
+             });
+
+}  // namespace mrt::ops
