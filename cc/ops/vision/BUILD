@@ -1,3 +1,12 @@
 load("//cc/ops:operators.bzl", "operator_family")
 
-operator_family(name = "vision")
+operator_family(
+    name = "vision",
+    deps = [
+        "//cc/ops/creation",
+        "//cc/ops/elementwise",
+        "//cc/ops/matmul",
+        "//cc/ops/nn",
+        "//cc/ops/shape",
+    ],
+)
