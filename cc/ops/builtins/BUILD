@@ -4,5 +4,6 @@ operator_family(
     name = "builtins",
     deps = [
         "//cc/ops/elementwise",
+        "//cc/ops/shape",
     ],
 )

@@ -62,6 +62,7 @@ TEST(Formatting, WritesValuesAsTorchScriptDoes) {
   EXPECT_CALL_GIVES("aten::format", "[1., 0.10000000000000001] (a,)", "{} {}", ListOf({1.0, 0.1}),
                     Value::NewTuple({"a"}));
   EXPECT_CALL_GIVES("aten::percentFormat", "65% A 2.500000", "%d%% %c %f", 65, 65, 2.5);
+  EXPECT_CALL_GIVES("aten::str", " 1.5000\n 2.0000\n[ CPUFloatType{2} ]", TensorOf({2}, {1.5, 2}));
   EXPECT_CALL_GIVES("aten::hex", "-0xa", -10);
   Value nested = ListOf({});
   for (int i = 0; i < 1000; ++i) nested = ListOf({nested});

@@ -121,7 +121,8 @@ Value ToList(Context& context, const Tensor& tensor, int64_t rank, int64_t eleme
 }  // namespace
 
 MRT_OPERATOR("aten::{item,_local_scalar_dense}", Item);
-MRT_OPERATOR("aten::Bool.{Tensor,int,float}", [](const Value& a) { return NumberIn(a).ToBool(); });
+MRT_OPERATOR("aten::{Bool.Tensor,Bool.int,Bool.float,is_nonzero}",
+             [](const Value& a) { return NumberIn(a).ToBool(); });
 MRT_OPERATOR("aten::Int.{bool,float,Scalar}", [](const Scalar& a) { return a.ToInt(); });
 MRT_OPERATOR("aten::Int.Tensor", IntegerIn);
 MRT_OPERATOR("aten::Float.{Tensor,int,bool,Scalar}", RealNumberIn);

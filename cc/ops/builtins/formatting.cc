@@ -1,23 +1,14 @@
 // Values as text, written as TorchScript writes them: "1." for a float, and no quotes on strings.
-#include <algorithm>
 #include <cmath>
 #include <cstdio>
 
 #include "cc/base/limits.h"
+#include "cc/ops/builtins/printing.h"
 #include "cc/ops/builtins/sequences.h"
 #include "cc/ops/define.h"
 
 namespace mrt::ops {
 namespace {
-
-// `conversion` is printf's: e, f or g, in either case.
-std::string FormatFloat(double number, char conversion, int precision) {
-  const char format[] = {'%', '.', '*', conversion, '\0'};
-  std::string text(std::snprintf(nullptr, 0, format, precision, number), '\0');
-  std::snprintf(text.data(), text.size() + 1, format, precision, number);
-  std::ranges::replace(text, ',', '.');  // The app may have set a locale.
-  return text;
-}
 
 std::string FloatText(double number) {
   const int64_t whole = TruncateToInt(number);
@@ -30,15 +21,12 @@ std::string AtomText(const Value& value) {
     const auto [real, imag] = value.AsComplex();
     return Concat(FloatText(real), imag < 0 ? "-" : "+", FloatText(std::abs(imag)), "j");
   }
-  // A tensor is named by its dtype and shape, and not laid out as PyTorch's table of elements.
-  if (value.is(Value::kTensor) && value.AsTensor().numel() == 1) {
-    return Concat(Item(value.AsTensor()).ToValue(), " (", value, ")");
-  }
   return Concat(value);
 }
 
 void Write(Context& context, std::string& out, const Value& value, int depth = 0) {
   if (value.is(Value::kString)) return Append(context, out, value.AsString());
+  if (value.is(Value::kTensor)) return PrintTensor(context, out, value.AsTensor());
   const bool is_dict = value.is(Value::kDict);
   const bool is_tuple = value.is(Value::kTuple);
   if (!is_dict && !is_tuple && !value.is(Value::kList))

@@ -199,8 +199,8 @@ Tensor Bernoulli(Context& context, DType dtype, const Dims& sizes, double probab
 
 MRT_OPERATOR("aten::manual_seed", [](Context& context, int64_t seed) { context.Seed(seed); });
 
-MRT_OPERATOR("aten::uniform_", FillUniform);
-MRT_OPERATOR("aten::normal_", FillNormal);
+MRT_OPERATOR("aten::{,_no_grad_}uniform_", FillUniform);
+MRT_OPERATOR("aten::{,_no_grad_}normal_", FillNormal);
 MRT_OPERATOR("aten::random_.from", FillIntegers);
 
 MRT_OPERATOR("aten::random_.to", [](Context& context, const Tensor& self, int64_t end, Ignored) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "cc/ops/define.h"
+#include "cc/ops/engine/operand.h"
 
 namespace mrt::ops {
 
@@ -51,6 +52,11 @@ MRT_OPERATOR("aten::is_signed", [](const Tensor& self) {
   const DType stored = StoredDType(self.dtype());
   return stored != DType::kUInt8 && stored != DType::kBool;
 });
+
+MRT_OPERATOR("aten::can_cast", CanCast);
+MRT_OPERATOR("aten::promote_types", PromoteTypes);
+MRT_OPERATOR("aten::result_type.{Tensor,Scalar,Scalar_Tensor,Scalar_Scalar}",
+             [](const Operand& a, const Operand& b) { return CommonDType({a, b}); });
 
 // Every tensor is a strided one on the CPU, and there is neither autograd nor autocast.
 MRT_OPERATOR("prim::device", [](const Tensor&) { return Value::NewDevice(); });
