@@ -174,6 +174,33 @@ TEST(OrdinaryOperators, TakeQuantizedInputs) {
             (Affine{2.0 / 256, 128}));
 }
 
+TEST(QuantizedBatchNorm, IsTheRoundedRealOne) {
+  const Tensor input = RandomBytes({2, 3, 4, 5}, 1), weight = RandomTensor({3}, 2),
+               bias = RandomTensor({3}, 3);
+  const Tensor mean = RandomTensor({3}, 4), variance = TensorOf({3}, {0.5, 1, 2});
+  EXPECT_TRUE(IsRounded(CallOperator("quantized::batch_norm2d",
+                                     {input, weight, bias, mean, variance, 1e-3, 0.02, 128}),
+                        CallOperator("aten::batch_norm", {Real(input), weight, bias, mean, variance,
+                                                          false, 0.1, 1e-3, false})));
+}
+
+TEST(QuantizedGru, FollowsTheFloatOne) {
+  const Tensor input = RandomTensor({4, 2, 8}, 1), hidden = RandomTensor({1, 2, 3}, 2),
+               bias = RandomTensor({9}, 3);
+  const Tensor from_input = RandomWeight({9, 8}, 0), from_hidden = RandomWeight({9, 3}, 0);
+  const Value cell =
+      CallOperator("quantized::make_quantized_cell_params_dynamic",
+                   {CallOperator("quantized::linear_prepack", {from_input, bias}),
+                    CallOperator("quantized::linear_prepack", {from_hidden, bias}), bias, bias});
+  const auto gru = [&](const char* name, std::vector<Value> weights) {
+    return CallOperator(name, {input, hidden, Value::NewList(std::move(weights)), true, 1, 0.0,
+                               false, false, false});
+  };
+  EXPECT_TRUE(Matches(gru("aten::quantized_gru.input", {cell}),
+                      gru("aten::gru.input", {Real(from_input), Real(from_hidden), bias, bias}),
+                      0.02));
+}
+
 TEST(QuantizedEmbedding, LooksUpAndSumsRows) {
   const Tensor table = TensorOf({3, 2}, {0, 15, 1, 31, -2, 5.5});
   const Tensor indices = TensorOf({3}, {2, 0, 1}, DType::kInt64),
