@@ -78,7 +78,7 @@ void Convolve(benchmark::State& state, kernels::Tier tier, const Layer& layer, b
     for ([[maybe_unused]] auto turn : state)
       packed.Run(context, input, {.activation = {kernels::Activation::kClamp, 0, 6}});
   }
-  const double multiplications = weight.numel() * filter.Over(input).output_pixels();
+  const double multiplications = weight.numel() * filter.Over(input.sizes()).output_pixels();
   state.counters["peak"] = {multiplications / MeasurePeak(),
                             benchmark::Counter::kIsIterationInvariantRate};
   kernels::SetActiveTier(kernels::BestTier());

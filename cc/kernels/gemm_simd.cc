@@ -8,14 +8,13 @@
 MRT_BEGIN_TIER
 namespace {
 
-// With four lanes, a vector is loaded from each row and multiplied lane by lane, which NEON does
-// without a shuffle. Wider tiers broadcast from memory.
-constexpr bool kByLane = kLanes == 4;
+// arm64 loads a vector from each row and multiplies by its lanes. Others broadcast from memory.
+constexpr bool kByLane = HWY_ARCH_ARM_A64;
 
 // The largest tile that leaves registers for a vector of weights a column, and for the input: one
 // to broadcast into, or one a row.
 constexpr int kTileVectors = kRegisters == 32 ? 4 : 2;
-constexpr int kTileRows = !kByLane ? 6 : kRegisters == 32 ? 5 : 4;
+constexpr int kTileRows = kByLane ? 5 : 6;
 
 template <int kRows, int kVectors>
 class Tile {

@@ -70,10 +70,11 @@ class DepthwiseLoops {
           weights[tap] = math.ReadWeights(
               line.weights + (row * kTaps + tap) * line.weight_stride + channel, AllLanes());
         }
-        MRT_UNROLL for (int i = 0; i < (kTile - 1) * kStride + kTaps; ++i) {
+        ptrdiff_t offset = start + channel;
+        MRT_UNROLL for (int i = 0; i < (kTile - 1) * kStride + kTaps;
+                        ++i, offset += line.input_stride) {
           if (kAtEdge && (present >> i & 1) == 0) continue;
-          const auto value =
-              math.ReadInput(input + (start + channel + i * line.input_stride), AllLanes());
+          const auto value = math.ReadInput(input + offset, AllLanes());
           MRT_UNROLL for (int pixel = 0; pixel < kTile; ++pixel) {
             const int tap = i - pixel * kStride;
             if (tap >= 0 && tap < kTaps) sums.Add(pixel, value, weights[tap]);

@@ -13,11 +13,18 @@ inline constexpr std::string_view kConvolution = "mrt::conv2d";
 inline constexpr std::string_view kLinear = "mrt::linear";
 enum Input : uint8_t { kInput, kWeights, kResidual, kActivation, kLow, kHigh, kMemoryFormat };
 
+// A convolution whose input first passes through earlier ones. Each of those adds its weights, its
+// activation and the two bounds to the inputs.
+inline constexpr std::string_view kChain = "mrt::conv2d_chain";
+inline constexpr size_t kEarlierLayers = kMemoryFormat + 1, kInputsPerLayer = 4;
+
 inline constexpr std::string_view kConvolutionPacker = "mrt::pack_conv2d";
 inline constexpr std::string_view kLinearPacker = "mrt::pack_linear";
 enum PackerArgument : uint8_t { kWeight, kBias, kScale };  // Only convolutions have a scale.
 
-inline bool IsPacked(const ir::Node& node) { return node.Is(kConvolution) || node.Is(kLinear); }
+inline bool IsPacked(const ir::Node& node) {
+  return node.Is(kConvolution) || node.Is(kLinear) || node.Is(kChain);
+}
 
 bool HasResidual(const ir::Function& function, const ir::Node& node);
 bool HasActivation(const ir::Function& function, const ir::Node& node);

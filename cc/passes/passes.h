@@ -42,6 +42,10 @@ void ChooseLayouts(const Environment& environment, ir::Function& function);
 // fuse.cc: a residual sum and an activation go into the last step of the packed operator before.
 void FuseEpilogues(const Environment& environment, ir::Function& function);
 
+// chain.cc: a convolution and the depthwise or pointwise one that alone reads it become one
+// operator, which need not make the tensor between them.
+void ChainConvolutions(const Environment& environment, ir::Function& function);
+
 // dead_code.cc: nodes that have no effect, and whose results are unused, go.
 void RemoveDeadCode(ir::Function& function);
 

@@ -16,6 +16,7 @@ constexpr Pass kPasses[] = {
     {"avoid_in_place", AvoidInPlace}, {"fold_constants", FoldConstants},
     {"pack", SelectPackedOperators},  {"fold_affine", FoldAffine},
     {"layout", ChooseLayouts},        {"fuse", FuseEpilogues},
+    {"chain", ChainConvolutions},
 };
 
 uint32_t Bits(std::string_view name) {

@@ -155,8 +155,13 @@ void PackWeights(const Environment& environment, ir::Function& function) {
     if (!packed::IsPacked(node)) return;
     const Operator* packer = environment.operators.Find(
         node.Is(packed::kLinear) ? packed::kLinearPacker : packed::kConvolutionPacker);
-    std::optional<Value>& weights = function.variables[node.inputs[packed::kWeights]].constant;
-    weights = environment.evaluator.Pack(*packer, weights->AsTuple());
+    const auto pack = [&](size_t input) {
+      std::optional<Value>& weights = function.variables[node.inputs[input]].constant;
+      weights = environment.evaluator.Pack(*packer, weights->AsTuple());
+    };
+    pack(packed::kWeights);
+    for (size_t i = packed::kEarlierLayers; i < node.inputs.size(); i += packed::kInputsPerLayer)
+      pack(i);
   });
 }
 

@@ -82,7 +82,7 @@ Tensor ConvTbc(Context& context, const Tensor& input, const Tensor& weight, cons
 Tensor ConvolveChannelsLast(Context& context, const Filter& filter, const Tensor& image,
                             const Tensor& weight, const Bias& bias) {
   if (filter.inputs == 0) {  // PyTorch then gives no channels either.
-    return context.Empty(image.dtype(), filter.sliding.OutputSizes(filter.Over(image), 0));
+    return context.Empty(image.dtype(), filter.sliding.OutputSizes(filter.Over(image.sizes()), 0));
   }
   if (filter.sliding.transposed) return ConvolveTransposed(context, filter, image, weight, bias);
   if (image.dtype() != DType::kFloat32)

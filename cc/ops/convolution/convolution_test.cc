@@ -139,6 +139,34 @@ TEST(PackedConvolution, FusesScaleResidualAndActivationOnSlicesOfChannels) {
   }
 }
 
+// The images are large enough to be streamed.
+TEST(ConvolutionChain, EqualsItsLayersOneByOne) {
+  const auto pack = [](const Dims& weight, int64_t stride, int64_t dilation, int64_t groups) {
+    return CallOperator("mrt::pack_conv2d", {RandomTensor(weight, 1),
+                                             RandomTensor({weight[0]}, 2),
+                                             {},
+                                             Ints({stride}),
+                                             Ints({weight[2] / 2 * dilation}),
+                                             Ints({dilation}),
+                                             groups});
+  };
+  const Value layers[] = {pack({20, 20, 3, 3}, 1, 1, 1), pack({20, 1, 3, 3}, 1, 2, 20),
+                          pack({90, 20, 1, 1}, 1, 1, 1), pack({90, 1, 5, 5}, 2, 1, 90),
+                          pack({7, 90, 1, 1}, 1, 1, 1)};
+  const Tensor input = RandomTensor({3, 20, 41, 45}, 3), residual = RandomTensor({3, 7, 21, 23}, 4);
+  for (const size_t first : {0, 1}) {
+    std::vector<Value> chain = {input, layers[4], residual, "none", 0.0, 0.0, 2};
+    Value image = input;
+    for (size_t i = first; i < 4; ++i) {
+      chain.insert(chain.end(), {layers[i], "hardswish", 0.0, 0.0});
+      image = CallOperator("mrt::conv2d", {image, layers[i], {}, "hardswish", 0.0, 0.0, 2});
+    }
+    EXPECT_TRUE(
+        Matches(CallOperator("mrt::conv2d_chain", chain),
+                CallOperator("mrt::conv2d", {image, layers[4], residual, "none", 0.0, 0.0, 2}), 0));
+  }
+}
+
 TEST(PackedConvolution, GivesTheLayoutThatIsAskedFor) {
   const Value packed = Pack(RandomTensor({4, 3, 3, 3}, 1), {}, {}, 1);
   const auto strides = [&](const Tensor& input, int format) {

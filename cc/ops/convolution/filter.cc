@@ -29,14 +29,14 @@ Filter::Filter(const Dims& weight, const Dims& stride, const Dims& padding, cons
   }
 }
 
-kernels::Window Filter::Over(const Tensor& image) const {
-  MRT_CHECK(image.rank() == sliding.rank() + 2, "a convolution in ", sliding.rank(),
-            " dimensions cannot take ", image);
-  MRT_CHECK(image.size(1) == inputs, "the convolution expects ", inputs,
-            " channels, but its input ", image, " has ", image.size(1));
-  MRT_CHECK(image.numel() > 0 || image.size(0) == 0 || inputs == 0, "the input ", image,
-            " of a convolution has no pixels");
-  return sliding.Over(image.sizes());
+kernels::Window Filter::Over(const Dims& image) const {
+  MRT_CHECK(std::ssize(image) == sliding.rank() + 2, "a convolution in ", sliding.rank(),
+            " dimensions cannot take an input of shape ", image);
+  MRT_CHECK(image[1] == inputs, "the convolution expects ", inputs,
+            " channels, but its input of shape ", image, " has ", image[1]);
+  MRT_CHECK(ElementCount(image) > 0 || image[0] == 0 || inputs == 0,
+            "the convolution's input of shape ", image, " has no pixels");
+  return sliding.Over(image);
 }
 
 int64_t Filter::TapsPerPiece() const {

@@ -13,8 +13,8 @@ struct Filter {
   Filter(const Dims& weight, const Dims& stride, const Dims& padding, const Dims& dilation,
          int64_t groups, const Dims* output_padding = nullptr);
 
-  // Throws unless the image suits the filter.
-  kernels::Window Over(const Tensor& image) const;
+  // Throws unless an image of these sizes suits the filter.
+  kernels::Window Over(const Dims& image) const;
 
   Dims OutputSizes(const kernels::Window& window) const {
     return sliding.OutputSizes(window, outputs);

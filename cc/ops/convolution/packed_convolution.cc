@@ -3,7 +3,7 @@
 #include "cc/ops/convolution/depthwise.h"
 #include "cc/ops/convolution/winograd.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
+
 #include "cc/ops/matmul/blocks.h"
 
 namespace mrt::ops {
@@ -60,28 +60,6 @@ Ref<Object> PackConv2d(Context& context, const Tensor& weight, const std::option
                       Make<PackedConvolution>(context, filter, weight, bias, scale));
 }
 
-Tensor Conv2d(Context& context, const Tensor& input, const Object& packed,
-              const std::optional<Tensor>& residual, std::string_view activation, double a,
-              double b, MemoryFormat format) {
-  const auto& layer = packed.native_as<PackedConvolution>();
-  const Batched batched(input, 2);
-  const bool channels_last =
-      format == MemoryFormat::kPreserve
-          ? layer.weight_is_channels_last || SuggestsChannelsLast(batched.image())
-          : format != MemoryFormat::kRowMajor;
-  const auto run = [&](const Epilogue& epilogue) {
-    const Tensor result = layer.Run(context, batched.image(), epilogue);
-    return batched.Restore(channels_last ? result : ToRowMajor(context, result));
-  };
-  const Epilogue epilogue = {residual, ActivationNamed(activation, a, b)};
-  if (!residual || (input.rank() == 4 &&
-                    epilogue.IsFusable(layer.filter.OutputSizes(layer.filter.Over(input))))) {
-    return run(epilogue);
-  }
-  const Tensor result = epilogue.ApplyTo(context, run({}));
-  return format == MemoryFormat::kRowMajor ? Contiguous(context, result) : result;
-}
-
 }  // namespace
 
 PackedConvolution::PackedConvolution(Context& context, const Filter& filter, const Tensor& weight,
@@ -97,7 +75,7 @@ PackedConvolution::PackedConvolution(Context& context, const Filter& filter, con
 Tensor PackedConvolution::Run(Context& context, const Tensor& image,
                               const Epilogue& epilogue) const {
   MRT_CHECK(image.dtype() == DType::kFloat32, "a float32 convolution cannot take ", image);
-  const kernels::Window window = filter.Over(image);
+  const kernels::Window window = filter.Over(image.sizes());
   Tensor output = EmptyChannelsLast(context, DType::kFloat32, filter.OutputSizes(window));
   if (output.numel() == 0) return output;
 
@@ -119,10 +97,5 @@ MRT_OPERATOR(
     "mrt::pack_conv2d(weight: Tensor, bias: Optional[Tensor], scale: Optional[Tensor], "
     "stride: List[int], padding: List[int], dilation: List[int], groups: int) -> Any",
     PackConv2d);
-
-MRT_OPERATOR(
-    "mrt::conv2d(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "
-    "a: float, b: float, memory_format: int) -> Tensor",
-    Conv2d);
 
 }  // namespace mrt::ops

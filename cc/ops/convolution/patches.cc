@@ -144,7 +144,7 @@ Tensor Col2im(Context& context, const Tensor& input, const Dims& size, const Dim
 
 Tensor ConvolveByPatches(Context& context, const Filter& filter, const Tensor& image,
                          const Tensor& weight, const std::optional<Tensor>& bias) {
-  const Window window = filter.Over(image);
+  const Window window = filter.Over(image.sizes());
   Tensor output = ImageOfBias(context, image.dtype(), filter.OutputSizes(window), bias);
   const Tensor input = ToChannelsLast(context, image);
   const Tensor matrices = Transpose(WeightMatrices(context, weight, filter.groups), 1, 2);
@@ -162,7 +162,7 @@ Tensor ConvolveByPatches(Context& context, const Filter& filter, const Tensor& i
 
 Tensor ConvolveTransposed(Context& context, const Filter& filter, const Tensor& image,
                           const Tensor& weight, const std::optional<Tensor>& bias) {
-  Window window = filter.Over(image);
+  Window window = filter.Over(image.sizes());
   Tensor output = ImageOfBias(context, image.dtype(), filter.OutputSizes(window), bias);
   if (output.numel() == 0) return output;
   // The window of the ordinary convolution that leads from the output back to the input.

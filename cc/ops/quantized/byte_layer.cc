@@ -130,7 +130,7 @@ void ByteLayer::Multiply(Context& context, const Tensor& image, const kernels::W
 Tensor ByteLayer::Run(Context& context, const Tensor& image, Affine result, bool relu) const {
   const Tensor input = ToByteDType(context, image, DType::kQUInt8);
   const Affine from = AffineOf(input), to = UnsignedAffine(result, image.dtype());
-  const kernels::Window window = filter_.Over(input);
+  const kernels::Window window = filter_.Over(input.sizes());
   const Tensor output = EmptyChannelsLast(context, DType::kQUInt8, filter_.OutputSizes(window),
                                           to.For(DType::kQUInt8));
   if (output.numel() == 0) return ToByteDType(context, output, image.dtype());
@@ -161,7 +161,7 @@ Tensor ByteLayer::Run(Context& context, const Tensor& image, Affine result, bool
 }
 
 Tensor ByteLayer::RunToFloat(Context& context, const Tensor& image) const {
-  const kernels::Window window = filter_.Over(image);
+  const kernels::Window window = filter_.Over(image.sizes());
   Tensor output = EmptyChannelsLast(context, DType::kFloat32, filter_.OutputSizes(window));
   if (output.numel() == 0) return output;
   const PerChannel<float> scales = NewPerChannel<float>(context);

@@ -1,8 +1,7 @@
 // Recurrent layers with quantized weights and float32 activations. A CellParamsBase object's slots
 // are its state: (kind, tensors, floats, ints, linear layers).
-#include "cc/ops/nn/recurrent.h"
-
 #include "cc/ops/define.h"
+#include "cc/ops/nn/recurrence.h"
 #include "cc/ops/quantized/affine/affine.h"
 #include "cc/ops/quantized/linear.h"
 

@@ -1,0 +1,223 @@
+// Convolutions that feed each other, run a line at a time.
+//
+// The widest tensors of a mobile network lie between its pointwise and its depthwise layers, and do
+// not fit in the cache. A depthwise layer needs only a few lines of its input at once and a
+// pointwise one just one, so those tensors are never made: each line is computed when the next
+// layer asks.
+#include <algorithm>
+#include <span>
+
+#include "cc/ops/convolution/depthwise.h"
+#include "cc/ops/convolution/winograd.h"
+#include "cc/ops/define.h"
+#include "cc/ops/engine/copy.h"
+
+namespace mrt::ops {
+namespace {
+
+// A smaller image stays in the second cache anyway, and its lines are too short for whole tiles.
+constexpr int64_t kLeastStreamedElements = 96 << 10;
+
+// Bounds the recursion, and the lines that the bands of two threads both compute.
+constexpr size_t kMostStages = 8;
+
+struct Stage {
+  const Filter& filter() const { return layer->filter; }
+  int64_t line_size() const { return window.x.output * filter().outputs; }
+
+  bool IsPlainDepthwise() const {
+    return filter().IsDepthwise() && filter().inputs == filter().outputs;
+  }
+  bool CanLead() const {
+    return IsPlainDepthwise() || (filter().groups == 1 && !WinogradPays(filter(), window));
+  }
+  bool CanFollow() const {
+    return IsPlainDepthwise() || (filter().groups == 1 && window.IsPointwise());
+  }
+
+  // How many lines of its input it reads at once.
+  int64_t Reach() const {
+    return std::min((window.y.kernel - 1) * window.y.dilation + 1, window.y.input);
+  }
+
+  const PackedConvolution* layer;
+  kernels::Activation activation;
+  kernels::Window window;
+};
+
+// One thread's pass through some stages. Each but the last keeps its latest lines in a ring.
+class Stream {
+ public:
+  // `taps` is for a first stage that is not depthwise.
+  Stream(Context& context, std::span<const Stage> stages, const Tensor& image,
+         const TapSource* taps)
+      : stages_(stages), image_(image), taps_(taps) {
+    for (size_t i = 0; i + 1 < stages.size(); ++i) {
+      const int64_t lines = stages[i + 1].Reach();
+      rings_[i] = {context.AllocateScratch<float>(lines * stages[i].line_size()), Dims(lines, -1)};
+    }
+    if (taps)
+      table_ =
+          context.AllocateScratch<const void*>(CheckedMul(taps->taps(), stages[0].window.x.output));
+  }
+
+  // The destination is that of this one line.
+  void Compute(size_t index, int64_t line, const Destination& to) {
+    const Stage& stage = stages_[index];
+    const kernels::Window& window = stage.window;
+    const int64_t inputs = stage.filter().inputs, outputs = stage.filter().outputs,
+                  width = window.x.output;
+    const float* bias = stage.layer->bias.data<float>();
+    if (!stage.IsPlainDepthwise()) {
+      kernels::Gemm({index == 0
+                         ? taps_->Rows<float>(0, line * width, width, table_.data())
+                         : kernels::InputRows<float>{width, inputs, Line(index - 1, line), inputs},
+                     stage.layer->weights.Panel(0, 0), outputs, to.pixels, outputs, bias,
+                     to.residual, to.residual_stride, to.activation});
+      return;
+    }
+    const int64_t stride = index == 0 ? *PixelStride(image_) : inputs;
+    SmallVector<const float*, 8> lines(window.y.kernel);
+    for (int64_t tap = 0; tap < window.y.kernel; ++tap) {
+      const int64_t source = window.SourceLine(line, 0, tap);
+      if (source < 0) continue;
+      lines[tap] = index == 0 ? image_.data<float>() + source * window.x.input * stride
+                              : Line(index - 1, source);
+    }
+    kernels::Depthwise({lines.data(), window.y.kernel, stride, window.x, outputs,
+                        stage.layer->weights.data.data<float>(), outputs, to.pixels, outputs},
+                       bias, to.activation);
+  }
+
+ private:
+  struct Ring {
+    Scratch<float> memory;
+    Dims held;  // The line in each place.
+  };
+
+  const float* Line(size_t index, int64_t line) {
+    Ring& ring = rings_[index];
+    const int64_t place = line % std::ssize(ring.held);
+    float* pixels = ring.memory.data() + place * stages_[index].line_size();
+    if (std::exchange(ring.held[place], line) != line)
+      Compute(index, line, {.pixels = pixels, .activation = stages_[index].activation});
+    return pixels;
+  }
+
+  std::span<const Stage> stages_;
+  const Tensor& image_;
+  const TapSource* taps_;
+  Scratch<const void*> table_;
+  Ring rings_[kMostStages - 1];
+};
+
+Tensor RunStreamed(Context& context, const Tensor& image, std::span<const Stage> stages,
+                   const std::optional<Tensor>& residual) {
+  const Stage &first = stages.front(), &last = stages.back();
+  std::optional<TapSource> taps;
+  if (!first.IsPlainDepthwise()) taps.emplace(context, image, first.filter(), first.window);
+  const Tensor input = taps ? image : ToChannelsLast(context, image);
+  const Tensor addend = residual ? ToChannelsLast(context, *residual) : Tensor();
+  Tensor output =
+      EmptyChannelsLast(context, DType::kFloat32, last.filter().OutputSizes(last.window));
+  float* const pixels = output.mutable_data<float>();
+
+  const int64_t lines = last.window.output_lines(), stride = residual ? *PixelStride(addend) : 0;
+  const int64_t bands = std::min<int64_t>(context.threads().size(), lines);
+  context.threads().ParallelFor(bands, [&](int64_t band, int) {
+    Stream stream(context, stages, input, taps ? &*taps : nullptr);
+    for (int64_t line = lines * band / bands; line < lines * (band + 1) / bands; ++line) {
+      context.CheckInterrupt();
+      stream.Compute(
+          stages.size() - 1, line,
+          {pixels + line * last.line_size(),
+           residual ? addend.data<float>() + line * last.window.x.output * stride : nullptr, stride,
+           last.activation});
+    }
+  });
+  return output;
+}
+
+// Sets the windows. Throws unless each layer can take the result of the one before.
+void PlaceWindows(const Tensor& image, std::span<Stage> stages) {
+  MRT_CHECK(image.dtype() == DType::kFloat32, "a float32 convolution cannot take ", image);
+  Dims sizes = image.sizes();
+  for (Stage& stage : stages) {
+    stage.window = stage.filter().Over(sizes);
+    sizes = stage.filter().OutputSizes(stage.window);
+    ElementCount(sizes);  // Throws if it overflows.
+  }
+}
+
+// How many of the stages to stream together, from the first on.
+size_t StreamLength(std::span<const Stage> stages, bool has_residual) {
+  size_t length = 1;
+  for (; stages[0].CanLead() && length < std::min(stages.size(), kMostStages); ++length) {
+    const Stage &before = stages[length - 1], &next = stages[length];
+    const bool is_large =
+        before.window.output_lines() * before.line_size() >= kLeastStreamedElements;
+    const bool adds_residual = has_residual && length + 1 == stages.size();
+    if (!is_large || !next.CanFollow() || (adds_residual && next.IsPlainDepthwise())) break;
+  }
+  return length;
+}
+
+Tensor RunStages(Context& context, Tensor image, std::span<const Stage> stages,
+                 const std::optional<Tensor>& residual) {
+  while (!stages.empty()) {
+    const size_t length = StreamLength(stages, residual.has_value());
+    const std::optional<Tensor> addend = length == stages.size() ? residual : std::nullopt;
+    image = length == 1 ? stages[0].layer->Run(context, image, {addend, stages[0].activation})
+                        : RunStreamed(context, image, stages.first(length), addend);
+    stages = stages.subspan(length);
+  }
+  return image;
+}
+
+Tensor Conv2dChain(Context& context, const Tensor& input, const Object& packed,
+                   const std::optional<Tensor>& residual, std::string_view activation, double a,
+                   double b, MemoryFormat format, Arguments earlier) {
+  MRT_CHECK(earlier.size() % 4 == 0, "each earlier layer needs four arguments");
+  SmallVector<Stage, 4> stages;
+  for (size_t i = 0; i < earlier.size(); i += 4) {
+    stages.push_back({&earlier[i].AsObject().native_as<PackedConvolution>(),
+                      ActivationNamed(earlier[i + 1].AsString(), earlier[i + 2].AsFloat(),
+                                      earlier[i + 3].AsFloat())});
+  }
+  const auto& layer = packed.native_as<PackedConvolution>();
+  const Epilogue epilogue = {residual, ActivationNamed(activation, a, b)};
+  stages.push_back({&layer, epilogue.activation});
+
+  const Batched batched(input, 2);
+  PlaceWindows(batched.image(), stages);
+  const bool fused =
+      !residual ||
+      (input.rank() == 4 && epilogue.IsFusable(layer.filter.OutputSizes(stages.back().window)));
+  if (!fused) stages.back().activation = {};
+  Tensor result = RunStages(context, batched.image(), stages, fused ? residual : std::nullopt);
+
+  const bool channels_last =
+      format == MemoryFormat::kPreserve
+          ? layer.weight_is_channels_last || SuggestsChannelsLast(batched.image())
+          : format != MemoryFormat::kRowMajor;
+  result = batched.Restore(channels_last ? result : ToRowMajor(context, result));
+  if (fused) return result;
+  result = epilogue.ApplyTo(context, result);
+  return format == MemoryFormat::kRowMajor ? Contiguous(context, result) : result;
+}
+
+}  // namespace
+
+MRT_OPERATOR(
+    "mrt::conv2d(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "
+    "a: float, b: float, memory_format: int) -> Tensor",
+    Conv2dChain);
+
+// As mrt::conv2d, on the result of earlier layers: for each, its packed weights, activation, a and
+// b.
+MRT_OPERATOR(
+    "mrt::conv2d_chain(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "
+    "a: float, b: float, memory_format: int, ...) -> Tensor",
+    Conv2dChain);
+
+}  // namespace mrt::ops
