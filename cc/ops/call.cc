@@ -75,6 +75,7 @@ void CallOut(const Operator& op, Context& context, Arguments arguments, Value* r
   for (size_t i = 0; i < count; ++i) {
     const Tensor& result = results[i].AsTensor();
     const Tensor& out = arguments[first_out + i].AsTensor();
+    ops::CheckNoSelfOverlap(out);
     if (out.sizes() != result.sizes()) out.Rebind(context.Empty(out.dtype(), result.sizes()));
     WriteBack(context, result, out);
     results[i] = out;

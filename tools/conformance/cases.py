@@ -98,7 +98,8 @@ def _variants(
         yield "with gaps", call.with_tensors([noncontiguous_like(tensor) for tensor in tensors])
     if thorough and any(tensor.dim() > 1 for tensor in tensors):
         yield "permuted", call.with_tensors([_channels_last(tensor) for tensor in tensors])
-    if thorough and entry.inplace_variant and not sample.broadcasts_input:
+    # Writing to a tensor whose elements overlap has no defined result.
+    if thorough and entry.inplace_variant and tensors and tensors[0].is_contiguous():
         yield "in place", call_of(f"{entry.name}_", sample)
 
 

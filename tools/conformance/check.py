@@ -18,9 +18,12 @@ from tools.conformance.library import INTERNAL, MISSING_OPERATOR, UNSUPPORTED, L
 PASSED, REFUSED, FAILED = "passed", "refused", "failed"
 MARKS = "alias marks"
 
-# PyTorch refuses an `out` that overlaps an input, that it cannot resize or that is too wide. mrt
-# computes a result and then copies it there, so for mrt those calls are valid.
-VALID_HERE = re.compile(r"tensor and the written-to tensor|is not resizable|ComplexDouble.*'out'")
+# PyTorch's errors for calls that mrt gives a meaning to.
+VALID_HERE = re.compile(
+    # mrt computes a result and then copies it to `out`, which may overlap an input or be wider.
+    r"tensor and the written-to tensor|is not resizable|ComplexDouble.*'out'|but got double instead"
+    r"|mask with dtype Byte"  # Old models have such masks.
+)
 
 
 @dataclass

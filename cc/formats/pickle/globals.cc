@@ -41,6 +41,9 @@ Ref<const Quantizer> ReadQuantizer(const Value& description) {
 Tensor RebuildTensor(const Value& arguments, bool quantized) {
   const std::vector<Value>& parts = AtLeast(quantized ? 5 : 4, arguments);
   const auto& typed = parts[0].AsObject().native_as<TypedStorage>();
+  MRT_REQUIRE(!parts.back().is(Value::kDict) || parts.back().AsDict().size() == 0, kUnsupported,
+              "a tensor was saved as a lazy conjugate or negation; save its resolve_conj() or "
+              "resolve_neg()");
   return {typed.storage,     typed.dtype,      parts[2].AsInts(),
           parts[3].AsInts(), parts[1].AsInt(), quantized ? ReadQuantizer(parts[4]) : nullptr};
 }

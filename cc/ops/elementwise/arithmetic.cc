@@ -114,6 +114,7 @@ Tensor Reciprocal(Context& context, const Tensor& self) { return Div(context, 1,
 
 MRT_OPERATOR("aten::add.{Tensor,Scalar}", Add);
 MRT_OPERATOR("aten::{sub,subtract}.{Tensor,Scalar}", Sub);
+MRT_OPERATOR("aten::_test_serialization_subcmul", Sub);
 MRT_OPERATOR("aten::rsub.{Tensor,Scalar}",
              [](Context& context, const Tensor& self, const Operand& other, const Scalar& alpha) {
                return Sub(context, other, self, alpha);

@@ -3,6 +3,7 @@
 
 #include "cc/ops/elementwise/special_functions.h"
 #include "cc/ops/elementwise/with_kernel.h"
+#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/numbers.h"
 
 namespace mrt::ops {
@@ -60,6 +61,11 @@ MRT_OPERATOR("aten::{lgamma,special_gammaln}", Unary<special::LogGamma>);
 MRT_OPERATOR("aten::{mvlgamma,special_multigammaln}", MultivariateLogGamma);
 MRT_OPERATOR("aten::{digamma,special_digamma,special_psi}", Unary<special::Digamma>);
 MRT_OPERATOR("aten::{,special_}polygamma", Polygamma);
+MRT_OPERATOR("aten::polygamma_", [](Context& context, const Tensor& self, int64_t order) {
+  MRT_CHECK(IsFloating(self.dtype()), "a float result cannot be written to ", self);
+  Copy(context, Polygamma(context, order, self), self);
+  return self;
+});
 MRT_OPERATOR("aten::{igamma,special_gammainc}", Binary<special::LowerGamma>);
 MRT_OPERATOR("aten::{igammac,special_gammaincc}", Binary<special::UpperGamma>);
 MRT_OPERATOR("aten::special_zeta{,.other_scalar,.self_scalar}", Binary<special::HurwitzZeta>);

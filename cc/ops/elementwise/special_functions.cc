@@ -44,9 +44,10 @@ struct GammaTails {
 };
 
 GammaTails IncompleteGamma(double a, double x) {
-  if (!(a >= 0 && x >= 0) || (a == x && (a == 0 || a == kInfinity))) return {kNaN, kNaN};
-  if (a == 0 || x == kInfinity) return {1, 0};
+  if (a < 0 || x < 0 || (a == x && (a == 0 || a == kInfinity))) return {kNaN, kNaN};
+  if ((a == 0 && x > 0) || x == kInfinity) return {1, 0};
   if (x == 0 || a == kInfinity) return {0, 1};
+  if (std::isnan(a + x)) return {kNaN, kNaN};
   if (a > 1e6) {
     // The sums below take about sqrt(a) terms. Here the cube root of x / a is as good as normal.
     const double z = (std::cbrt(x / a) - 1 + 1 / (9 * a)) * 3 * std::sqrt(a);
@@ -117,13 +118,14 @@ double Digamma(double x) {
 
 double Polygamma(double order, double x) {
   if (order == 0) return Digamma(x);
+  if (order == 1 && std::isinf(x)) return x > 0 ? 0 : kNaN;
   const double sign = IsWhole(order / 2) ? -1 : 1;
   return sign * std::exp(LogGamma(order + 1)) * HurwitzZeta(order + 1, x);
 }
 
 double HurwitzZeta(double s, double q) {
   if (s == 1) return kInfinity;
-  if (s < 1) return kNaN;
+  if (s < 1 || q == kInfinity) return kNaN;
   if (q <= 0) {
     if (IsWhole(q)) return kInfinity;
     if (!IsWhole(s)) return kNaN;

@@ -183,7 +183,7 @@ class Mapping {
     const int64_t height = capacity() / width;
     Buffer buffers[kMaxMapOperands];
     Buffer wide_output;
-    const std::byte* gathered[kMaxMapOperands] = {};
+    std::pair<const std::byte*, int64_t> gathered[kMaxMapOperands] = {};  // Corner and width.
     const void* inputs[kMaxMapOperands] = {};
     for (int64_t row = 0; row < plane.rows; row += height) {
       const int64_t rows = std::min(height, plane.rows - row);
@@ -200,9 +200,9 @@ class Mapping {
           const bool ready = from.dtype == to.dtype && from.stride == to.stride &&
                              (rows == 1 || from.row_stride == to.row_stride);
           inputs[k] = ready ? from.data : to.data;
-          if (!ready && std::exchange(gathered[k], from.data) != from.data) {
-            CopyGrid(from, to, rows, columns);
-          }
+          if (ready || (gathered[k].first == from.data && gathered[k].second >= columns)) continue;
+          CopyGrid(from, to, rows, columns);
+          gathered[k] = {from.data, columns};
         }
         const bool narrows = result_dtype_ != loop_.output;
         loop_.run(function_, inputs, narrows ? wide_output.bytes : corner(0), rows * columns);

@@ -32,6 +32,11 @@ TEST(Map, BroadcastsAndConvertsOperandsOfAnyLayout) {
   }
 }
 
+TEST(Map, GathersOverlappingWindowsAfresh) {
+  const Tensor windows = RandomTensor({8000}, 1).View({3, 1500}, {2048, 2}, 0);
+  EXPECT_TRUE(Matches(Difference(windows, 0), windows, 0));
+}
+
 TEST(Map, PromotesByRankAndThenByCategory) {
   const auto vector = [](DType dtype) { return TensorOf({1}, {1}, dtype); };
   const auto single = [](DType dtype) { return TensorOf({}, {1}, dtype); };

@@ -75,4 +75,13 @@ bool HoldsVectors(const Tensor& matrices, const Tensor& right_side) {
          right_side.sizes() == Extended(BatchOf(matrices), {matrices.size(-2)});
 }
 
+MRT_OPERATOR("aten::{adjoint,mH,mH.a}", [](Context& context, const Tensor& self) {
+  MRT_CHECK(self.rank() != 1, "a vector has no conjugate transpose");
+  return self.rank() == 0 ? Conj(context, self) : Adjoint(context, self);
+});
+MRT_OPERATOR("aten::matrix_H{,.a}", [](Context& context, const Tensor& self) {
+  MRT_CHECK(self.rank() == 0 || self.rank() == 2, "H needs a matrix, not ", self, "; use mH");
+  return self.rank() == 0 ? Conj(context, self) : Adjoint(context, self);
+});
+
 }  // namespace mrt::ops

@@ -170,7 +170,8 @@ Tensor Contract(Context& context, Tensor a, Tensor b, const Dims& dims) {
     } else if (in_a && in_b) {
       depth.push_back(dim);
     } else if (in_a || in_b) {
-      in_a ? a = SumOver(context, a, dim) : b = SumOver(context, b, dim);
+      Tensor& alone = in_a ? a : b;
+      alone = Sum(context, alone, Dims{dim}, true);  // Narrow integers widen, as in PyTorch.
     }
   }
   if (depth.empty()) return Mul(context, a, b);

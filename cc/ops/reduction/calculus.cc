@@ -42,8 +42,8 @@ Tensor Diff(Context& context, const Tensor& self, int64_t order, int64_t dim,
 Tensor TrapezoidAreas(Context& context, const Tensor& y, const Operand& spacing, int64_t dim) {
   MRT_CHECK(y.dtype() != DType::kBool && spacing.dtype() != DType::kBool,
             "bools cannot be integrated");
-  const Tensor heights = Div(context, Add(context, AllButLast(y, dim), AllButFirst(y, dim)), 2.0);
-  if (!spacing.is_tensor()) return Mul(context, heights, spacing);
+  const Tensor sides = Add(context, AllButLast(y, dim), AllButFirst(y, dim));
+  if (!spacing.is_tensor()) return Mul(context, Div(context, sides, 2.0), spacing);
   Tensor x = spacing.tensor();
   if (x.rank() == 1) {
     MRT_CHECK(x.size(0) == y.size(dim), "there must be one coordinate for each of ", y.size(dim),
@@ -51,7 +51,7 @@ Tensor TrapezoidAreas(Context& context, const Tensor& y, const Operand& spacing,
     x = ViewAlong(x, y.rank() + dim, y.rank());
   }
   while (x.rank() < y.rank()) x = Unsqueeze(x, 0);
-  return Mul(context, heights, Differences(context, x, dim));
+  return Div(context, Mul(context, sides, Differences(context, x, dim)), 2.0);
 }
 
 int64_t FromEnd(const Tensor& self, int64_t dim) { return WrapDim(dim, self.rank()) - self.rank(); }
