@@ -72,9 +72,14 @@ const std::string& GlobalName(const Value& global) {
   return global.AsObject().class_name();
 }
 
-Value LoadPersistent(const Value& id, StorageSource storages) {
+Value LoadPersistent(const Value& id, StorageSource storages, SpreadStorages& spread) {
   // The device is ignored: a tensor that was saved from a GPU loads on the CPU.
   const std::vector<Value>& parts = AtLeast(3, id);
+  if (GlobalName(parts[1]) == "torch.QUInt4x2Storage") {
+    Ref<Storage>& bytes = spread[parts[2].AsString()];
+    if (!bytes) bytes = SpreadNibbles(*storages(parts[2].AsString(), DType::kQUInt8));
+    return Object::Wrap("Storage", Make<TypedStorage>(bytes, DType::kQUInt8));
+  }
   const DType dtype = StorageDType(GlobalName(parts[1]));
   return Object::Wrap("Storage", Make<TypedStorage>(storages(parts[2].AsString(), dtype), dtype));
 }

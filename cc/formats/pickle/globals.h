@@ -1,12 +1,16 @@
 // The Python names that a pickle may call. Nothing is imported, and no code of the file's runs.
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "cc/base/function_ref.h"
 #include "cc/core/value.h"
 
 namespace mrt::pickle {
+
+// The 4-bit storages that have been read, by key, so that each is widened once.
+using SpreadStorages = std::map<std::string, Ref<Storage>>;
 
 // Gives the storage that a key names, as `dtype`.
 using StorageSource = FunctionRef<Ref<Storage>(const std::string& key, DType dtype)>;
@@ -21,7 +25,7 @@ Value Global(std::string name);
 // Throws unless the value came from Global.
 const std::string& GlobalName(const Value& global);
 
-Value LoadPersistent(const Value& id, StorageSource storages);
+Value LoadPersistent(const Value& id, StorageSource storages, SpreadStorages& spread);
 
 // What calling the global gives. Throws for one that mrt does not know.
 Value Reduce(const Value& global, const Value& arguments);

@@ -100,7 +100,7 @@ class Machine {
       case kStackGlobal:
         return Push(Global(opcode == kGlobal ? ReadName() : PopName()));
       case kPersistentId:
-        return Push(LoadPersistent(Pop().value, storages_));
+        return Push(LoadPersistent(Pop().value, storages_, spread_));
       case kReduce:
         return Call();
       case kNewObject:
@@ -253,6 +253,7 @@ class Machine {
   ByteReader input_;
   size_t memo_limit_;
   StorageSource storages_;
+  SpreadStorages spread_;
   std::vector<ir::Recipe::Step>* steps_;
   std::vector<Item> stack_;
   std::vector<size_t> marks_;

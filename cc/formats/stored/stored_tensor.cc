@@ -34,6 +34,14 @@ Ref<Storage> StorageFromFile(Bytes bytes, DType dtype) {
   return Storage::CopyOnWrite(std::move(bytes));
 }
 
+Ref<Storage> SpreadNibbles(const Storage& pairs) {
+  char* values;
+  Bytes spread = Bytes::Allocate(2 * pairs.size(), &values);
+  for (int64_t i = 0; i < 2 * pairs.size(); ++i)
+    values[i] = std::to_integer<int>(pairs.data()[i / 2]) >> (i % 2 * 4) & 15;
+  return Storage::Writable(std::move(spread));
+}
+
 Ref<const Quantizer> PerChannelQuantizer(const Tensor& scales, const Tensor& zero_points,
                                          int64_t axis) {
   Ref<Quantizer> quantizer = Make<Quantizer>();
