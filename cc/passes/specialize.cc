@@ -69,6 +69,7 @@ class Specializer {
   struct Known {
     bool present = false;       // It is not None.
     Var sizes_of = kNoVar;      // It is the list of that tensor's sizes.
+    bool is_convolved = false;  // It is the result of a conv2d.
     std::optional<Vars> items;  // It is a tuple, or a list that never changes.
   };
 
@@ -247,6 +248,8 @@ class Specializer {
 
   [[gnu::noinline]] bool CopyStraight(Scope& scope, const Node& node, Block& out) {
     const Vars inputs = Copy(scope, node.inputs);
+    if (node.Is("aten::batch_norm") && known_[inputs[0]].is_convolved)
+      RequireBatch(inputs[0], node.location, out);
     std::optional<Vars> results =
         node.op ? SimplifyOperator(node, inputs, out) : Simplify(scope, node, inputs);
     if (!results && node.op) results = Fold(scope, node, inputs);
@@ -268,6 +271,7 @@ class Specializer {
     known.present |= node.kind >= Node::kNewObject && node.kind <= Node::kNewDict;
     if (node.kind == Node::kNewTuple || (node.kind == Node::kNewList && fixed))
       known.items = inputs;
+    known.is_convolved = trust_ranks_ && node.Is("aten::conv2d");
     if (fixed && trust_ranks_ && node.Is("aten::size")) known.sizes_of = inputs[0];
     return copy.outputs;
   }
@@ -324,14 +328,33 @@ class Specializer {
     }
   }
 
+  Node MakeCall(std::string_view name, const Vars& inputs, ir::Location location) {
+    Node node = out_.MakeCall(*environment_.operators.Find(name), inputs, location);
+    known_.resize(out_.variables.size());
+    facts_.Add(node);
+    return node;
+  }
+
   Var RankOf(Var tensor, ir::Location location, Block& out) {
     if (const std::optional<int64_t> rank = facts_.Rank(tensor)) return Constant(*rank);
-    const Node& dim = out.nodes.emplace_back(Node{.inputs = {facts_.RankSource(tensor)},
-                                                  .outputs = {NewVar(nullptr)},
-                                                  .op = environment_.operators.Find("aten::dim"),
-                                                  .location = location});
-    facts_.Add(dim);
-    return dim.outputs[0];
+    return out.nodes.emplace_back(MakeCall("aten::dim", {facts_.RankSource(tensor)}, location))
+        .outputs[0];
+  }
+
+  // BatchNorm2d refuses a picture that has no batch dimension, but the bytecode exporter drops that
+  // check. Putting it back is what lets the norm be folded into the convolution.
+  void RequireBatch(Var tensor, ir::Location location, Block& out) {
+    for (const char* name : {"aten::dim", "aten::ne.int", "prim::RaiseException"}) {
+      if (facts_.Rank(tensor) || !environment_.operators.FindImplemented(name)) return;
+    }
+    const Var rank = RankOf(tensor, location, out);
+    const Vars wrong =
+        out.nodes.emplace_back(MakeCall("aten::ne.int", {rank, Constant(4)}, location)).outputs;
+    Node guard{.kind = Node::kIf, .inputs = wrong, .blocks = std::vector<Block>(2)};
+    const Var message = Constant("expected a 4-d input: [batch, channels, height, width]");
+    guard.blocks[0].nodes.push_back(MakeCall("prim::RaiseException", {message}, location));
+    out.nodes.push_back(std::move(guard));
+    facts_.Assume(wrong[0], false);
   }
 
   // What can be said of an operator although not all of its arguments are constants.

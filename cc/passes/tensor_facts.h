@@ -11,7 +11,7 @@ namespace mrt::passes {
 //
 // A scripted network checks the rank of its input before every BatchNorm. Most operators keep the
 // rank, so tensors are grouped under the one that they took it from, and the first check that
-// passes settles the rank for the whole group. The other checks then fold away.
+// passes settles the rank for the whole group. The other checks fold away.
 class TensorFacts {
  public:
   explicit TensorFacts(ir::Function& function) : function_(function) {}
