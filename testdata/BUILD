@@ -1,0 +1,17 @@
+package(default_visibility = ["//visibility:public"])
+
+filegroup(
+    name = "digits",
+    srcs = glob(
+        ["digits/*"],
+        exclude = ["digits/*.py"],
+    ),
+)
+
+filegroup(
+    name = "models",
+    srcs = glob(
+        ["models/*"],
+        exclude = ["models/*.py"],
+    ),
+)
