@@ -2,6 +2,7 @@ load("//tools/build:layer.bzl", "layer")
 
 layer(
     name = "passes",
+    test_deps = ["//cc/testing:models"],
     visibility = [
         "//cc/runtime:__pkg__",
         "//cc/testing:__pkg__",

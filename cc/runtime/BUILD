@@ -2,6 +2,7 @@ load("//tools/build:layer.bzl", "layer")
 
 layer(
     name = "runtime",
+    test_deps = ["//cc/testing:models"],
     visibility = [
         "//benchmarks:__subpackages__",
         "//c_api:__pkg__",

@@ -24,3 +24,15 @@ cc_library(
         "//cc/ops:call",
     ],
 )
+
+cc_library(
+    name = "models",
+    srcs = ["models.cc"],
+    hdrs = ["models.h"],
+    data = ["//testdata:models"],
+    deps = [
+        ":operators",
+        "//cc/formats/torchscript",
+        "//cc/runtime",
+    ],
+)

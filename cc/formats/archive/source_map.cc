@@ -33,7 +33,9 @@ class RangeTable {
     if (text.empty() || ItemAt(source, 1).is_none()) return std::nullopt;
     const TextLine line = LineAt(text, ItemAt(range, 1).AsInt());
     const size_t indent = std::min(line.text.find_first_not_of(' '), line.text.size());
-    return Concat(String(ItemAt(source, 1)), ":", ItemAt(source, 2).AsInt() + line.number, ": ",
+    const std::string& file = String(ItemAt(source, 1));
+    return Concat(file.empty() ? "<string>" : file, ":",
+                  std::max<int64_t>(ItemAt(source, 2).AsInt(), 1) + line.number, ": ",
                   line.text.substr(indent, 200));
   }
 

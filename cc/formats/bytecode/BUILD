@@ -2,6 +2,7 @@ load("//tools/build:layer.bzl", "layer")
 
 layer(
     name = "bytecode",
+    test_deps = ["//cc/testing:operators"],
     visibility = [
         "//cc/formats:__subpackages__",
         "//cc/runtime:__pkg__",
