@@ -1,4 +1,5 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
+load("//cc/ops:operators.bzl", "operator_library")
 load(":library.bzl", "mrt_shared_library")
 
 exports_files([
@@ -52,4 +53,45 @@ mrt_shared_library(
     name = "libmrt.so",
     operators = "//cc/ops:all_operators",
     visibility = ["//visibility:public"],
+)
+
+# For library_test: a selective build.
+operator_library(
+    name = "few_operators",
+    testonly = True,
+    operators = [
+        "aten::relu",
+        "aten::relu_",
+    ],
+)
+
+mrt_shared_library(
+    name = "libmrt_small.so",
+    testonly = True,
+    operators = ":few_operators",
+)
+
+cc_test(
+    name = "c_api_test",
+    srcs = ["c_api_test.cc"],
+    data = ["//testdata:models"],
+    deps = [
+        ":mrt",
+        "@googletest//:gtest_main",
+    ],
+)
+
+sh_test(
+    name = "library_test",
+    srcs = ["library_test.sh"],
+    data = [
+        "mrt.h",
+        ":libmrt.so",
+        ":libmrt_small.so",
+        "//c_api/examples:classify",
+        "//c_api/examples:custom_operator",
+        "//testdata:digits",
+        "//testdata:models",
+    ],
+    tags = ["host"],
 )

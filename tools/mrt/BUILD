@@ -25,3 +25,14 @@ cc_binary(
         "@nlohmann_json",
     ],
 )
+
+sh_test(
+    name = "command_test",
+    srcs = ["command_test.sh"],
+    data = [
+        ":mrt",
+        "//testdata:digits",
+        "//testdata:models",
+    ],
+    tags = ["host"],
+)

@@ -49,21 +49,14 @@ void AddPictureFlags(CLI::App& command, PictureFlags& flags) {
 
 void AddCallFlags(CLI::App& command, CallFlags& flags) {
   AddLoadFlags(command, flags.load);
-  // One at a time, as a vector would have its brackets and commas taken apart.
-  CLI::Option* inputs =
-      command.add_option("INPUT", "An argument: a .pt, .npy, PNG or JPEG file, or a JSON literal")
-          ->expected(0, CLI::detail::expected_max_vector_size)
-          ->allow_extra_args(false)
-          ->take_all()
-          ->each([&flags](const std::string& input) { flags.inputs.push_back(input); });
-  CLI::Option* file =
-      command
-          .add_option("--inputs", flags.inputs_file, "All arguments, as torch.save of their tuple")
-          ->excludes(inputs);
+  command.allow_extras()->footer(
+      "Each further word is an argument: a .pt, .npy, PNG or JPEG file, or a JSON literal.");
+  CLI::Option* file = command.add_option("--inputs", flags.inputs_file,
+                                         "All arguments, as torch.save of their tuple");
   command
       .add_option("--bundled-input,--use_bundled_input", flags.bundled_input,
                   "Use this one of the model's own inputs, from 0")
-      ->excludes(inputs, file);
+      ->excludes(file);
   command.add_option("--method", flags.method, "The method to call")->capture_default_str();
   command.add_option("--threads", flags.threads, "By default, one for each fast core")
       ->check(CLI::Range(1, 1024));
@@ -73,8 +66,23 @@ void AddCallFlags(CLI::App& command, CallFlags& flags) {
   AddPictureFlags(command, flags.picture);
 }
 
+// As a declared positional, a literal would have its brackets and commas taken apart.
+void TakeInputs(const CLI::App& command, CallFlags& flags) {
+  bool literal = false;
+  for (const std::string& word : command.remaining()) {
+    if (word == "--" && !std::exchange(literal, true)) continue;
+    if (word.starts_with("--") && !literal) throw CLI::ExtrasError({word});
+    flags.inputs.push_back(word);
+  }
+  if (!flags.inputs.empty() && (!flags.inputs_file.empty() || flags.bundled_input >= 0)) {
+    throw CLI::ExcludesError("An argument", "--inputs and --bundled-input");
+  }
+}
+
 void AddRun(CLI::App& app, RunFlags& flags) {
-  CLI::App& run = *app.add_subcommand("run", "Call a method and show its result")->callback([&] {
+  CLI::App& run = *app.add_subcommand("run", "Call a method and show its result");
+  run.callback([&] {
+    TakeInputs(run, flags);
     Run(flags);
   });
   AddCallFlags(run, flags);
@@ -86,8 +94,11 @@ void AddRun(CLI::App& app, RunFlags& flags) {
 }
 
 void AddBench(CLI::App& app, BenchFlags& flags) {
-  CLI::App& bench =
-      *app.add_subcommand("bench", "Time the load and the calls")->callback([&] { Bench(flags); });
+  CLI::App& bench = *app.add_subcommand("bench", "Time the load and the calls");
+  bench.callback([&] {
+    TakeInputs(bench, flags);
+    Bench(flags);
+  });
   AddCallFlags(bench, flags);
   bench.add_option("--warmup", flags.warmup, "Untimed calls after the first")
       ->check(CLI::Range(0, INT_MAX))

@@ -1,0 +1,21 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary")
+
+[
+    cc_binary(
+        name = name,
+        srcs = [
+            name + ".c",
+            "//c_api:libmrt.so",
+        ],
+        copts = [
+            "-std=c99",
+            "-pedantic",
+        ],
+        visibility = ["//c_api:__pkg__"],
+        deps = ["//c_api:header"],
+    )
+    for name in [
+        "classify",
+        "custom_operator",
+    ]
+]

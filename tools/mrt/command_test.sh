@@ -1,0 +1,75 @@
+#!/usr/bin/env bash
+# Uses the command as a person would.
+set -uo pipefail
+
+digits=testdata/digits
+models=testdata/models
+toolbox=$models/toolbox.ptl
+scratch=$TEST_TMPDIR
+failures=0
+
+# expect STATUS TEXT ARGUMENT...: the command exits so, and prints the text.
+expect() {
+  local status=$1 text=$2 output
+  shift 2
+  output=$(tools/mrt/mrt "$@" 2>&1)
+  if [[ $? != "$status" || $output != *"$text"* || $output == *$'\e'* ]]; then
+    printf 'mrt %s\nshould exit with %s and print "%s", but printed\n%s\n\n' "$*" "$status" "$text" "$output"
+    ((++failures))
+  fi
+}
+
+# Pictures and labels.
+classify=(run "$digits/digits.ptl" "$digits/seven.png" --top 1)
+expect 0 "  seven" "${classify[@]}" --labels $digits/labels.txt
+expect 0 "  seven" "${classify[@]}" --labels $digits/labels.txt --gray --resize 40 --crop 38x40
+{ printf '\xef\xbb\xbf' && sed 's/$/\r/' $digits/labels.txt && echo; } >"$scratch/windows.txt"
+expect 0 "  seven" "${classify[@]}" --labels "$scratch/windows.txt"
+head -3 $digits/labels.txt >"$scratch/short.txt"
+expect 1 "has 3 lines, but the model scores 10" "${classify[@]}" --labels "$scratch/short.txt"
+expect 0 "float32[1, 3, 32, 16]" run $toolbox $models/sideways.jpg --method echo
+expect 1 "2 values for a picture of 3 channels" "${classify[@]}" --mean 1,2
+
+# Literals, files and bundled inputs.
+expect 0 "float32[2] [6, 12]" run $toolbox "[1, 2.0]"
+expect 0 "float32[2] [-4, -7]" run $toolbox "[1, 2]" -1 -1
+expect 0 "([2.5, 3.5], True)" run $toolbox a --method lookup
+expect 0 '{"k": [1, None]}' run $toolbox '{"k": [1, null]}' --method echo
+expect 0 "float32[2] [35, 65]" run $toolbox --bundled-input 0
+expect 0 "" run $toolbox $models/fortran.npy --output "$scratch/out.npy"
+expect 0 "[108, 144, 180]]" run $toolbox "$scratch/out.npy"
+expect 0 "" run $models/convnet.ptl --inputs $models/convnet.inputs.pt --output "$scratch/out.pt"
+expect 0 "float32[2, 5]" run $toolbox "$scratch/out.pt" --method echo
+
+# Refusals.
+: >"$scratch/empty"
+head -c 3000 $toolbox >"$scratch/cut"
+head -c 100 $digits/seven.png >"$scratch/cut.png"
+expect 1 "cannot open absent.ptl" run absent.ptl
+expect 1 "the file is empty" run "$scratch/empty"
+expect 1 "cut short" run "$scratch/cut"
+expect 1 "cut.png: the picture is damaged" run $toolbox "$scratch/cut.png"
+expect 1 "torch.jit.script" run $models/checkpoint.pt
+expect 1 "the argument x is missing" run $toolbox
+expect 1 "too many arguments" run $toolbox 1 2 3 4
+expect 1 "in lists of equal length" run $toolbox "[[1], [2, 3]]"
+expect 1 "int64[1, 1, 1]" run $models/convnet.ptl "[[[1]]]"
+expect 1 "float32[1, 1, 64, 64]" run $models/convnet.ptl $digits/seven.png --gray
+expect 1 "time limit" run $toolbox 9000000000000000000 --method count --timeout 0.05
+expect 1 "cannot write" run $toolbox 1 --output "$scratch/absent/out.pt"
+expect 2 "required" run
+expect 2 "--tpo" run $toolbox 1 --tpo 3
+expect 2 "--threads" run $toolbox --threads 0
+
+# bench, info and ops.
+for key in load_ms first_run_ms median_ms peak_rss_bytes; do expect 0 "\"$key\": " bench $toolbox --json; done
+expect 0 "mrt::conv2d" bench --model=$models/convnet.ptl --input_dims=1,3,8,8 --input_type=float \
+  --input_memory_format=channels_last --iter=2 --profile --trace "$scratch/trace.json"
+grep -q '"traceEvents".*"mrt::linear"' "$scratch/trace.json" || ((++failures))
+expect 0 "forward(x: Tensor, scale: float = 2.0, shift: Optional[int] = None) -> Tensor" info $toolbox
+expect 0 '"odd\u001b[2J": "a \"quoted\"\nline"' info $toolbox --json
+expect 0 "no: $models/custom.ptl: this build of mrt lacks" info $models/custom.ptl
+expect 0 "example::unused  (not in this build)" ops --model=$models/custom.ptl --output="$scratch/ops.yaml"
+[[ $(<"$scratch/ops.yaml") == $'- aten::add.Tensor\n- example::halves\n- example::scale\n- example::unused' ]] || ((++failures))
+
+((failures == 0))
