@@ -1,0 +1,15 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary")
+
+cc_binary(
+    name = "benchmarks",
+    srcs = ["runtime_benchmark.cc"],
+    data = ["//testdata:models"],
+    # google-benchmark is installed for the host alone.
+    target_compatible_with = ["@platforms//cpu:x86_64"],
+    deps = [
+        "//benchmarks/kernels",
+        "//cc/ops:all_operators",
+        "//cc/runtime",
+        "@google_benchmark",
+    ],
+)

@@ -1,0 +1,1 @@
+"""Times mrt beside other runtimes."""
