@@ -1,0 +1,122 @@
+"""What the reference cases ask for, besides the results that check_cases.py compares.
+
+    reference_checks.py MRT CASES ZOO
+
+Every file loads with all its functions verified, or is refused as its note says. Bytecode, its
+backports and the source agree, and `mrt ops` covers PyTorch's own list of operators.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import torch
+from check_cases import TOLERANCE, Mismatch, compare
+from torch.jit.mobile import _backport_for_mobile
+
+MRT, CASES, ZOO = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])
+VISION = (
+    "mobilenet_v2 mobilenet_v2_traced mobilenet_v3_small mobilenet_v3_small_traced resnet18"
+    " efficientnet_b0 squeezenet shufflenet shufflenet_traced convnext vit vit_traced swin"
+    " swin_traced timm_mobilevit timm_deit lraspp deeplabv3 ssdlite_traced fasterrcnn_traced"
+    " yolo_traced yolo_nms unet unet_traced style_transfer style_transfer_traced preprocess"
+)
+# PyTorch calls these operators. Here they are instructions, or nothing at all.
+INSTRUCTIONS = {"prim::TupleUnpack", "prim::Uninitialized", "prim::unchecked_cast"}
+
+
+def mrt(*arguments: object, status: int = 0) -> str:
+    command = [MRT, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
+    if done.returncode != status:
+        raise Mismatch(f"exit {done.returncode}: {done.stderr[:300]}")
+    return done.stdout + done.stderr
+
+
+def result_of(model: Path, case: Path, scratch: Path, *flags: str) -> object:
+    output = scratch / "result.pt"
+    mrt("run", model, "--inputs", case / "inputs.pt", "--output", output, *flags)
+    return torch.load(output)
+
+
+def obeys_note(model: Path, scratch: Path) -> None:
+    settings = json.loads((model.parent / "case.json").read_text())
+    if "must be refused" not in settings["note"]:
+        result_of(model, model.parent, scratch, "--method", settings["method"])
+    elif "delegate back end" not in mrt("run", model, status=1):
+        raise Mismatch("it is not refused by name")
+
+
+def verifies(model: Path) -> None:
+    report = json.loads(mrt("info", model, "--json"))
+    errors = [function["error"] for function in report["functions"] if "error" in function]
+    if errors or not report["loads"]:
+        raise Mismatch(report["load_error"] or errors[0])
+
+
+def source_agrees(model: Path, scratch: Path) -> None:
+    case = model.parent
+    compare(result_of(model, case, scratch, "--source"), result_of(model, case, scratch), 1e-5)
+
+
+def backport_agrees(case: Path, version: int, scratch: Path) -> None:
+    old = scratch / "old.ptl"
+    if not _backport_for_mobile(str(case / "model.ptl"), str(old), version):
+        raise Mismatch("PyTorch could not backport it")
+    compare(result_of(old, case, scratch), torch.load(case / "expected.pt"), TOLERANCE)
+
+
+def lists_operators(case: Path, scratch: Path) -> None:
+    listing = scratch / "operators.yaml"
+    mrt("ops", case / "model.pt", "--output", listing)
+    listed = {line.removeprefix("- ") for line in listing.read_text().splitlines()}
+    wanted = set(torch.jit.export_opnames(torch.jit.load(case / "model.pt")))
+    if absent := wanted - listed - INSTRUCTIONS:
+        raise Mismatch(f"mrt ops leaves out {sorted(absent)}")
+
+
+def checks(scratch: Path) -> Iterator[tuple[str, Callable[[], None]]]:
+    for model in sorted([*CASES.glob("*/model.*"), *ZOO.glob("*/model.*")]):
+        name = f"{model.parent.name}/{model.name}"
+        if (model.parent / "expected.pt").exists():
+            yield f"{name} verifies", partial(verifies, model)
+        else:
+            yield f"{name} obeys its note", partial(obeys_note, model, scratch)
+        if model.is_relative_to(ZOO) and model.suffix != ".pt":
+            yield f"{name} from its source", partial(source_agrees, model, scratch)
+        if (
+            model.is_relative_to(ZOO)
+            and model.suffix == ".pt"
+            and model.with_suffix(".ptl").exists()
+        ):
+            yield f"{name} operators", partial(lists_operators, model.parent, scratch)
+    for name in VISION.split():
+        for version in range(4, 8):
+            yield f"{name} as v{version}", partial(backport_agrees, ZOO / name, version, scratch)
+
+
+def main() -> int:
+    warnings.simplefilter("ignore")
+    torch.backends.quantized.engine = "qnnpack"
+    import torchvision  # noqa: F401  Its operators are in the detectors.
+
+    passed = failed = 0
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, check in checks(Path(scratch)):
+            try:
+                check()
+                passed += 1
+            except Mismatch as mismatch:
+                failed += 1
+                print(f"FAIL {name}: {mismatch}", flush=True)
+    print(f"{passed} passed, {failed} failed")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
