@@ -12,6 +12,11 @@
 namespace mrt::ops {
 namespace {
 
+std::string Shortest(double number) {
+  const std::string text = Concat(number);
+  return text.ends_with(".0") ? text.substr(0, text.size() - 2) : text;
+}
+
 // How all the numbers of one table are written.
 struct Style {
   explicit Style(std::span<const double> numbers) {
@@ -62,9 +67,9 @@ void PrintMatrix(Context& context, std::string& out, std::span<const double> num
     const int64_t end = std::min(first + per_line, columns);
     if (per_line < columns)
       out += Concat(first > 0 ? "\n" : "", "Columns ", first + 1, " to ", end, indent);
-    if (style.scale != 1) out += Concat(FormatFloat(style.scale, 'g', 6), " *\n", indent);
+    if (style.scale != 1) out += Concat(Shortest(style.scale), " *\n", indent);
     for (int64_t row = 0; row < std::ssize(numbers); row += columns) {
-      if (row > 0) out += Concat(indent, style.scale != 1 && columns > 1 ? " " : "");
+      if (row > 0) out += Concat(indent, style.scale != 1 ? " " : "");
       for (int64_t i = first; i < end; ++i) {
         Append(context, out, style.Cell(numbers[row + i]) + (i + 1 < end ? ' ' : '\n'));
       }
@@ -103,9 +108,13 @@ void PrintTensor(Context& context, std::string& out, const Tensor& tensor) {
   CopyValues(context, tensor, dense);
   const std::span numbers(dense.data<double>(), dense.numel());
   if (tensor.rank() == 0) {
-    out += FormatFloat(numbers[0], 'g', 6) + '\n';
-  } else if (tensor.rank() <= 2 && !numbers.empty()) {
-    PrintMatrix(context, out, numbers, tensor.rank() == 2 ? tensor.size(1) : 1, "");
+    out += Shortest(numbers[0]) + '\n';
+  } else if (tensor.rank() == 1) {
+    const Style style(numbers);
+    if (style.scale != 1) out += Shortest(style.scale) + " *\n";
+    for (const double number : numbers) Append(context, out, style.Cell(number) + '\n');
+  } else if (tensor.rank() == 2 && !numbers.empty()) {
+    PrintMatrix(context, out, numbers, tensor.size(1), "");
   } else if (!numbers.empty()) {
     PrintMatrices(context, out, dense);
   }

@@ -67,11 +67,13 @@ int64_t IndexOf(Text text, Text part, int64_t start, int64_t end) {
   return at;
 }
 
+// Unlike Python, TorchScript counts a match that starts before `end` and runs past it.
 int64_t Count(Text text, Text part, int64_t start, int64_t end) {
-  const Text window = Window(text, start, end);
+  const Text rest = Window(text, start, -1);
+  const size_t limit = Window(text, start, end).size() + (part.empty() ? 1 : 0);
   const size_t step = std::max<size_t>(part.size(), 1);
   int64_t count = 0;
-  for (size_t at = window.find(part); at != kNowhere; at = window.find(part, at + step)) ++count;
+  for (size_t at = rest.find(part); at < limit; at = rest.find(part, at + step)) ++count;
   return count;
 }
 

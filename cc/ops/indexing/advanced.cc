@@ -111,7 +111,8 @@ Tensor WithMaskShape(const Tensor& self, const Tensor& mask) {
 
 Tensor MaskedScatter(Context& context, const Tensor& self, const Tensor& mask,
                      const Tensor& source) {
-  MRT_CHECK(mask.rank() <= self.rank(), "a mask of ", mask, " does not fit ", self);
+  MRT_CHECK(mask.dtype() == DType::kBool && mask.rank() <= self.rank(), "a mask of ", mask,
+            " does not fit ", self);
   const Selection selection = Masked(context, self, mask);
   const int64_t count = selection.origins.numel();
   MRT_CHECK(count <= source.numel(), "the mask selects ", count, " elements, more than ", source,
@@ -119,6 +120,15 @@ Tensor MaskedScatter(Context& context, const Tensor& self, const Tensor& mask,
   return Update(
       context, self, [&](const Tensor&) -> const Selection& { return selection; },
       Narrow(Flatten(context, source), 0, 0, count), Combine::kReplace);
+}
+
+// Where a mask hides the result, an index may be out of range.
+Indices Clamped(Context& context, const Tensor& self, Indices indices) {
+  for (size_t dim = 0; dim < indices.size(); ++dim) {
+    if (indices[dim])
+      indices[dim] = Clamp(context, *indices[dim], -self.size(dim), self.size(dim) - 1);
+  }
+  return indices;
 }
 
 Tensor NonzeroStatic(Context& context, const Tensor& self, int64_t count, int64_t filler) {
@@ -179,6 +189,24 @@ MRT_OPERATOR("aten::masked_fill.{Scalar,Tensor}",
              [](Context& context, const Tensor& self, const Tensor& mask, const Value& value) {
                return Contiguous(context, Where(context, AsMask(context, mask),
                                                 ElementLike(context, self, value), self));
+             });
+
+MRT_OPERATOR("aten::_unsafe_masked_index",
+             [](Context& context, const Tensor& self, const Tensor& mask, const Indices& indices,
+                const Value& filler) {
+               MRT_REQUIRE(self.numel() > 0, kUnsupported,
+                           "masked indexing of an empty tensor is not supported");
+               return Where(context, mask, Index(context, self, Clamped(context, self, indices)),
+                            ElementLike(context, self, filler));
+             });
+
+MRT_OPERATOR("aten::_unsafe_masked_index_put_accumulate",
+             [](Context& context, const Tensor& self, const Tensor& mask, const Indices& indices,
+                const Tensor& values) {
+               if (self.numel() == 0) return Clone(context, self);
+               const Tensor terms = Where(context, mask, values, ElementLike(context, values, 0));
+               return IndexPut(context, Clone(context, self), Clamped(context, self, indices),
+                               terms, true);
              });
 
 }  // namespace mrt::ops

@@ -7,6 +7,7 @@
 #include "cc/ops/define.h"
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/engine/copy.h"
+#include "cc/ops/matmul/batches.h"
 #include "cc/ops/matmul/blocks.h"
 #include "cc/ops/matmul/packed_linear.h"
 #include "cc/ops/shape/shape.h"
@@ -20,16 +21,6 @@ constexpr int64_t kFewRows = 4;
 // The part of the right operand that a thread packs at a time, in elements.
 constexpr int64_t kPackedElements = 1 << 16;
 
-Dims BatchSizes(const Tensor& matrices) {
-  return {matrices.sizes().begin(), matrices.sizes().end() - 2};
-}
-
-Dims MatrixSizes(Dims batch, int64_t rows, int64_t columns) {
-  batch.push_back(rows);
-  batch.push_back(columns);
-  return batch;
-}
-
 // The matrices of an operand, broadcast over the batch of the result.
 template <typename T>
 class Matrices {
@@ -42,10 +33,8 @@ class Matrices {
   }
 
   const T* At(int64_t matrix, int64_t row, int64_t column) const {
-    int64_t offset = row * row_stride + column * column_stride;
-    for (int64_t dim = tensor_.rank() - 3; dim >= 0; matrix /= tensor_.sizes()[dim--]) {
-      offset += matrix % tensor_.sizes()[dim] * tensor_.strides()[dim];
-    }
+    const int64_t offset =
+        MatrixOffset(tensor_, matrix) + row * row_stride + column * column_stride;
     return reinterpret_cast<const T*>(tensor_.bytes()) + offset;
   }
 

@@ -11,6 +11,7 @@
 #include "cc/ops/elementwise/comparison.h"
 #include "cc/ops/engine/numbers.h"
 #include "cc/ops/indexing/indexing.h"
+#include "cc/ops/matmul/batches.h"
 #include "cc/ops/matmul/blocks.h"
 #include "cc/ops/matmul/matmul.h"
 #include "cc/ops/nn/rows.h"
@@ -36,14 +37,6 @@ Tensor AdditiveMask(Context& context, const Tensor& mask, DType dtype) {
   return ToDType(context, mask, dtype);
 }
 
-Dims BatchOf(const Tensor& tensor) { return {tensor.sizes().begin(), tensor.sizes().end() - 2}; }
-
-Dims WithMatrix(Dims batch, int64_t rows, int64_t columns) {
-  batch.push_back(rows);
-  batch.push_back(columns);
-  return batch;
-}
-
 // A float32 matrix for each head of the batch, whose rows are each contiguous.
 class Heads {
  public:
@@ -54,15 +47,7 @@ class Heads {
 
   int64_t row_stride() const { return tensor_.stride(-2); }
   const float* Row(int64_t head, int64_t row) const {
-    return tensor_.data<float>() + OffsetOf(tensor_, head, row);
-  }
-
-  static int64_t OffsetOf(const Tensor& tensor, int64_t head, int64_t row) {
-    int64_t offset = row * tensor.stride(-2);
-    for (int64_t dim = tensor.rank() - 3; dim >= 0; head /= tensor.sizes()[dim--]) {
-      offset += head % tensor.sizes()[dim] * tensor.strides()[dim];
-    }
-    return offset;
+    return tensor_.data<float>() + MatrixOffset(tensor_, head) + row * row_stride();
   }
 
  private:
@@ -79,22 +64,23 @@ void ScoresToWeights(float* scores, int64_t visible, int64_t count, bool masked)
 // The operands are float32, and none is empty.
 Tensor FusedAttention(Context& context, const Tensor& query, const Tensor& key, const Tensor& value,
                       const AttentionOptions& options) {
-  const Dims batch = BroadcastShapes(BroadcastShapes(BatchOf(query), BatchOf(key)), BatchOf(value));
+  const Dims batch =
+      BroadcastShapes(BroadcastShapes(BatchSizes(query), BatchSizes(key)), BatchSizes(value));
   const int64_t length = query.size(-2);
   const int64_t depth = query.size(-1);
   const int64_t count = key.size(-2);
   const int64_t width = value.size(-1);
-  const Heads queries(context, query, WithMatrix(batch, length, depth));
-  const Heads keys(context, key, WithMatrix(batch, count, depth));
-  const Heads values(context, value, WithMatrix(batch, count, width));
+  const Heads queries(context, query, MatrixSizes(batch, length, depth));
+  const Heads keys(context, key, MatrixSizes(batch, count, depth));
+  const Heads values(context, value, MatrixSizes(batch, count, width));
   std::optional<Heads> mask;
   if (options.mask) {
     mask.emplace(context, AdditiveMask(context, *options.mask, DType::kFloat32),
-                 WithMatrix(batch, length, count));
+                 MatrixSizes(batch, length, count));
   }
 
   // As in PyTorch, the result lies in memory as the query does, so that joining heads is a view.
-  const Dims shape = WithMatrix(batch, length, width);
+  const Dims shape = MatrixSizes(batch, length, width);
   const bool like_query = shape == query.sizes() && shape.size() == 4 &&
                           MemoryOrder(shape, query.strides()).back() == 3;
   Tensor result = like_query ? context.EmptyLike(query, DType::kFloat32)
@@ -137,7 +123,7 @@ Tensor FusedAttention(Context& context, const Tensor& query, const Tensor& key, 
     kernels::Gemm({.input = {rows, count, scores, count},
                    .panels = value_panels[worker],
                    .columns = width,
-                   .output = results + Heads::OffsetOf(result, head, first),
+                   .output = results + MatrixOffset(result, head) + first * result.stride(-2),
                    .output_stride = result.stride(-2)});
   };
   const int64_t tasks = ElementCount(batch) * blocks;

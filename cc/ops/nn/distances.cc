@@ -7,6 +7,7 @@
 #include "cc/ops/elementwise/comparison.h"
 #include "cc/ops/elementwise/transcendental.h"
 #include "cc/ops/engine/numbers.h"
+#include "cc/ops/matmul/batches.h"
 #include "cc/ops/nn/loss.h"
 #include "cc/ops/nn/rows.h"
 #include "cc/ops/reduction/norms.h"
@@ -43,19 +44,10 @@ Tensor CrossDistances(Context& context, const Tensor& first, const Tensor& secon
   const int64_t rows = first.size(-2);
   const int64_t columns = second.size(-2);
   const int64_t depth = first.size(-1);
-  const auto batch_of = [](const Tensor& x) {
-    return Dims(x.sizes().begin(), x.sizes().end() - 2);
-  };
-  const auto batched = [batch = BroadcastShapes(batch_of(first), batch_of(second))](int64_t height,
-                                                                                    int64_t width) {
-    Dims shape = batch;
-    shape.push_back(height);
-    shape.push_back(width);
-    return shape;
-  };
-  const Tensor a = Points(context, first.BroadcastTo(batched(rows, depth)), order);
-  const Tensor b = Points(context, second.BroadcastTo(batched(columns, depth)), order);
-  const Tensor result = context.Empty(DType::kFloat64, batched(rows, columns));
+  const Dims batch = BroadcastShapes(BatchSizes(first), BatchSizes(second));
+  const Tensor a = Points(context, first.BroadcastTo(MatrixSizes(batch, rows, depth)), order);
+  const Tensor b = Points(context, second.BroadcastTo(MatrixSizes(batch, columns, depth)), order);
+  const Tensor result = context.Empty(DType::kFloat64, MatrixSizes(batch, rows, columns));
   double* distances = result.mutable_data<double>();
   ForEachRow(context, columns == 0 ? 0 : result.numel() / columns, columns * depth,
              [&](int64_t row) {

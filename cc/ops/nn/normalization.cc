@@ -260,4 +260,14 @@ MRT_OPERATOR("aten::_weight_norm", [](Context& context, const Tensor& direction,
   return Mul(context, direction, Div(context, gain, NormExceptDim(context, direction, 2, dim)));
 });
 
+// The fourth result is a workspace that only GPUs need.
+MRT_OPERATOR("aten::_batch_norm_with_update",
+             [](Context& context, const Tensor& input, const OptionalTensor& weight,
+                const OptionalTensor& bias, const Tensor& mean, const Tensor& variance,
+                double momentum, double epsilon) {
+               return std::tuple_cat(
+                   BatchNorm(context, input, weight, bias, mean, variance, true, momentum, epsilon),
+                   std::tuple(context.Empty(DType::kUInt8, {0})));
+             });
+
 }  // namespace mrt::ops

@@ -248,4 +248,7 @@ MRT_OPERATOR("aten::set_.source_Tensor_storage_offset",
                                             CheckedAdd(source.offset(), offset)));
              });
 
+MRT_OPERATOR("aten::set_data(self: Tensor!, new_data: Tensor^) -> () #reshapes #strides",
+             [](const Tensor& self, const Tensor& data) { self.Rebind(data); });
+
 }  // namespace mrt::ops

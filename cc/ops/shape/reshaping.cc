@@ -66,9 +66,6 @@ Tensor ReshapedCopy(Context& context, const Tensor& self, const Dims& shape) {
 Tensor ViewAsDType(const Tensor& self, DType dtype) {
   MRT_REQUIRE(!IsQuantized(self.dtype()) && !IsQuantized(dtype), kUnsupported,
               "the bytes of a quantized tensor cannot be reinterpreted");
-  // Only 0 and 1 are bools to C++, and other bytes would make kernels undefined.
-  MRT_REQUIRE((dtype == DType::kBool) == (self.dtype() == DType::kBool), kUnsupported,
-              "bytes cannot be reinterpreted to or from bool");
   Dims sizes = self.sizes();
   Dims strides = self.strides();
   const auto rescale = [&](int64_t count) {
