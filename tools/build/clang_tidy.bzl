@@ -1,11 +1,12 @@
 """Runs clang-tidy as one cached action per source file: `tools/bazel build --config=tidy //...`."""
 
-load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+# The pinned rules_cc does not export CcInfo.
+_CcInfo = CcInfo  # buildifier: disable=native-cc-info
 
 def _clang_tidy_impl(target, ctx):
-    if CcInfo not in target or target.label.workspace_name or "no-tidy" in ctx.rule.attr.tags:
+    if _CcInfo not in target or target.label.workspace_name or "no-tidy" in ctx.rule.attr.tags:
         return []
-    context = target[CcInfo].compilation_context
+    context = target[_CcInfo].compilation_context
     flags = ctx.actions.args()
     flags.add_all(getattr(ctx.rule.attr, "copts", []))
     flags.add_all(context.defines, format_each = "-D%s")
