@@ -6,6 +6,7 @@
 #include "cc/ops/creation/creation.h"
 #include "cc/ops/define.h"
 #include "cc/ops/engine/copy.h"
+#include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
 namespace {
@@ -98,13 +99,7 @@ Tensor Linspace(Context& context, const Value& start, const Value& end,
 
 Tensor SpacedInto(Context& context, const Value& start, const Value& end,
                   std::optional<int64_t> steps, std::optional<double> base, const Tensor& out) {
-  const Tensor result = Spaced(context, start, end, steps, base, {out.dtype()});
-  if (out.sizes() == result.sizes()) {
-    Copy(context, result, out);
-  } else {
-    out.Rebind(result);
-  }
-  return out;
+  return Deliver(context, Spaced(context, start, end, steps, base, {out.dtype()}), out);
 }
 
 template <bool kUpper>

@@ -129,6 +129,17 @@ MRT_OPERATOR("aten::gather",
                return Gather(context, self, dim, index);
              });
 
+// Unlike most `out` forms, these two do not convert their result.
+MRT_OPERATOR("aten::gather.out", [](Context& context, const Tensor& self, int64_t dim,
+                                    const Tensor& index, Ignored, const Tensor& out) {
+  return Deliver(context, Gather(context, self, dim, index), out);
+});
+
+MRT_OPERATOR("aten::index_select.out", [](Context& context, const Tensor& self, int64_t dim,
+                                          const Tensor& index, const Tensor& out) {
+  return Deliver(context, IndexSelect(context, self, dim, index), out);
+});
+
 MRT_OPERATOR("aten::index_copy_", [](Context& context, const Tensor& self, int64_t dim,
                                      const Tensor& index, const Tensor& source) {
   return UpdateSlices(context, self, dim, index, source, Combine::kReplace);

@@ -148,6 +148,12 @@ void FillValue(Context& context, const Tensor& tensor, const Scalar& value) {
   Fill(context, tensor, value);
 }
 
+Tensor Deliver(Context& context, const Tensor& result, const Tensor& out) {
+  CheckNoSelfOverlap(out);
+  const bool fits = out.sizes() == result.sizes() && out.dtype() == result.dtype();
+  return fits ? CopyInto(context, out, result) : Set(out, result);
+}
+
 MRT_OPERATOR("aten::contiguous", Contiguous);
 
 MRT_OPERATOR("aten::clone", [](Context& context, const Tensor& self, OptionalFormat format) {

@@ -65,6 +65,9 @@ Tensor NewEmpty(Context& context, const Tensor& like, const Dims& sizes,
 void CopyValues(Context& context, const Tensor& from, const Tensor& to);
 void FillValue(Context& context, const Tensor& tensor, const Scalar& value);
 
+// Puts a new tensor into an `out` argument of the same dtype, which it resizes, and returns that.
+Tensor Deliver(Context& context, const Tensor& result, const Tensor& out);
+
 // Wraps each dimension, and throws if one is named twice.
 Dims WrapDistinctDims(const Dims& dims, int64_t rank);
 
