@@ -19,7 +19,6 @@ from torch.testing._internal.common_utils import noncontiguous_like
 from tools.conformance import aliases
 from tools.conformance.export import Call, exports, lite_module, loaded
 
-
 INVALID = "invalid"  # The group of the inputs that must be refused.
 
 # Gradients, sparse tensors and CUDA's run-time compiler.

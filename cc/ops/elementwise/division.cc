@@ -66,7 +66,6 @@ Tensor DivideAsInC(Context& context, const Tensor& self, const Operand& other) {
 
 uint64_t Magnitude(int64_t x) { return x < 0 ? WrappingSub(0, x) : x; }
 int64_t Gcd(int64_t a, int64_t b) { return std::gcd(Magnitude(a), Magnitude(b)); }
-int64_t Lcm(int64_t a, int64_t b) { return a == 0 ? 0 : Magnitude(WrappingMul(a / Gcd(a, b), b)); }
 
 }  // namespace
 
@@ -79,10 +78,13 @@ MRT_OPERATOR("aten::div.Tensor@4(self: Tensor, other: Tensor) -> Tensor", Divide
 MRT_OPERATOR("aten::div.Scalar@4(self: Tensor, other: number) -> Tensor", DivideAsInC);
 
 MRT_OPERATOR("aten::gcd", [](Context& context, const Tensor& self, const Tensor& other) {
-  return Map<int64_t>(context, &Gcd, self, other);
+  return Map<int64_t>(context, [](int64_t a, int64_t b) { return Gcd(a, b); }, self, other);
 });
 MRT_OPERATOR("aten::lcm", [](Context& context, const Tensor& self, const Tensor& other) {
-  return Map<int64_t>(context, &Lcm, self, other);
+  const auto lcm = [](int64_t a, int64_t b) -> int64_t {
+    return a == 0 ? 0 : Magnitude(WrappingMul(a / Gcd(a, b), b));
+  };
+  return Map<int64_t>(context, lcm, self, other);
 });
 
 }  // namespace mrt::ops

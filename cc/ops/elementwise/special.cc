@@ -9,15 +9,21 @@
 namespace mrt::ops {
 namespace {
 
-// These take pointers, so that all functions share one loop.
+// Through a pointer, so that all functions share one loop.
+template <typename... Doubles, typename... Inputs>
+Tensor MapThrough(Context& context, double (*function)(Doubles...), const Inputs&... inputs) {
+  return MapFloating<double>(
+      context, [function](Doubles... x) { return function(x...); }, inputs...);
+}
+
 template <double (*kFunction)(double)>
 Tensor Unary(Context& context, const Tensor& self) {
-  return MapFloating<double>(context, kFunction, self);
+  return MapThrough(context, kFunction, self);
 }
 
 template <double (*kFunction)(double, double)>
 Tensor Binary(Context& context, const Operand& self, const Operand& other) {
-  return MapFloating<double>(context, kFunction, self, other);
+  return MapThrough(context, kFunction, self, other);
 }
 
 double Erfc(double x) { return std::erfc(x); }

@@ -85,13 +85,11 @@ class Mapping {
     for (const Operand& operand : operands_) {
       if (!operand.is_tensor()) continue;
       const Tensor& tensor = operand.tensor();
-      if (tensor.rank() == 0) {
-        if (!model) model = &tensor;
-      } else if (tensor.dtype() != loop_.input || dtype_ != loop_.input) {
-        return nullptr;
-      } else if (!model || model->rank() == 0) {
-        model = &tensor;
-      } else if (tensor.sizes() != model->sizes() || tensor.strides() != model->strides()) {
+      const bool is_first = !model || model->rank() == 0;
+      if (is_first) model = &tensor;
+      if (tensor.rank() == 0) continue;
+      if (tensor.dtype() != loop_.input || dtype_ != loop_.input) return nullptr;
+      if (!is_first && (tensor.sizes() != model->sizes() || tensor.strides() != model->strides())) {
         return nullptr;
       }
     }

@@ -43,9 +43,8 @@ Tensor Covariance(Context& context, const Tensor& self, int64_t correction,
   const Tensor products =
       Matmul(context, centred, Adjoint(context, Mul(context, centred, weights)));
   const Tensor result = Div(context, products, std::max(total - correction * bias, 0.0));
-  const DType dtype = FloatingDType(self.dtype());
-  if (result.numel() != 1) return ToDType(context, result, dtype);
-  return ToDType(context, Reshape(context, result, {}), ArithmeticDType(dtype));
+  const DType dtype = FloatingDType(CommonDType({self, reliabilities.value_or(self)}));
+  return ToDType(context, result.numel() == 1 ? Reshape(context, result, {}) : result, dtype);
 }
 
 Tensor Correlation(Context& context, const Tensor& self) {

@@ -74,10 +74,10 @@ Picks PickOne(Context& context, const Tensor& self, int64_t dim, bool keepdim, P
   return {Squeeze(values, dim), Squeeze(indices, dim)};
 }
 
-Ranked* SortLane(Ranked* begin, Ranked* end) {
+constexpr auto kSortLane = [](Ranked* begin, Ranked* end) {
   std::sort(begin, end);
   return begin;
-}
+};
 
 Ranked* Nth(Ranked* begin, int64_t n, Ranked* end) {
   std::nth_element(begin, begin + n, end);
@@ -109,8 +109,8 @@ Tensor Median(Context& context, const Tensor& self) {
 }
 
 // The last occurrence of the smallest of the most frequent values.
-Ranked* MostFrequent(Ranked* begin, Ranked* end) {
-  Ranked* best = SortLane(begin, end);
+constexpr auto kMostFrequent = [](Ranked* begin, Ranked* end) {
+  Ranked* best = kSortLane(begin, end);
   int64_t most = 0;
   for (Ranked* element = begin; element < end; ++element) {
     if (element->key != begin->key) begin = element;
@@ -120,12 +120,12 @@ Ranked* MostFrequent(Ranked* begin, Ranked* end) {
     }
   }
   return best;
-}
+};
 
 }  // namespace
 
 Picks Sort(Context& context, const Tensor& self, int64_t dim, bool descending) {
-  return Pick(context, self, dim, LengthAlong(self, dim), descending, &SortLane);
+  return Pick(context, self, dim, LengthAlong(self, dim), descending, kSortLane);
 }
 
 Picks TopK(Context& context, const Tensor& self, int64_t k, int64_t dim, bool largest) {
@@ -133,7 +133,7 @@ Picks TopK(Context& context, const Tensor& self, int64_t k, int64_t dim, bool la
             dim, " of ", self);
   return Pick(context, self, dim, k, largest, [k](Ranked* begin, Ranked* end) {
     // A small heap rejects most elements with one comparison.
-    if (k > (end - begin) / 64) return SortLane(begin, Nth(begin, k - 1, end));
+    if (k > (end - begin) / 64) return kSortLane(begin, Nth(begin, k - 1, end));
     std::partial_sort(begin, begin + k, end);
     return begin;
   });
@@ -165,7 +165,7 @@ MRT_OPERATOR("aten::nanmedian", Median<true>);
 MRT_OPERATOR("aten::median.dim", MedianAlong<false>);
 MRT_OPERATOR("aten::nanmedian.dim", MedianAlong<true>);
 MRT_OPERATOR("aten::mode", [](Context& context, const Tensor& self, int64_t dim, bool keepdim) {
-  return PickOne(context, self, dim, keepdim, &MostFrequent);
+  return PickOne(context, self, dim, keepdim, kMostFrequent);
 });
 
 }  // namespace mrt::ops
