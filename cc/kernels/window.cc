@@ -51,10 +51,19 @@ void PointAtTaps(const Window& window, const Pixels& input, int64_t first, int64
             continue;
           }
           const char* pixels = static_cast<const char*>(origin) + source_line * x.input * stride;
-          for (int64_t i = 0; i < run; ++i) {
+          const auto point = [&](int64_t i) {
             const int64_t source = Locate(x, transposed, start + i, x_tap);
             entries[i] = source < 0 ? padding : pixels + source * stride;
-          }
+            return source >= 0 && !transposed;
+          };
+          // Between the first and the last pixel inside the line, nothing needs a test.
+          int64_t begin = 0, end = run;
+          while (begin < end && !point(begin)) ++begin;
+          while (begin < end && !point(end - 1)) --end;
+          if (begin == end) continue;
+          const char* first_pixel = static_cast<const char*>(entries[begin]);
+          for (int64_t i = 0; i < end - begin; ++i)
+            entries[begin + i] = first_pixel + i * (x.stride * stride);
         }
       }
     }

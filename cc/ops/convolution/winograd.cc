@@ -14,11 +14,11 @@ using kernels::kWinogradPositions;
 using kernels::WinogradMatrices;
 using kernels::WinogradTiles;
 
-// A block's transformed weights and its sums take 0.3 and 0.5 MB. More tiles would spread the cost
+// A block's transformed weights and its sums take 0.3 MB each. More tiles would spread the cost
 // of transforming the weights further, but push them out of the second cache.
 constexpr int64_t kBlockTiles = 54;
-constexpr int64_t kBlockColumns = 64;
-constexpr int64_t kBlockDepth = 32;
+constexpr int64_t kBlockColumns = 32;
+constexpr int64_t kBlockDepth = 64;
 
 // Room for a matrix at each position, for each thread.
 class MatricesScratch {

@@ -7,11 +7,8 @@
 namespace mrt::ops {
 namespace {
 
-// Weights of up to this many elements stay in the first cache, so blocks can be short and write
-// their output in order. Larger ones are fetched again for each block, which must then be tall.
-constexpr int64_t kResidentWeights = 4096;
-constexpr int64_t kShortBlock = 48;
-constexpr int64_t kTallBlock = 204;
+// The weights are fetched again for each block of rows, and the rows for each strip of columns.
+constexpr int64_t kMaxRows = 204;
 
 // A few tasks a thread even out cores of unequal speed.
 constexpr int64_t kTasksPerThread = 4;
@@ -31,8 +28,7 @@ Blocks::Blocks(Context& context, const ProductShape& shape, int64_t max_columns)
   const double weights = static_cast<double>(shape.depth) * shape.columns;
   parallel_ = threads > 1 && weights * shape.rows * shape.matrices >= kParallelWork;
 
-  int64_t down =
-      DivideRoundingUp(shape.rows, weights <= kResidentWeights ? kShortBlock : kTallBlock);
+  int64_t down = DivideRoundingUp(shape.rows, kMaxRows);
   int64_t across = DivideRoundingUp(shape.columns, max_columns);
   const int64_t wanted =
       parallel_ ? DivideRoundingUp(kTasksPerThread * threads, shape.matrices) : 1;
