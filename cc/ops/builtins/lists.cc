@@ -87,6 +87,13 @@ ComplexNumber SumOf(const List& list) {
   return sum;
 }
 
+Value RangeList(Context& context, int64_t count) {
+  Items items;
+  Grow(context, items, count);
+  for (int64_t i = 0; i < count; ++i) items.emplace_back(i);
+  return Value::NewList(std::move(items));
+}
+
 }  // namespace
 
 MRT_OPERATOR("aten::len.{t,any}", [](const List& list) { return list.items().size(); });
@@ -114,12 +121,7 @@ MRT_OPERATOR("aten::add.t", [](Context& context, const List& a, const List& b) {
   return Value::NewList(std::move(items), a.type());
 });
 
-MRT_OPERATOR("prim::rangelist", [](Context& context, int64_t count) {
-  Items items;
-  Grow(context, items, count);
-  for (int64_t i = 0; i < count; ++i) items.emplace_back(i);
-  return Value::NewList(std::move(items));
-});
+MRT_OPERATOR("prim::rangelist", RangeList);
 
 MRT_OPERATOR("aten::_set_item.t", [](const Value& list, int64_t index, const Value& item) {
   Items& items = list.AsList().mutable_items();

@@ -195,6 +195,17 @@ std::string ExpandTabs(Context& context, Text text, int64_t tab_size) {
   return result;
 }
 
+std::string Concatenated(Context& context, std::string text, Text more) {
+  Append(context, text, more);
+  return text;
+}
+
+Value Characters(Context& context, Text text) {
+  Pieces characters(context);
+  for (size_t i = 0; i < text.size(); ++i) characters.Add(text.substr(i, 1));
+  return characters.ToList();
+}
+
 }  // namespace
 
 MRT_OPERATOR("aten::len.str", [](Text text) { return text.size(); });
@@ -205,16 +216,9 @@ MRT_OPERATOR("{aten::__getitem__.str,prim::StringIndex}", [](Text text, int64_t 
 
 MRT_OPERATOR("aten::slice.str", Sliced<std::string>);
 
-MRT_OPERATOR("aten::add.str", [](Context& context, std::string text, Text more) {
-  Append(context, text, more);
-  return text;
-});
+MRT_OPERATOR("aten::add.str", Concatenated);
 
-MRT_OPERATOR("aten::list", [](Context& context, Text text) {
-  Pieces characters(context);
-  for (size_t i = 0; i < text.size(); ++i) characters.Add(text.substr(i, 1));
-  return characters.ToList();
-});
+MRT_OPERATOR("aten::list", Characters);
 
 MRT_OPERATOR("aten::join", [](Context& context, Text separator, const List& parts) {
   std::string joined;

@@ -155,7 +155,7 @@ Tensor ScaledDotProductAttention(Context& context, const Tensor& query, Tensor k
 }
 
 Tensor SafeSoftmax(Context& context, const Tensor& scores, int64_t dim) {
-  const Tensor weights = Softmax(context, scores, dim);
+  Tensor weights = Softmax(context, scores, dim);
   if (scores.numel() == 0) return weights;
   return Where(context, Eq(context, Amax(context, scores, {dim}, true), -kInfinity), 0, weights);
 }

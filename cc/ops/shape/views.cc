@@ -82,6 +82,13 @@ std::vector<Tensor> EachAtLeast(std::vector<Tensor> tensors) {
   return tensors;
 }
 
+std::vector<Tensor> BroadcastTogether(std::vector<Tensor> tensors) {
+  Dims shape;
+  for (const Tensor& tensor : tensors) shape = BroadcastShapes(shape, tensor.sizes());
+  for (Tensor& tensor : tensors) tensor = tensor.BroadcastTo(shape);
+  return tensors;
+}
+
 }  // namespace
 
 Dims WrapDistinctDims(const Dims& dims, int64_t rank) {
@@ -267,12 +274,7 @@ MRT_OPERATOR("aten::expand",
 MRT_OPERATOR("aten::expand_as",
              [](const Tensor& self, const Tensor& other) { return Expand(self, other.sizes()); });
 
-MRT_OPERATOR("aten::broadcast_tensors", [](std::vector<Tensor> tensors) {
-  Dims shape;
-  for (const Tensor& tensor : tensors) shape = BroadcastShapes(shape, tensor.sizes());
-  for (Tensor& tensor : tensors) tensor = tensor.BroadcastTo(shape);
-  return tensors;
-});
+MRT_OPERATOR("aten::broadcast_tensors", BroadcastTogether);
 
 MRT_OPERATOR("aten::as_strided", [](const Tensor& self, const Dims& sizes, const Dims& strides,
                                     std::optional<int64_t> offset) {
