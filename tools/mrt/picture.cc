@@ -1,11 +1,11 @@
 #include "tools/mrt/picture.h"
 
 #include <stb/stb_image.h>
-#include <stb/stb_image_resize.h>
 
 #include <algorithm>
 #include <climits>
 #include <cmath>
+#include <numeric>
 
 namespace mrt::cli {
 namespace {
@@ -98,19 +98,39 @@ Size ParseSize(const std::string& text) {
   return {*width, *height};
 }
 
-Picture Resize(const Picture& from, const std::string& request) {
+// Scales the rows with a triangle that widens as they shrink, as torchvision does for a PIL image.
+// Models are sensitive enough to reorder their best classes under another library's filter.
+Picture ResampleAndTranspose(Picture from, int64_t width) {
+  Picture to = Blank({from.size.height, width}, from.channels);
+  const double scale = static_cast<double>(from.size.width) / width;
+  const double reach = std::max(scale, 1.0);
+  for (int64_t x = 0; x < width; ++x) {
+    const double centre = (x + 0.5) * scale;
+    const int64_t first = std::max<int64_t>(std::lround(centre - reach), 0);
+    std::vector<double> weights(std::min<int64_t>(std::lround(centre + reach), from.size.width) -
+                                first);
+    for (size_t i = 0; i < weights.size(); ++i)
+      weights[i] = std::max(1 - std::abs(first + i + 0.5 - centre) / reach, 0.0);
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+    for (int64_t y = 0; y < from.size.height; ++y) {
+      for (int channel = 0; channel < from.channels; ++channel) {
+        double sum = 0;
+        for (size_t i = 0; i < weights.size(); ++i)
+          sum += weights[i] * from.At(first + i, y)[channel];
+        to.At(y, x)[channel] = std::lround(sum / total);
+      }
+    }
+  }
+  return to;
+}
+
+Picture Resize(Picture from, const std::string& request) {
   Size size = ParseSize(request);
   if (request.find('x') == std::string::npos) {  // The shorter side, keeping the proportions.
     const int64_t shorter = std::min(from.size.width, from.size.height);
     size = {size.width * from.size.width / shorter, size.height * from.size.height / shorter};
   }
-  Picture to = Blank(size, from.channels);
-  const int done = stbir_resize_uint8_generic(
-      from.pixels.data(), from.size.width, from.size.height, 0, to.pixels.data(), size.width,
-      size.height, 0, from.channels, STBIR_ALPHA_CHANNEL_NONE, 0, STBIR_EDGE_CLAMP,
-      STBIR_FILTER_TRIANGLE, STBIR_COLORSPACE_LINEAR, nullptr);
-  MRT_REQUIRE(done != 0, kOutOfMemory, "there is not enough memory to resize the picture");
-  return to;
+  return ResampleAndTranspose(ResampleAndTranspose(std::move(from), size.width), size.height);
 }
 
 float ForChannel(const std::vector<float>& values, int channel, int channels, float absent,
@@ -128,7 +148,7 @@ bool LooksLikePicture(std::string_view file) {
 
 Value ReadPicture(std::string_view file, const PictureFlags& flags) {
   Picture picture = TurnUpright(Decode(file, flags.gray ? 1 : 3), Orientation(file));
-  if (!flags.resize.empty()) picture = Resize(picture, flags.resize);
+  if (!flags.resize.empty()) picture = Resize(std::move(picture), flags.resize);
   const auto [width, height] = flags.crop.empty() ? picture.size : ParseSize(flags.crop);
   MRT_CHECK(width <= picture.size.width && height <= picture.size.height, "a picture of ",
             picture.size.width, "x", picture.size.height, " cannot be cropped to ", flags.crop,

@@ -3,6 +3,3 @@
 #define STBI_ONLY_PNG
 #define STBI_FAILURE_USERMSG
 #include <stb/stb_image.h>
-
-#define STB_IMAGE_RESIZE_IMPLEMENTATION
-#include <stb/stb_image_resize.h>
