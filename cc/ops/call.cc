@@ -61,6 +61,12 @@ Tensor Conform(Context& context, const Tensor& result, const Tensor& target) {
   return conformed;
 }
 
+void CallOnCopy(const Operator& op, Context& context, Arguments arguments, Value* results) {
+  ArgumentList on_copy(arguments);
+  on_copy.values()[0] = ops::Clone(context, arguments[0].AsTensor());
+  Invoke(op, context, on_copy.view(), results);
+}
+
 void CallOut(const Operator& op, Context& context, Arguments arguments, Value* results) {
   const size_t count = op.signature.results.size();
   const size_t first_out = arguments.size() - count;
@@ -70,7 +76,8 @@ void CallOut(const Operator& op, Context& context, Arguments arguments, Value* r
     with_options.values().resize(first_out + 4);  // No layout, device or pinning.
     Invoke(op, context, with_options.view(), results);
   } else {
-    Invoke(op, context, arguments.First(first_out), results);
+    (op.form == Form::kOnCopy ? CallOnCopy : Invoke)(op, context, arguments.First(first_out),
+                                                     results);
   }
   for (size_t i = 0; i < count; ++i) {
     const Tensor& result = results[i].AsTensor();
@@ -80,12 +87,6 @@ void CallOut(const Operator& op, Context& context, Arguments arguments, Value* r
     WriteBack(context, result, out);
     results[i] = out;
   }
-}
-
-void CallOnCopy(const Operator& op, Context& context, Arguments arguments, Value* results) {
-  ArgumentList on_copy(arguments);
-  on_copy.values()[0] = ops::Clone(context, arguments[0].AsTensor());
-  Invoke(op, context, on_copy.view(), results);
 }
 
 Value CopyOfViews(Context& context, const Value& views) {
@@ -110,7 +111,9 @@ void CallDerived(const Operator& op, Context& context, Arguments arguments, Valu
     case Form::kOutAsDType:
       return CallOut(op, context, arguments, results);
     case Form::kOnCopy:
-      return CallOnCopy(op, context, arguments, results);
+      // It has an `out` form too: scatter.src_out is made from scatter_.src.
+      return (op.signature.parameters.back().is_out() ? CallOut : CallOnCopy)(op, context,
+                                                                              arguments, results);
     case Form::kCopyOfView:
       Invoke(op, context, arguments, results);
       *results = CopyOfViews(context, *results);

@@ -10,7 +10,9 @@ TEST(OperatorTable, EveryImplementationFitsItsSignature) {
     const Implementation* implementation = table.implementations[entry.implementation];
     if (!implementation) continue;
     size_t arguments = signature.parameters.size();
-    if (entry.form == Form::kOut) arguments -= signature.results.size();
+    const bool has_out = arguments > 0 && signature.parameters.back().is_out();
+    if (entry.form == Form::kOut || (entry.form == Form::kOnCopy && has_out))
+      arguments -= signature.results.size();
     if (entry.form == Form::kOutAsDType) arguments += 3;
     EXPECT_EQ(implementation->invoker->argument_count, arguments) << signature.name;
     EXPECT_EQ(implementation->invoker->result_count, signature.results.size()) << signature.name;
@@ -42,6 +44,8 @@ TEST(DerivedForms, AnOutFormResizesAndReturnsItsArgument) {
   const Value result = CallOperator("aten::clone.out", {TensorOf({2}, {1, 2}), Value(), out});
   EXPECT_TRUE(result.AsTensor().Is(out));
   EXPECT_TRUE(Matches(out, TensorOf({2}, {1, 2}, DType::kFloat64)));
+  CallOperator("aten::fill.Scalar_out", {TensorOf({1}, {0}), 7, out});
+  EXPECT_TRUE(Matches(out, TensorOf({1}, {7}, DType::kFloat64)));
   const Tensor integers = TensorOf({2}, {0, 0}, DType::kInt64);
   EXPECT_ERROR(CallOperator("aten::clone.out", {out, Value(), integers}), kInvalidArgument,
                "cannot be written");

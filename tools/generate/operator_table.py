@@ -48,7 +48,7 @@ def expand(names: str) -> Iterator[str]:
 def register(operators: dict[str, Operator], source: Path) -> None:
     for literals in REGISTRATION.findall(source.read_text()):
         symbol = "".join(json.loads(literal) for literal in STRING.findall(literals))
-        for text in expand(symbol):
+        for text in dict.fromkeys(expand(symbol)):
             name = text.partition("(")[0]
             if name in operators and operators[name].symbol:
                 sys.exit(f"{source}: {name} is implemented twice")
@@ -65,6 +65,7 @@ def sources_of(op: Operator) -> Iterator[tuple[str, tuple[str, ...], str]]:
         inputs = op.types[: -op.outs]
         yield op.base, inputs, "kOut"
         yield op.base, inputs + TENSOR_OPTIONS, "kOutAsDType"
+        yield op.base + "_", inputs, "kOnCopy"
     elif op.writes_self:
         base = re.sub(r"::__i", "::__", op.base) if op.base.endswith("__") else op.base[:-1]
         yield base, op.types, "kInPlaceView" if "#reshapes" in op.signature else "kInPlace"
