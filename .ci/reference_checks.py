@@ -16,14 +16,16 @@ from functools import partial
 from pathlib import Path
 
 import torch
+import torchvision  # noqa: F401  Its operators are in the detectors.
 from check_cases import TOLERANCE, Mismatch, compare
 from torch.jit.mobile import _backport_for_mobile
 
 MRT, CASES, ZOO = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])
+# All but timm_deit, which PyTorch fails to backport.
 VISION = (
     "mobilenet_v2 mobilenet_v2_traced mobilenet_v3_small mobilenet_v3_small_traced resnet18"
     " efficientnet_b0 squeezenet shufflenet shufflenet_traced convnext vit vit_traced swin"
-    " swin_traced timm_mobilevit timm_deit lraspp deeplabv3 ssdlite_traced fasterrcnn_traced"
+    " swin_traced timm_mobilevit lraspp deeplabv3 ssdlite_traced fasterrcnn_traced"
     " yolo_traced yolo_nms unet unet_traced style_transfer style_transfer_traced preprocess"
 )
 # PyTorch calls these operators. Here they are instructions, or nothing at all.
@@ -103,7 +105,6 @@ def checks(scratch: Path) -> Iterator[tuple[str, Callable[[], None]]]:
 def main() -> int:
     warnings.simplefilter("ignore")
     torch.backends.quantized.engine = "qnnpack"
-    import torchvision  # noqa: F401  Its operators are in the detectors.
 
     passed = failed = 0
     with tempfile.TemporaryDirectory() as scratch:

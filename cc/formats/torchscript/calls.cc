@@ -220,6 +220,9 @@ Emitter::Term Emitter::CallOperator(const std::string& base_name, const Terms& a
   if (!chosen)
     file_.FailAt(offset, ErrorCode::kUnsupported, "no overload of ", base_name, " takes ",
                  DescribeArguments(arguments.types));
+  for (const Operator* op : NarrowerOverloads(overloads, chosen->op, arguments.types)) {
+    overloads_.alternatives.insert(op);
+  }
   return AddOperator(
       *chosen->op,
       PlaceArguments(chosen->op->signature.parameters, chosen->placement, arguments, offset),

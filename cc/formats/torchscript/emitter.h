@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 
 #include "cc/formats/torchscript/library.h"
@@ -18,6 +19,10 @@ class OverloadSets {
 
   OperatorSet& operators() { return operators_; }
   const std::vector<const Operator*>& Of(const std::string& base_name);
+
+  // The NarrowerOverloads of all calls so far: a list of operators must hold those too, if it is
+  // to serve the model's bytecode as well as its source.
+  std::set<const Operator*> alternatives;
 
  private:
   OperatorSet& operators_;

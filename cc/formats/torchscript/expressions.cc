@@ -115,9 +115,9 @@ Emitter::Term Emitter::EmitEnumAttribute(const Term& member, const Class& owner,
   Check((name == "value" || name == "name") && !owner.constants.empty(), offset, member.type,
         " has no attribute ", name);
   const TypeRef type = TypeOf(owner.constants.begin()->second);
-  const Operator* op = overloads_.operators().Find(Concat("prim::EnumValue.", type));
-  Check(op, offset, "an enum's values cannot be of type ", type);
-  Term value = AddOperator(*op, {member.var}, {type}, offset);
+  // Bytecode, too, names this overload whatever the type.
+  Term value = AddOperator(*overloads_.operators().Find("prim::EnumValue.int"), {member.var},
+                           {type}, offset);
   if (name == "value") return value;
   Ref<Dict> names = Make<Dict>();
   for (const auto& [member_name, member_value] : owner.constants)

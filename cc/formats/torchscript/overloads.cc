@@ -10,6 +10,7 @@ namespace {
 
 enum class Leniency : uint8_t {
   kExact,
+  kNarrowing,  // An optional may be taken as None, or as its value.
   kConverting,
   // PyTorch's compiler narrows types by the tests around a use, and knows those of its C++ methods.
   // Taking such a value for what the operator needs leaves the check to run time.
@@ -22,7 +23,7 @@ class Matcher {
 
   bool Accepts(const TypeRef& wanted, const TypeRef& given) {
     return Fits(wanted, given, false) ||
-           (leniency_ != Leniency::kExact && Converts(wanted, *given));
+           (leniency_ >= Leniency::kConverting && Converts(wanted, *given));
   }
 
   TypeRef Substitute(const TypeRef& type) const {
@@ -54,6 +55,9 @@ class Matcher {
       return IsSubtype(*given, *bound) || leniency_ == Leniency::kTrusting;
     }
     if (wanted->kind == Type::kAny) return true;
+    if (leniency_ == Leniency::kNarrowing && !same && given->kind == Type::kOptional) {
+      return wanted->kind == Type::kOptional || Fits(wanted, given->elements[0], false);
+    }
     if (leniency_ == Leniency::kTrusting && !same) {
       if (given->kind == Type::kAny) return true;
       // Until PyTorch 1.6, packed weights were declared as tensors.
@@ -135,6 +139,20 @@ std::optional<Resolution> Resolve(std::span<const Operator* const> overloads,
     }
   }
   return std::nullopt;
+}
+
+std::vector<const Operator*> NarrowerOverloads(std::span<const Operator* const> overloads,
+                                               const Operator* chosen,
+                                               std::span<const ArgumentType> arguments) {
+  std::vector<const Operator*> narrower;
+  const auto is_optional = [](const ArgumentType& argument) {
+    return argument.type->kind == Type::kOptional;
+  };
+  if (std::none_of(arguments.begin(), arguments.end(), is_optional)) return narrower;
+  for (auto op = overloads.begin(); *op != chosen; ++op) {
+    if (Match(**op, arguments, Leniency::kNarrowing)) narrower.push_back(*op);
+  }
+  return narrower;
 }
 
 const char* Conversion(const Type& from, const TypeRef& to) {

@@ -33,6 +33,12 @@ struct Resolution {
 std::optional<Resolution> Resolve(std::span<const Operator* const> overloads,
                                   std::span<const ArgumentType> arguments);
 
+// The overloads before `chosen` that would fit if optional arguments were known to be None, or not
+// to be. PyTorch's exporter picks those where inlining has told it so.
+std::vector<const Operator*> NarrowerOverloads(std::span<const Operator* const> overloads,
+                                               const Operator* chosen,
+                                               std::span<const ArgumentType> arguments);
+
 // The operator that implicitly turns `from` into `to`, or null if none is needed or none exists.
 const char* Conversion(const Type& from, const TypeRef& to);
 

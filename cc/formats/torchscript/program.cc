@@ -29,6 +29,13 @@ class SourceProgram final : public ir::Program {
     return RequireClass(class_name).slot_names;
   }
 
+  std::vector<ir::OperatorUse> ListedOperators() override {
+    std::vector<ir::OperatorUse> uses;
+    uses.reserve(overloads_.alternatives.size());
+    for (const Operator* op : overloads_.alternatives) uses.push_back({op->name()});
+    return uses;
+  }
+
   std::vector<std::string> Describe(ir::Location location) override {
     const SourceFile& file = library_.FileOfUnit(location.unit);
     std::vector<std::string> lines = {"at " + file.Describe(location.position)};
