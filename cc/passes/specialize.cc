@@ -344,15 +344,21 @@ class Specializer {
   // BatchNorm2d refuses a picture that has no batch dimension, but the bytecode exporter drops that
   // check. Putting it back is what lets the norm be folded into the convolution.
   void RequireBatch(Var tensor, ir::Location location, Block& out) {
-    for (const char* name : {"aten::dim", "aten::ne.int", "prim::RaiseException"}) {
+    for (const char* name :
+         {"aten::dim", "aten::ne.int", "aten::size", "aten::format", "prim::RaiseException"}) {
       if (facts_.Rank(tensor) || !environment_.operators.FindImplemented(name)) return;
     }
     const Var rank = RankOf(tensor, location, out);
     const Vars wrong =
         out.nodes.emplace_back(MakeCall("aten::ne.int", {rank, Constant(4)}, location)).outputs;
     Node guard{.kind = Node::kIf, .inputs = wrong, .blocks = std::vector<Block>(2)};
-    const Var message = Constant("expected a 4-d input: [batch, channels, height, width]");
-    guard.blocks[0].nodes.push_back(MakeCall("prim::RaiseException", {message}, location));
+    const auto when_wrong = [&](std::string_view name, const Vars& inputs) {
+      return guard.blocks[0].nodes.emplace_back(MakeCall(name, inputs, location)).outputs;
+    };
+    const Var text =
+        Constant("expected an input [batch, channels, height, width], but its shape is {}");
+    const Var shape = when_wrong("aten::size", {facts_.RankSource(tensor)})[0];
+    when_wrong("prim::RaiseException", when_wrong("aten::format", {text, shape}));
     out.nodes.push_back(std::move(guard));
     facts_.Assume(wrong[0], false);
   }

@@ -53,7 +53,8 @@ expect 1 "torch.jit.script" run $models/checkpoint.pt
 expect 1 "the argument x is missing" run $toolbox
 expect 1 "too many arguments" run $toolbox 1 2 3 4
 expect 1 "in lists of equal length" run $toolbox "[[1], [2, 3]]"
-expect 1 "int64[1, 1, 1]" run $models/convnet.ptl "[[[1]]]"
+expect 1 "but its shape is [3, 1, 1]" run $models/convnet.ptl "[[[1.0]], [[2]], [[3]]]"
+expect 1 "int64[1, 3, 1, 1]" run $models/convnet.ptl "[[[[1]], [[2]], [[3]]]]"
 expect 1 "float32[1, 1, 64, 64]" run $models/convnet.ptl $digits/seven.png --gray
 expect 1 "time limit" run $toolbox 9000000000000000000 --method count --timeout 0.05
 expect 1 "cannot write" run $toolbox 1 --output "$scratch/absent/out.pt"
