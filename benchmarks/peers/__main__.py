@@ -11,7 +11,7 @@ import argparse
 import statistics
 import tempfile
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -24,7 +24,7 @@ from benchmarks.peers.runtimes import PEERS, Run
 MODELS = ["mobilenet_v2", "mobilenet_v3_small", "resnet18", "efficientnet_b0", "minilm"]
 TOOLBOX = Path(__file__).parents[2] / "testdata/models/toolbox.ptl"
 
-Turns = dict[str, Callable[[], float]]
+Turns = Mapping[str, Callable[[], float]]
 Row = dict[str, float]
 
 

@@ -1,0 +1,1 @@
+# Bindings go through //c_api:header alone.
