@@ -21,7 +21,7 @@ MARKS = "alias marks"
 # PyTorch's errors for calls that mrt gives a meaning to.
 VALID_HERE = re.compile(
     # mrt computes a result and then copies it to `out`, which may overlap an input or be wider.
-    r"tensor and the written-to tensor|is not resizable|ComplexDouble.*'out'|but got double instead"
+    r"tensor and the written-to tensor|is not resizable|ComplexDouble.*'out'"
     r"|mask with dtype Byte"  # Old models have such masks.
 )
 
