@@ -74,10 +74,10 @@ void Container::Destroy() noexcept {
   }
 }
 
-size_t Dict::Probe(const Value& wanted) const {
+size_t Dict::Probe(const Value& key) const {
   const size_t mask = buckets_.size() - 1;
-  size_t bucket = HashKey(wanted) & mask;
-  while (buckets_[bucket] != 0 && !SameKey(key(buckets_[bucket] - 1), wanted)) {
+  size_t bucket = HashKey(key) & mask;
+  while (buckets_[bucket] != 0 && !SameKey(this->key(buckets_[bucket] - 1), key)) {
     bucket = (bucket + 1) & mask;
   }
   return bucket;
