@@ -6,6 +6,7 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <span>
 #include <thread>
 #include <vector>
 
@@ -29,15 +30,38 @@ bool SpinBriefly(FunctionRef<bool()> done) {
   return false;
 }
 
+int64_t PieceStart(int64_t count, int64_t pieces, int64_t piece) {
+  return piece * (count / pieces) + std::min(piece, count % pieces);
+}
+
+// Consecutive tasks that one thread starts on.
+struct alignas(64) Share {
+  std::atomic<int64_t> next;
+  int64_t end;
+};
+
+// A thread takes the same part of every loop, and so finds what it wrote for one layer in its own
+// cache at the next. When it has finished, it helps the others.
 class Loop {
  public:
-  Loop(int64_t count, ThreadPool::Task task) : count_(count), task_(task) {}
+  Loop(int64_t count, ThreadPool::Task task, std::span<Share> shares)
+      : task_(task), shares_(shares) {
+    for (int64_t i = 0; i < std::ssize(shares); ++i) {
+      shares[i].next.store(PieceStart(count, std::ssize(shares), i), std::memory_order_relaxed);
+      shares[i].end = PieceStart(count, std::ssize(shares), i + 1);
+    }
+  }
 
   void Drain(int worker) noexcept {
     try {
-      for (int64_t index; (index = next_.fetch_add(1)) < count_;) task_(index, worker);
+      for (size_t turn = 0; turn < shares_.size(); ++turn) {
+        Share& share = shares_[(worker + turn) % shares_.size()];
+        while (share.next.load(std::memory_order_relaxed) < share.end) {
+          if (const int64_t index = share.next++; index < share.end) task_(index, worker);
+        }
+      }
     } catch (...) {
-      next_ = count_;
+      for (Share& share : shares_) share.next = share.end;
       if (!failed_.exchange(true)) failure_ = std::current_exception();
     }
   }
@@ -47,9 +71,8 @@ class Loop {
   }
 
  private:
-  const int64_t count_;
   const ThreadPool::Task task_;
-  std::atomic<int64_t> next_ = 0;
+  const std::span<Share> shares_;
   std::atomic<bool> failed_ = false;
   std::exception_ptr failure_;
 };
@@ -60,6 +83,8 @@ class Loop {
 // worker that is asleep or has lost its core costs nothing.
 class ThreadPool::Workers {
  public:
+  explicit Workers(int threads) : shares_(threads) {}
+
   ~Workers() {
     stopping_ = true;
     Announce();
@@ -72,7 +97,8 @@ class ThreadPool::Workers {
     }
   }
 
-  void Run(Loop& loop) {
+  void Run(int64_t count, Task task) {
+    Loop loop(count, task, shares_);
     resting_.store(false, std::memory_order_relaxed);
     loop_ = &loop;
     Announce();
@@ -80,6 +106,7 @@ class ThreadPool::Workers {
     loop_ = nullptr;
     while (!SpinBriefly([&] { return visitors_ == 0; })) {
     }
+    loop.RethrowFailure();
   }
 
   void Rest() { resting_.store(true, std::memory_order_relaxed); }
@@ -122,6 +149,7 @@ class ThreadPool::Workers {
   std::atomic<bool> stopping_ = false;
   std::mutex mutex_;
   std::condition_variable wake_;
+  std::vector<Share> shares_;
   std::vector<std::thread> threads_;
 };
 
@@ -133,11 +161,9 @@ void ThreadPool::ParallelFor(int64_t count, Task task) {
     for (int64_t index = 0; index < count; ++index) task(index, 0);
     return;
   }
-  if (!workers_) workers_ = std::make_unique<Workers>();
+  if (!workers_) workers_ = std::make_unique<Workers>(size_);
   workers_->Start(size_ - 1);
-  Loop loop(count, task);
-  workers_->Run(loop);
-  loop.RethrowFailure();
+  workers_->Run(count, task);
 }
 
 void ThreadPool::ParallelRanges(int64_t count, int64_t grain, Range range) {
@@ -145,7 +171,7 @@ void ThreadPool::ParallelRanges(int64_t count, int64_t grain, Range range) {
   if (size_ == 1 || count / 2 < grain) return range(0, count);
   // A few pieces a thread even out cores of unequal speed.
   const int64_t pieces = std::min<int64_t>(count / std::max<int64_t>(grain, 1), 4 * size_);
-  const auto start = [&](int64_t i) { return i * (count / pieces) + std::min(i, count % pieces); };
+  const auto start = [&](int64_t piece) { return PieceStart(count, pieces, piece); };
   ParallelFor(pieces, [&](int64_t piece, int) { range(start(piece), start(piece + 1)); });
 }
 
