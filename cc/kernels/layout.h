@@ -20,6 +20,11 @@ extern const Kernel<void(const float* from, int64_t from_stride, int64_t rows, i
                          float* to, int64_t to_stride)>
     Transpose;
 
+// As Transpose, of bytes, into rows without gaps.
+extern const Kernel<void(const uint8_t* from, int64_t from_stride, int64_t rows, int64_t columns,
+                         uint8_t* to)>
+    InterleaveBytes;
+
 // A matrix that is stored by columns, as PyTorch stores weights. Each column is a run of
 // [channels][taps], which packing reorders to [taps][channels].
 struct Columns {

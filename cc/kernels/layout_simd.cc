@@ -25,11 +25,13 @@ HWY_INLINE void TransposeBlock(const float* from, int64_t stride, const Sink& st
 }
 
 // The planes of a colour picture. Returns how many pixels were done.
-int64_t InterleaveThree(const float* from, int64_t stride, int64_t count, float* to) {
+template <typename T, typename Tag>
+int64_t InterleaveThree(Tag tag, const T* from, int64_t stride, int64_t count, T* to) {
+  constexpr int64_t kStep = hn::MaxLanes(Tag());
   int64_t i = 0;
-  for (; i + kLanes <= count; i += kLanes) {
-    hn::StoreInterleaved3(Load(from + i), Load(from + stride + i), Load(from + 2 * stride + i),
-                          kFloats, to + 3 * i);
+  for (; i + kStep <= count; i += kStep) {
+    hn::StoreInterleaved3(hn::LoadU(tag, from + i), hn::LoadU(tag, from + stride + i),
+                          hn::LoadU(tag, from + 2 * stride + i), tag, to + 3 * i);
   }
   return i;
 }
@@ -78,7 +80,7 @@ void Transpose(const float* from, int64_t from_stride, int64_t rows, int64_t col
       for (; row < bottom; ++row) to[column * to_stride + row] = from[row * from_stride + column];
     };
     int64_t column =
-        rows == 3 && to_stride == 3 ? InterleaveThree(from, from_stride, columns, to) : 0;
+        rows == 3 && to_stride == 3 ? InterleaveThree(kFloats, from, from_stride, columns, to) : 0;
     for (; column + 4 <= columns; column += 4) {
       int64_t row = top;
       for (; row + 4 <= bottom; row += 4) {
@@ -89,6 +91,16 @@ void Transpose(const float* from, int64_t from_stride, int64_t rows, int64_t col
       for (int i = 0; row < bottom && i < 4; ++i) move_singly(row, column + i);
     }
     for (; column < columns; ++column) move_singly(top, column);
+  }
+}
+
+void InterleaveBytes(const uint8_t* from, int64_t from_stride, int64_t rows, int64_t columns,
+                     uint8_t* to) {
+  const int64_t done =
+      rows == 3 ? InterleaveThree(hn::Full128<uint8_t>(), from, from_stride, columns, to) : 0;
+  for (int64_t column = done; column < columns; ++column) {
+    for (int64_t row = 0; row < rows; ++row)
+      to[column * rows + row] = from[row * from_stride + column];
   }
 }
 
@@ -112,5 +124,6 @@ void PackRows(const float* first, int64_t stride, int64_t depth, int64_t columns
 MRT_END_TIER
 
 MRT_EXPORT_KERNEL(Transpose);
+MRT_EXPORT_KERNEL(InterleaveBytes);
 MRT_EXPORT_KERNEL(PackColumns);
 MRT_EXPORT_KERNEL(PackRows);

@@ -41,6 +41,17 @@ TEST_P(Bytes, RunsAreExactAtEveryLength) {
   }
 }
 
+TEST_P(Bytes, Interleave) {
+  for (int count = 0; count < 50; ++count) {
+    const int rows = count % 3 + 2;
+    const auto planes = RandomInts<uint8_t>(rows * count, 0, 255);
+    const Guarded<uint8_t> pixels(planes.size());
+    InterleaveBytes(planes.data(), count, rows, count, pixels.data());
+    for (int i = 0; i < rows * count; ++i)
+      ASSERT_EQ(pixels[i], planes[i % rows * count + i / rows]);
+  }
+}
+
 TEST_P(Bytes, ProductsAreExactForEveryTileShape) {
   for (int round = 0; round < 400; ++round) {
     const int64_t rows = round % 13 + 1, taps = RandomInt(1, 2), depth = RandomInt(1, 38);

@@ -67,16 +67,21 @@ Tensor PadLines(Context& context, const Tensor& image, int64_t before, int64_t a
   Tensor padded = EmptyChannelsLast(context, image.dtype(), sizes, QuantizerOf(image));
   if (before > 0) Fill(context, Narrow(ViewAsStored(padded), -1, 0, before), value);
   if (after > 0) Fill(context, Narrow(ViewAsStored(padded), -1, before + width, after), value);
-  if (image.dtype() != DType::kFloat32 || !image.IsContiguous() || image.numel() == 0) {
+  const bool is_float = image.dtype() == DType::kFloat32;
+  if (!(is_float || image.dtype() == DType::kQUInt8) || !image.IsContiguous() ||
+      image.numel() == 0) {
     Copy(context, image, Narrow(padded, -1, before, width));
     return padded;
   }
   const int64_t channels = sizes[1], plane = PlaneSize(image);
-  float* const pixels = padded.mutable_data<float>() + before * channels;
+
   ForEachPiece(context, image, margin > 0 ? width : plane, [&](int64_t first, int64_t count) {
-    kernels::Transpose(image.data<float>() + first / plane * channels * plane + first % plane,
-                       plane, channels, count, pixels + (first + first / width * margin) * channels,
-                       channels);
+    const int64_t from = first / plane * channels * plane + first % plane;
+    const int64_t to = (before + first + first / width * margin) * channels;
+    is_float ? kernels::Transpose(image.data<float>() + from, plane, channels, count,
+                                  padded.mutable_data<float>() + to, channels)
+             : kernels::InterleaveBytes(image.data<uint8_t>() + from, plane, channels, count,
+                                        padded.mutable_data<uint8_t>() + to);
   });
   return padded;
 }

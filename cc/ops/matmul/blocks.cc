@@ -10,8 +10,12 @@ namespace {
 // The weights are fetched again for each block of rows, and the rows for each strip of columns.
 constexpr int64_t kMaxRows = 204;
 
-// A few tasks a thread even out cores of unequal speed.
-constexpr int64_t kTasksPerThread = 4;
+// A thread that finishes early can take over a task of another.
+constexpr int64_t kTasksPerThread = 2;
+
+// Weights of up to this many elements are cheap for each thread to read in full.
+constexpr int64_t kSmallWeights = 1 << 17;
+constexpr int64_t kLeastRows = 24;
 
 // The widest register tile.
 constexpr int64_t kColumnStep = 4 * kernels::kPanelWidth;
@@ -33,14 +37,15 @@ Blocks::Blocks(Context& context, const ProductShape& shape, int64_t max_columns)
   const int64_t wanted =
       parallel_ ? DivideRoundingUp(kTasksPerThread * threads, shape.matrices) : 1;
   if (down * across < wanted) {
-    // Each thread reads the whole of the operand that is not cut, so the larger one is.
-    if (shape.rows > shape.columns) {
-      down = DivideRoundingUp(wanted, across);
+    // A thread that takes rows keeps them from layer to layer, but reads all of the weights.
+    if (shape.rows > shape.columns ||
+        (weights <= kSmallWeights && shape.rows >= kLeastRows * threads)) {
+      down = shape.rows < kLeastRows * wanted ? threads : DivideRoundingUp(wanted, across);
     } else {
       across = DivideRoundingUp(wanted, down);
     }
   }
-  const bool is_wide = shape.columns >= 2 * threads * kColumnStep;
+  const bool is_wide = shape.columns >= threads * kColumnStep;
   rows_ = PieceSize(shape.rows, down, kernels::kGemmRowStep);
   columns_ = PieceSize(shape.columns, across, is_wide ? kColumnStep : kernels::kPanelWidth);
 }
