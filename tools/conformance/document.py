@@ -19,7 +19,7 @@ needs and this build lacks. Whatever mrt cannot compute, it refuses by name.
 
     tools/bazel build //c_api:libmrt.so
     tools/python -m tools.conformance --document docs/operators.md   # all samples
-    tools/python -m tools.conformance --sample 2 --seed 1            # a few of each entry
+    tools/python -m tools.conformance --sample 1 --seed 1            # one of each entry and dtype
     tools/python -m tools.conformance --only 'linalg.*' --verbose
 
 Each sample in PyTorch's OpInfo database becomes a model of one call, scripted if it can be and

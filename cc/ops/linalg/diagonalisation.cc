@@ -40,7 +40,7 @@ Tensor Diagonalise(Context& context, const Tensor& matrices, const Tensor& vecto
   CheckRoomForSolver(context, matrices);
   Tensor values =
       context.Empty(DType::kComplex128, Extended(BatchOf(matrices), {matrices.size(-1)}));
-  ForEachMatrix(context, matrices, [&]<typename T>(MatrixMap<T> a, int64_t index) {
+  ForEachMatrix(context, matrices, [&]<typename T>(const MatrixMap<T>& a, int64_t index) {
     if constexpr (std::same_as<T, double>) {
       context.CheckInterrupt();
       const Eigen::EigenSolver<Eigen::MatrixXd> solver(a, vectors.defined());
