@@ -22,6 +22,7 @@ class Lifter {
  public:
   Lifter(const Code& code, OperatorSet& operators, int operator_version, uint32_t unit)
       : code_(code), operators_(operators), unit_(unit), constants_(code.constants.size(), kNoVar) {
+    resolved_.reserve(code.operators.size());
     for (const OperatorUse& use : code.operators)
       resolved_.push_back(operators.Find(use.name, operator_version));
   }
@@ -54,6 +55,7 @@ class Lifter {
     const int64_t count = first.opcode == Opcode::kStoreN ? first.n : 1;
     Check(count >= 0 && count <= kMostValues, "it has too many arguments");
     std::vector<Parameter> parameters;
+    parameters.reserve(count);
     for (int64_t i = 0; i < count; ++i)
       parameters.push_back({i == 0 ? "self" : Concat("arg", i), Type::Of(Type::kAny)});
     return parameters;
@@ -179,8 +181,9 @@ class Lifter {
   }
 
   void LiftIsInstance(int64_t first, int64_t count) {
-    std::vector<TypeRef> choices;
-    for (int64_t i = 0; i < count; ++i) choices.push_back(Entry(code_.types, first + i));
+    Check(first >= 0 && count >= 0 && first + count <= std::ssize(code_.types),
+          "an index is outside its table");
+    std::vector<TypeRef> choices(code_.types.begin() + first, code_.types.begin() + first + count);
     Emit(Node::kIsInstance, 1, 1).type = Type::Of(Type::kUnion, std::move(choices));
   }
 
