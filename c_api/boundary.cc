@@ -52,7 +52,8 @@ mrt_status Guard(FunctionRef<void()> action) noexcept {
 }
 
 mrt_status CreateValue(mrt_value** value, FunctionRef<Value()> make) noexcept {
-  return Create(value, [&] { return new mrt_value{{}, make()}; });
+  return Create(value,
+                [&] { return std::make_unique<mrt_value>(mrt_value{{}, make()}).release(); });
 }
 
 std::vector<Value> ValuesOf(mrt_value* const* handles, size_t count) {
