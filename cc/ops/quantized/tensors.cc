@@ -41,6 +41,16 @@ Affine AffineFrom(const Tensor& scale, const Tensor& zero_point) {
   return {Item(scale).ToFloat(), Item(zero_point).ToInt()};
 }
 
+Value QuantizeEach(Context& context, const List& tensors, const Tensor& scales,
+                   const Tensor& zero_points, DType dtype) {
+  std::vector<Value> results(tensors.items().size());
+  for (size_t i = 0; i < results.size(); ++i) {
+    const Affine affine = AffineFrom(Select(scales, 0, i), Select(zero_points, 0, i));
+    results[i] = Quantize(context, tensors.items()[i].AsTensor(), dtype, affine);
+  }
+  return Value::NewList(std::move(results));
+}
+
 DType QuantizedDTypeOver(const Tensor& stored) {
   for (const DType dtype : {DType::kQUInt8, DType::kQInt8, DType::kQInt32}) {
     if (StoredDType(dtype) == stored.dtype()) return dtype;
@@ -113,15 +123,7 @@ MRT_OPERATOR("aten::quantize_per_tensor.tensor_qparams",
                 DType dtype) {
                return Quantize(context, self, dtype, AffineFrom(scale, zero_point));
              });
-MRT_OPERATOR("aten::quantize_per_tensor.tensors",
-             [](Context& context, std::vector<Tensor> tensors, const Tensor& scales,
-                const Tensor& zero_points, DType dtype) {
-               for (size_t i = 0; i < tensors.size(); ++i) {
-                 tensors[i] = Quantize(context, tensors[i], dtype,
-                                       AffineFrom(Select(scales, 0, i), Select(zero_points, 0, i)));
-               }
-               return tensors;
-             });
+MRT_OPERATOR("aten::quantize_per_tensor.tensors", QuantizeEach);
 MRT_OPERATOR("aten::quantize_per_channel",
              [](Context& context, const Tensor& self, const Tensor& scales,
                 const Tensor& zero_points, int64_t axis, DType dtype) {
