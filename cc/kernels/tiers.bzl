@@ -20,7 +20,8 @@ def tiered_library(name, srcs, deps, uses_dot_product = False):
             name = name + "_" + tier,
             srcs = srcs,
             local_defines = defines + ["MRT_TIER_" + tier.upper()],
-            tags = ["manual"],
+            # The linters see the sources through the baseline, which every CPU can build.
+            tags = [] if tier == "baseline" else ["manual"],
             deps = deps,
         )
     cc_library(

@@ -156,12 +156,15 @@ class Reader {
   }
 
   Tensor ReadTensor(const wire::Tensor& tensor) {
-    const DType dtype = DTypeFromNumber(tensor.dtype());
-    Ref<Storage>& storage = storages_[{tensor.storage_index(), dtype == DType::kBool}];
+    constexpr int kQUInt4x2 = 16;
+    const bool nibbles = tensor.dtype() == kQUInt4x2;
+    const DType dtype = nibbles ? DType::kQUInt8 : DTypeFromNumber(tensor.dtype());
+    Ref<Storage>& storage = storages_[{tensor.storage_index(), tensor.dtype()}];
     if (!storage) {
       const Vector<uint8_t>& data = Need(At(file_.storages(), tensor.storage_index())->bytes());
       Charge(data.size());
       storage = StorageFromFile(SliceOf(data.data(), data.size()), dtype);
+      if (nibbles) storage = SpreadNibbles(*storage);
     }
     return {storage,
             dtype,
@@ -284,8 +287,8 @@ class Reader {
   int64_t copy_allowance_;
   std::vector<Value> values_;
   std::vector<int> depths_;
-  int depth_ = 0;                                               // Of the value that is being read.
-  std::map<std::pair<uint32_t, bool>, Ref<Storage>> storages_;  // By index, and whether of bools.
+  int depth_ = 0;                                              // Of the value that is being read.
+  std::map<std::pair<uint32_t, int>, Ref<Storage>> storages_;  // By index and dtype.
 };
 
 }  // namespace
