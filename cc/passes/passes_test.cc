@@ -45,8 +45,7 @@ class ProgramWriter {
         "torch.conv2d($, self.depth, None, [1, 1], [1, 1], [1, 1], 4)",
         "torch.linear($, self.matrix)"};
     const std::vector<std::string> fusable = {
-        "torch.batch_norm($, self.spread, self.bias, self.bias, self.spread, False, 0.1, 1e-05, "
-        "True)",
+        "torch.batch_norm($, self.spread, self.bias, self.bias, self.spread, False, 0., 0., True)",
         "torch.relu($)",
         "torch.relu_($)",
         "torch.hardtanh_($, -0.5, 0.5)",

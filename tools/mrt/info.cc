@@ -55,6 +55,7 @@ void PrintReport(const Value& file, const std::optional<std::string>& load_error
 
   std::vector<std::string> extra_files;
   const Value files = file["extra_files"];
+  extra_files.reserve(files.count());
   for (size_t i = 0; i < files.count(); ++i) {
     extra_files.push_back(
         Concat(files.key(i).AsString(), ", ", files.item(i).AsString().size(), " bytes"));

@@ -31,7 +31,7 @@ Value ReadArgument(const std::string& text, const std::string& type, const Pictu
   MRT_CHECK(
       text.find_first_of("[{(\"") != 0 || std::filesystem::exists(text, unreadable), text,
       " is neither a file nor a literal; write literals as JSON, such as [1, 2] or {\"a\": 1.5}");
-  const Value value = ReadFile(text, picture);
+  Value value = ReadFile(text, picture);
   if (type != "List[Tensor]" || value.kind() != MRT_TENSOR) return value;
   return Value::From(mrt_value_new_list, Handles({value}).data(), 1);
 }

@@ -67,7 +67,7 @@ std::string ShowTensor(const Value& tensor) {
   };
   const size_t count = integers.size() + reals.size();
   const size_t most = count <= 100 ? count : sizes.size() <= 3 ? 6 : 2;
-  const std::string header = Concat(mrt_dtype_name(dtype), "[", Join(sizes), "]");
+  std::string header = Concat(mrt_dtype_name(dtype), "[", Join(sizes), "]");
   if (count == 0) return header;
   const std::string elements = ShowElements(sizes, 0, most, element);
   return header + (elements.find('\n') == std::string::npos ? " " : "\n") + elements;
