@@ -22,7 +22,6 @@ from benchmarks.peers import measure
 from benchmarks.peers.runtimes import PEERS, Run
 
 MODELS = ["mobilenet_v2", "mobilenet_v3_small", "resnet18", "efficientnet_b0", "minilm"]
-TOOLBOX = Path(__file__).parents[2] / "testdata/models/toolbox.ptl"
 
 Turns = Mapping[str, Callable[[], float]]
 Row = dict[str, float]
@@ -94,14 +93,33 @@ class Contest:
         }
 
 
+class Loops(torch.nn.Module):
+    @torch.jit.export
+    def count(self, turns: int) -> int:
+        total = 0
+        for i in range(turns):
+            if i % 3 == 0:
+                total += i
+            else:
+                total -= 1
+        return total
+
+    def forward(self, x: torch.Tensor, turns: int) -> torch.Tensor:
+        y = x
+        for _ in range(turns):
+            y = (y * 0.5 + x).relu()
+        return y
+
+
 def loop(method: str, arguments: tuple[object, ...], turns: int, scratch: Path) -> Turns:
     """Nanoseconds for one turn of a scripted loop."""
-    inputs = scratch / f"{method}.pt"
+    model, inputs = scratch / f"{method}.ptl", scratch / f"{method}.pt"
+    torch.jit.script(Loops())._save_for_lite_interpreter(str(model))
     torch.save((*arguments, turns), inputs)
     flags = ("--method", method, "--inputs", inputs)
-    run = partial(_load_for_lite_interpreter(str(TOOLBOX)).run_method, method, *arguments, turns)
+    run = partial(_load_for_lite_interpreter(str(model)).run_method, method, *arguments, turns)
     return {
-        "mrt": lambda: measure.bench_mrt(TOOLBOX, 1, 5, *flags)["median_ms"] * 1e6 / turns,
+        "mrt": lambda: measure.bench_mrt(model, 1, 5, *flags)["median_ms"] * 1e6 / turns,
         "lite": lambda: measure.median_ms(run, 5) * 1e6 / turns,
     }
 
@@ -116,8 +134,8 @@ def main() -> None:
         "--peers", nargs="+", choices=PEERS, default=[name for name in PEERS if name != "torch.jit"]
     )
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--calls", type=int, default=10, help="timed calls in each round")
+    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--calls", type=int, default=5, help="timed calls in each round")
     parser.add_argument("--steady-only", action="store_true")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
@@ -152,7 +170,7 @@ def main() -> None:
             {
                 "integers, with a branch": loop("count", (), 100_000, scratch),
                 "three operators on 16 elements": loop(
-                    "iterate", (torch.ones(16),), 5_000, scratch
+                    "forward", (torch.ones(16),), 5_000, scratch
                 ),
             },
         )
