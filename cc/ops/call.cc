@@ -62,8 +62,13 @@ Tensor Conform(Context& context, const Tensor& result, const Tensor& target) {
 }
 
 void CallOnCopy(const Operator& op, Context& context, Arguments arguments, Value* results) {
+  // PyTorch gives these a row-major result, and the others the layout of their input.
+  const std::string_view name = op.signature.base_name();
+  const bool row_major = name.starts_with("aten::scatter") || name == "aten::index_add" ||
+                         name == "aten::index_copy" || name == "aten::index_reduce";
   ArgumentList on_copy(arguments);
-  on_copy.values()[0] = ops::Clone(context, arguments[0].AsTensor());
+  on_copy.values()[0] = ops::Clone(context, arguments[0].AsTensor(),
+                                   row_major ? MemoryFormat::kRowMajor : MemoryFormat::kPreserve);
   Invoke(op, context, on_copy.view(), results);
 }
 

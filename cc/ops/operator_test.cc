@@ -39,6 +39,14 @@ TEST(DerivedForms, APureFormLeavesItsArgumentAlone) {
   EXPECT_EQ(ElementsOf(input), (std::vector<double>{1, 2}));
 }
 
+TEST(DerivedForms, APureFormHasPyTorchsLayout) {
+  const Tensor transposed = RandomTensor({2, 3}, 1).View({3, 2}, {1, 3}, 0);
+  const Tensor index = TensorOf({1, 1}, {0}, DType::kInt64);
+  EXPECT_TRUE(
+      CallOperator("aten::scatter.value", {transposed, 0, index, 1}).AsTensor().IsContiguous());
+  EXPECT_FALSE(CallOperator("aten::fill.Scalar", {transposed, 1}).AsTensor().IsContiguous());
+}
+
 TEST(DerivedForms, AnOutFormResizesAndReturnsItsArgument) {
   const Tensor out = TensorOf({0}, {}, DType::kFloat64);
   const Value result = CallOperator("aten::clone.out", {TensorOf({2}, {1, 2}), Value(), out});

@@ -51,6 +51,9 @@ operators, with no PyTorch.
 - Singular vectors and eigenvectors may have another sign or phase, and the eigenvalues of a general
   matrix another order. A matrix with NaN or an infinity is refused there.
 - `conj` of a complex tensor is a copy, not a view.
+- `resize_` moves a tensor that grows to new storage, so its earlier views stay with the old one.
+- A NaN, an infinity or a float out of range becomes the same integer on every CPU, where PyTorch's
+  depends on the CPU.
 - Many operators accept dtypes that PyTorch refuses on a CPU, and `out` may overlap an input.
 
 ## Refused by name

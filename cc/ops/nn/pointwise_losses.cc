@@ -120,13 +120,14 @@ MRT_OPERATOR("aten::hinge_embedding_loss",
                });
              });
 
-MRT_OPERATOR("aten::margin_ranking_loss",
-             [](Context& context, const Tensor& first, const Tensor& second, const Tensor& target,
-                double margin, int64_t reduction) {
-               MRT_CHECK(first.rank() == second.rank() && first.rank() == target.rank(), first,
-                         ", ", second, " and ", target, " differ in rank");
-               return Loss(context, Sub(context, first, second), target, reduction,
-                           [&](double lead, double y) { return kLarger(margin - y * lead, 0.0); });
-             });
+MRT_OPERATOR("aten::margin_ranking_loss", [](Context& context, const Tensor& first,
+                                             const Tensor& second, const Tensor& target,
+                                             double margin, int64_t reduction) {
+  MRT_CHECK(first.rank() == second.rank() && first.rank() == target.rank(), first, ", ", second,
+            " and ", target, " differ in rank");
+  MRT_REQUIRE(first.dtype() != DType::kUInt8, kUnsupported, "not implemented for uint8 tensors");
+  return Loss(context, Sub(context, first, second), target, reduction,
+              [&](double lead, double y) { return kLarger(margin - y * lead, 0.0); });
+});
 
 }  // namespace mrt::ops
