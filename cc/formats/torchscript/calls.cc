@@ -17,6 +17,9 @@ std::string OperatorName(const std::string& name) {
       {"str", "aten::str"},
       {"print", "prim::Print"},
       {"complex", "aten::Complex"},
+      {"sorted", "aten::sorted"},
+      {"torch.autograd.backward", "aten::backward"},
+      {"torch.autograd.grad", "aten::grad"},
       {"ops.prim.shape", "aten::size"}};
   for (const auto& [alias, op] : kAliases) {
     if (name == alias) return op;

@@ -41,6 +41,8 @@ TEST(Importer, ChoosesOverloadsByStaticType) {
   EXPECT_TRUE(Matches(Evaluate("torch.max(x, 0)[1]"), TensorOf({}, {0}, DType::kInt64)));
   EXPECT_TRUE(Matches(Evaluate("annotate(float, torch.max(x))"), 3.0));
   EXPECT_TRUE(Matches(Evaluate("torch.slice(x, 0, torch.argmin(x))"), TensorOf({1}, {1})));
+  EXPECT_TRUE(Matches(Evaluate("sorted([2, 1])"), Value::NewIntList({1, 2})));
+  EXPECT_TRUE(Matches(Evaluate("torch.percentFormat('%d-%s', (4, 'x'))"), "4-x"));
   EXPECT_TRUE(Matches(Evaluate("(1, 2, 3)[1:]"), Value::NewTuple({2, 3})));
 }
 

@@ -77,7 +77,10 @@ void WriteConverted(Context& context, std::string& out, char conversion, const V
   }
 }
 
-std::string PercentFormat(Context& context, std::string_view format, Arguments values) {
+std::string PercentFormat(Context& context, std::string_view format, Arguments arguments) {
+  // As in Python, several values come as one tuple.
+  const bool packed = arguments.size() == 1 && arguments[0].is(Value::kTuple);
+  const size_t count = packed ? arguments[0].AsTuple().size() : arguments.size();
   std::string out;
   size_t used = 0;
   for (size_t i = 0; i < format.size(); ++i) {
@@ -85,14 +88,16 @@ std::string PercentFormat(Context& context, std::string_view format, Arguments v
       ++i;
       MRT_CHECK(i < format.size(), "the format string ends in an incomplete specifier");
       if (format[i] != '%') {
-        MRT_CHECK(used < values.size(), "too few arguments for the format string");
-        WriteConverted(context, out, format[i], values[used++]);
+        MRT_CHECK(used < count, "too few arguments for the format string");
+        WriteConverted(context, out, format[i],
+                       packed ? arguments[0].AsTuple()[used] : arguments[used]);
+        ++used;
         continue;
       }
     }
     out += format[i];
   }
-  MRT_CHECK(used == values.size(), "too many arguments for the format string");
+  MRT_CHECK(used == count, "too many arguments for the format string");
   return out;
 }
 
