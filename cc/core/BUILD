@@ -1,12 +1,8 @@
-load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
+load("//tools/build:layer.bzl", "layer")
 
-cc_library(
+layer(
     name = "core",
-    srcs = glob(
-        ["*.cc"],
-        exclude = ["*_test.cc"],
-    ),
-    hdrs = glob(["*.h"]),
+    test_size = "small",
     visibility = [
         "//cc/formats:__subpackages__",
         "//cc/ir:__pkg__",
@@ -15,14 +11,4 @@ cc_library(
         "//cc/testing:__pkg__",
     ],
     deps = ["//cc/base"],
-)
-
-cc_test(
-    name = "core_test",
-    size = "small",
-    srcs = glob(["*_test.cc"]),
-    deps = [
-        ":core",
-        "//cc/testing:errors",
-    ],
 )

@@ -2,7 +2,7 @@
 
 load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
 
-def layer(name, visibility, deps = [], test_deps = [], test_data = []):
+def layer(name, visibility, deps = [], test_deps = [], test_size = "medium"):
     """Declares the library `name` and, if the package has tests, `name`_test.
 
     Args:
@@ -10,7 +10,7 @@ def layer(name, visibility, deps = [], test_deps = [], test_data = []):
       visibility: the layers that may use this one.
       deps: the layers that this one uses.
       test_deps: what the tests need besides.
-      test_data: files that the tests read.
+      test_size: the test's size, which sets its time limit.
     """
     tests = native.glob(["*_test.cc"], allow_empty = True)
     cc_library(
@@ -23,7 +23,7 @@ def layer(name, visibility, deps = [], test_deps = [], test_data = []):
     if tests:
         cc_test(
             name = name + "_test",
+            size = test_size,
             srcs = tests,
-            data = test_data,
             deps = test_deps + [name, "//cc/testing:errors"],
         )

@@ -1,25 +1,12 @@
-load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
+load("//tools/build:layer.bzl", "layer")
 
-cc_library(
+layer(
     name = "engine",
-    srcs = glob(
-        ["*.cc"],
-        exclude = ["*_test.cc"],
-    ),
-    hdrs = glob(["*.h"]),
+    test_deps = ["//cc/testing:operators"],
+    test_size = "small",
     visibility = ["//cc/ops:__subpackages__"],
     deps = [
         "//cc/ops:context",
         "//cc/ops:define",
-    ],
-)
-
-cc_test(
-    name = "engine_test",
-    size = "small",
-    srcs = glob(["*_test.cc"]),
-    deps = [
-        ":engine",
-        "//cc/testing:operators",
     ],
 )
