@@ -9,3 +9,4 @@ dependencies:
   - libhwy=1.4.0
   - nlohmann_json=3.12.0
   - python=3.11
+  - pyyaml=6.0.3
