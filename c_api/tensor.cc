@@ -117,14 +117,14 @@ mrt_status mrt_tensor_shape(const mrt_value* tensor, size_t* rank, const int64_t
 mrt_status mrt_tensor_data(const mrt_value* tensor, const void** data, size_t* size) {
   return Guard([&] {
     *Need(data) = TensorOf(tensor).bytes();
-    if (size) *size = SpanInBytes(TensorOf(tensor));
+    if (size) *size = TensorOf(tensor).SpanInBytes();
   });
 }
 
 mrt_status mrt_tensor_mutable_data(mrt_value* tensor, void** data, size_t* size) {
   return Guard([&] {
     *Need(data) = TensorOf(tensor).mutable_bytes();
-    if (size) *size = SpanInBytes(TensorOf(tensor));
+    if (size) *size = TensorOf(tensor).SpanInBytes();
   });
 }
 

@@ -55,6 +55,12 @@ std::string ConcatPieces(std::initializer_list<TextPiece> pieces) {
   return out;
 }
 
+std::string_view Trim(std::string_view text) {
+  constexpr const char* kSpace = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+}
+
 std::optional<int64_t> ParseInteger(std::string_view text) { return ParseNumber<int64_t>(text); }
 std::optional<double> ParseFloat(std::string_view text) { return ParseNumber<double>(text); }
 

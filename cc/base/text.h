@@ -71,6 +71,9 @@ std::string Join(const Range& items, std::string_view separator = ", ") {
   return out;
 }
 
+// Without the spaces, tabs and line ends around it.
+std::string_view Trim(std::string_view text);
+
 // The whole text as a decimal number, whatever the locale. Floats may be "inf" or "nan".
 std::optional<int64_t> ParseInteger(std::string_view text);
 std::optional<double> ParseFloat(std::string_view text);

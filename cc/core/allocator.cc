@@ -52,13 +52,24 @@ class Allocator::Pool {
 
   void CheckAffordable(int64_t size) {
     const std::lock_guard lock(mutex_);
-    CheckBudget(size);
+    CheckBudget(size, statistics_.live_bytes);
+    if (!census_) return;
+    if (size > budget_ - statistics_.live_bytes - claimed_bytes_) {
+      claimed_bytes_ = census_->CountBytes();
+      CheckBudget(size, statistics_.live_bytes + claimed_bytes_);
+    }
+    claimed_bytes_ += size;
+  }
+
+  void SetCensus(const Census* census) {
+    const std::lock_guard lock(mutex_);
+    census_ = census;
   }
 
   // Returns room for a header and `size` bytes, and sets the class to give it back with.
   void* Take(int64_t size, int& size_class) {
     const std::lock_guard lock(mutex_);
-    CheckBudget(size);
+    CheckBudget(size, statistics_.live_bytes);
     size_class = SizeClass(size);
     void* memory = TakeCached(size_class);
     if (!memory) {
@@ -104,10 +115,10 @@ class Allocator::Pool {
   }
 
  private:
-  void CheckBudget(int64_t size) const {
-    MRT_REQUIRE(size >= 0 && size <= budget_ - statistics_.live_bytes, kLimitExceeded, size,
+  void CheckBudget(int64_t size, int64_t in_use) const {
+    MRT_REQUIRE(size >= 0 && size <= budget_ - in_use, kLimitExceeded, size,
                 " more bytes would exceed the memory budget of ", budget_, " bytes, of which ",
-                statistics_.live_bytes, " are in use");
+                in_use, " are in use");
   }
 
   void* Pop(int size_class) {
@@ -141,6 +152,8 @@ class Allocator::Pool {
   const int64_t budget_;
   std::mutex mutex_;
   bool abandoned_ = false;
+  const Census* census_ = nullptr;
+  int64_t claimed_bytes_ = 0;  // At least those of the live lists and strings.
   Statistics statistics_;
   std::array<FreeBlock*, kClassCount> free_ = {};
 };
@@ -178,6 +191,7 @@ Ref<Storage> Allocator::Allocate(int64_t size) {
 }
 
 void Allocator::CheckAffordable(int64_t size) const { pool_->CheckAffordable(size); }
+void Allocator::SetCensus(const Census* census) { pool_->SetCensus(census); }
 void Allocator::Trim() { pool_->Trim(); }
 Allocator::Statistics Allocator::statistics() const { return pool_->statistics(); }
 

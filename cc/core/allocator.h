@@ -26,8 +26,20 @@ class Allocator {
   // The contents are unspecified.
   Ref<Storage> Allocate(int64_t size);
 
+  // Tells how many bytes of lists, strings and their kin are alive.
+  class Census {
+   public:
+    virtual int64_t CountBytes() const = 0;
+
+   protected:
+    ~Census() = default;
+  };
+
   // Throws unless `size` more bytes would fit: for lists and strings, which are not storages.
+  // Nothing reports their release, so with a census, all count as alive until they would exceed
+  // the budget, and it is then asked. Without one, each is judged alone.
   void CheckAffordable(int64_t size) const;
+  void SetCensus(const Census* census);
 
   // Returns the recycled memory to the system.
   void Trim();

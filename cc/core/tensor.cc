@@ -83,6 +83,13 @@ Tensor Tensor::Allocate(Allocator& allocator, DType dtype, const Dims& sizes, co
   return {allocator.Allocate(size), dtype, sizes, strides, 0, std::move(attachment)};
 }
 
+int64_t Tensor::SpanInBytes() const {
+  if (numel() == 0) return 0;
+  int64_t last = 0;
+  for (int64_t dim = 0; dim < rank(); ++dim) last += (sizes()[dim] - 1) * strides()[dim];
+  return (last + 1) * element_size();
+}
+
 size_t Tensor::DimIndex(int64_t dim) const {
   MRT_CHECK(rank() > 0, "dimension ", dim, " is out of range for a 0-d tensor");
   return WrapDim(dim, rank());

@@ -67,6 +67,9 @@ class Tensor {
     return reinterpret_cast<T*>(mutable_bytes());
   }
 
+  // From the first element to the end of the last.
+  int64_t SpanInBytes() const;
+
   const Ref<const Native>& attachment() const { return impl().attachment; }
   const Quantizer& quantizer() const;  // Throws unless the dtype is quantized.
 

@@ -94,6 +94,11 @@ const std::vector<Value>& Value::AsSequence() const {
   return is(kTuple) ? AsTuple() : AsList().items();
 }
 
+const Value& Value::ItemAt(size_t index) const {
+  MRT_CHECK(index < AsSequence().size(), *this, " has no item ", index);
+  return AsSequence()[index];
+}
+
 Dims Value::AsInts() const {
   Dims ints;
   for (const Value& item : AsSequence()) ints.push_back(item.AsInt());

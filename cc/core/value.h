@@ -98,6 +98,7 @@ class Value {
   Object& AsObject() const;
   const std::vector<Value>& AsTuple() const;
   const std::vector<Value>& AsSequence() const;  // A list or a tuple.
+  const Value& ItemAt(size_t index) const;       // Of a list or a tuple.
   Dims AsInts() const;                           // A list or a tuple of integers.
   const Value& AsEnumValue() const;
   Container& AsContainer() const;

@@ -16,17 +16,29 @@ struct Recipe {
   struct Step {
     Value object;  // Still without slots.
     Value state;
+
+    // If set, the object has its slots, and this makes its native part from the state's items.
+    const Operator* restorer = nullptr;
   };
 
   Value root;
   std::vector<Step> steps;  // Each object after all that its state refers to.
+
+  // Of a compiled program: the tensors and containers that its methods may change.
+  std::vector<Value> changing;
 };
 
 struct FileFacts {
   std::string format;
+  int64_t format_version = 0;    // Zero if the container has none of its own.
   int64_t bytecode_version = 0;  // Zero if the code is not bytecode.
   int64_t operator_version = 0;
   std::map<std::string, Bytes> extra_files;
+  std::map<std::string, std::string> metadata;
+  std::vector<std::string> warnings;  // Of what loads, but may not be understood in full.
+
+  // For formats that name their inputs, outputs and variables: a dict that describes them.
+  Value graph;
 };
 
 struct OperatorUse {
@@ -61,6 +73,9 @@ class Program {
 
   FileFacts facts;
   Recipe recipe;
+
+  // Whether the root's methods have been through the passes already, and are to run as they are.
+  bool is_compiled = false;
 
  protected:
   // The result must have passed Verify.

@@ -19,6 +19,16 @@ cc_library(
 )
 
 cc_library(
+    name = "storable",
+    hdrs = ["storable.h"],
+    visibility = [
+        ":__subpackages__",
+        "//cc/formats/native:__pkg__",
+    ],
+    deps = ["//cc/core"],
+)
+
+cc_library(
     name = "context",
     srcs = ["context.cc"],
     hdrs = ["context.h"],

@@ -14,6 +14,27 @@ Tensor Context::EmptyLike(const Tensor& like, DType dtype) {
   return Tensor::Allocate(allocator_, dtype, sizes, strides, quantizer);
 }
 
+void Context::Offer(const Tensor& dying) {
+  constexpr int64_t kSmallBytes = 4096;
+  const Storage& storage = *dying.storage();
+  if (storage.size() > kSmallBytes || !dying.identity()->is_unique() || !storage.is_unique() ||
+      dying.identity()->is_frozen() || storage.is_frozen() || dying.attachment() ||
+      storage.size() != dying.numel() * dying.element_size() || !dying.IsDense() ||
+      !storage.is_allocated())
+    return;
+  spares_[spares_[0].defined() ? 1 : 0] = dying;
+}
+
+Tensor Context::ReuseOrEmptyLike(const Tensor& like, DType dtype) {
+  for (Tensor& spare : spares_) {
+    if (spare.defined() && spare.dtype() == dtype && spare.sizes() == like.sizes() &&
+        spare.strides() == like.strides())
+      return std::exchange(spare, {});
+  }
+  spares_[0] = std::exchange(spares_[1], {});  // What is never asked for must not stay for ever.
+  return EmptyLike(like, dtype);
+}
+
 // SplitMix64: any seed is good, and the state is one word.
 uint64_t Context::RandomBits() {
   uint64_t bits = random_state_ += 0x9e3779b97f4a7c15;
@@ -26,6 +47,11 @@ void Context::BeginCall(std::chrono::nanoseconds timeout) {
   const bool timed = timeout.count() > 0;
   if (timed) deadline_ = Clock::now() + timeout;
   alerts_.store(timed ? kHasDeadline : 0, std::memory_order_relaxed);
+}
+
+void Context::EndCall() noexcept {
+  threads_.Rest();
+  spares_ = {};
 }
 
 void Context::HandleAlerts() const {

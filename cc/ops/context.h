@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstdint>
@@ -43,6 +44,11 @@ class Context {
   // Likewise, with the shape of `like` and its order of dimensions in memory.
   Tensor EmptyLike(const Tensor& like, DType dtype);
 
+  // Making a small tensor costs more than computing it. So the interpreter offers each one that it
+  // is about to drop, and ReuseOrEmptyLike hands it out again. Only for the thread of the call.
+  void Offer(const Tensor& dying);
+  Tensor ReuseOrEmptyLike(const Tensor& like, DType dtype);
+
   template <typename T>
   Scratch<T> AllocateScratch(int64_t count) {
     return Scratch<T>(allocator_.Allocate(CheckedMul(count, sizeof(T))));
@@ -65,6 +71,12 @@ class Context {
   // A timeout of zero means none.
   void BeginCall(std::chrono::nanoseconds timeout);
 
+  // Lets the workers sleep, and drops what was kept for reuse.
+  void EndCall() noexcept;
+
+  // Whether packed operators may compute in 16-bit floats, where the CPU is faster at that.
+  bool allows_half_precision = false;
+
  private:
   enum Alert : uint8_t { kCancelled = 1, kHasDeadline = 2 };
 
@@ -72,6 +84,7 @@ class Context {
 
   Allocator allocator_;
   ThreadPool threads_;
+  std::array<Tensor, 2> spares_;
   uint64_t random_state_ = 0;
   std::atomic<uint8_t> alerts_ = 0;
   Clock::time_point deadline_;

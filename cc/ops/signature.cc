@@ -8,12 +8,6 @@ namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
 
-std::string_view Trim(std::string_view text) {
-  while (text.starts_with(' ')) text.remove_prefix(1);
-  while (text.ends_with(' ')) text.remove_suffix(1);
-  return text;
-}
-
 // Splits at the commas outside brackets. Strings in signatures escape all punctuation.
 std::vector<std::string_view> SplitList(std::string_view text) {
   std::vector<std::string_view> items;

@@ -9,11 +9,6 @@ namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
 
-std::string_view Trim(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
 // The first `wanted` outside brackets and quotes.
 size_t FindOutside(std::string_view text, char wanted) {
   int depth = 0;

@@ -3,8 +3,8 @@
 #include <unordered_map>
 
 #include "cc/base/limits.h"
+#include "cc/core/rebuild.h"
 #include "cc/ops/engine/copy.h"
-#include "cc/runtime/rebuild.h"
 
 namespace mrt {
 namespace {

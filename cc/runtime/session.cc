@@ -1,20 +1,22 @@
 #include "cc/runtime/session.h"
 
+#include "cc/core/rebuild.h"
 #include "cc/runtime/arguments.h"
-#include "cc/runtime/rebuild.h"
 #include "cc/runtime/results.h"
 
 namespace mrt {
 namespace {
 
-class RestOnExit {
+class ActiveCall {
  public:
-  explicit RestOnExit(ThreadPool& threads) : threads_(threads) {}
-  RestOnExit(const RestOnExit&) = delete;
-  ~RestOnExit() { threads_.Rest(); }
+  ActiveCall(Context& context, std::chrono::nanoseconds timeout) : context_(context) {
+    context_.BeginCall(timeout);
+  }
+  ActiveCall(const ActiveCall&) = delete;
+  ~ActiveCall() { context_.EndCall(); }
 
  private:
-  ThreadPool& threads_;
+  Context& context_;
 };
 
 }  // namespace
@@ -25,8 +27,7 @@ Session::Session(std::shared_ptr<Model> model, int threads)
       interpreter_(*this, context_, model_->limits().call_depth) {}
 
 Value Session::Call(std::string_view method, std::span<const Value> arguments) {
-  context_.BeginCall(timeout);
-  const RestOnExit rest(context_.threads());
+  const ActiveCall call(context_, timeout);
   const vm::Code& code = model_->MethodCode(method);
   std::vector<Value> bound;
   bound.reserve(code.function.parameters.size());

@@ -25,14 +25,6 @@ Tensor Dequantize(Context& context, const Tensor& tensor) {
 
 }  // namespace
 
-size_t SpanInBytes(const Tensor& tensor) {
-  if (tensor.numel() == 0) return 0;
-  int64_t last = 0;
-  for (int64_t dim = 0; dim < tensor.rank(); ++dim)
-    last += (tensor.size(dim) - 1) * tensor.stride(dim);
-  return (last + 1) * tensor.element_size();
-}
-
 Tensor ConvertTensor(const Tensor& tensor, DType dtype) {
   Context context(1, Limits().session_memory);
   Tensor converted = context.Empty(dtype, tensor.sizes());

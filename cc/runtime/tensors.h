@@ -5,9 +5,6 @@
 
 namespace mrt {
 
-// The bytes from the first element to the end of the last.
-size_t SpanInBytes(const Tensor& tensor);
-
 // A row-major copy. Quantized tensors are dequantized.
 Tensor ConvertTensor(const Tensor& tensor, DType dtype);
 

@@ -180,6 +180,7 @@ void Interpreter::Execute() {
         registers[a] = std::move(registers[b]);
         break;
       case Opcode::kClear:
+        if (registers[a].is(Value::kTensor)) context_.Offer(registers[a].AsTensor());
         registers[a] = Value();
         break;
       case Opcode::kJump:

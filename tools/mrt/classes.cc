@@ -10,12 +10,6 @@
 namespace mrt::cli {
 namespace {
 
-std::string_view Trim(std::string_view text) {
-  constexpr const char* kSpace = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpace) + 1);
-}
-
 Value FindScores(const Value& result) {
   if (result.kind() == MRT_TENSOR) return result;
   if (result.kind() > MRT_TENSOR) {

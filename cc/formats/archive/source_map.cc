@@ -11,37 +11,37 @@ class RangeTable {
  public:
   RangeTable(Archive& archive, const std::string& record)
       : entries_(archive.ReadPickle(record, "", nullptr)) {
-    if (entries_.AsTuple().empty() || !ItemAt(entries_, 0).is(Value::kString)) return;
-    strings_ = ItemAt(entries_, 1);
-    entries_ = ItemAt(entries_, 2);
+    if (entries_.AsTuple().empty() || !entries_.ItemAt(0).is(Value::kString)) return;
+    strings_ = entries_.ItemAt(1);
+    entries_ = entries_.ItemAt(2);
   }
 
   const std::vector<Value>& entries() const { return entries_.AsTuple(); }
 
   std::optional<std::string> Describe(const Value& entry) const {
     constexpr size_t kLongestText = 1 << 20;
-    const Value& range = ItemAt(entry, 1);
-    const Value& source = ItemAt(range, 0);
+    const Value& range = entry.ItemAt(1);
+    const Value& source = range.ItemAt(0);
     std::string text;
     if (strings_.is_none()) {
-      text = ItemAt(source, 0).AsString();
+      text = source.ItemAt(0).AsString();
     } else {
-      for (const Value& piece : ItemAt(source, 0).AsSequence()) {
+      for (const Value& piece : source.ItemAt(0).AsSequence()) {
         if (text.size() < kLongestText) text += String(piece);
       }
     }
-    if (text.empty() || ItemAt(source, 1).is_none()) return std::nullopt;
-    const TextLine line = LineAt(text, ItemAt(range, 1).AsInt());
+    if (text.empty() || source.ItemAt(1).is_none()) return std::nullopt;
+    const TextLine line = LineAt(text, range.ItemAt(1).AsInt());
     const size_t indent = std::min(line.text.find_first_not_of(' '), line.text.size());
-    const std::string& file = String(ItemAt(source, 1));
+    const std::string& file = String(source.ItemAt(1));
     return Concat(file.empty() ? "<string>" : file, ":",
-                  std::max<int64_t>(ItemAt(source, 2).AsInt(), 1) + line.number, ": ",
+                  std::max<int64_t>(source.ItemAt(2).AsInt(), 1) + line.number, ": ",
                   line.text.substr(indent, 200));
   }
 
  private:
   const std::string& String(const Value& item) const {
-    return (strings_.is_none() ? item : ItemAt(strings_, item.AsInt())).AsString();
+    return (strings_.is_none() ? item : strings_.ItemAt(item.AsInt())).AsString();
   }
 
   Value entries_;
@@ -49,11 +49,6 @@ class RangeTable {
 };
 
 }  // namespace
-
-const Value& ItemAt(const Value& sequence, size_t index) {
-  MRT_CHECK(index < sequence.AsSequence().size(), sequence, " has no item ", index);
-  return sequence.AsSequence()[index];
-}
 
 TextLine LineAt(std::string_view text, size_t offset) {
   const std::string_view before = text.substr(0, offset);
@@ -68,7 +63,7 @@ std::optional<std::string> AuthorsLineByTag(Archive& archive, int64_t tag) {
     if (!name.ends_with(".debug_pkl")) continue;
     const RangeTable table(archive, "code/" + name);
     for (const Value& entry : table.entries()) {
-      if (ItemAt(entry, 2).AsInt() == tag) return table.Describe(entry);
+      if (entry.ItemAt(2).AsInt() == tag) return table.Describe(entry);
     }
   }
   return std::nullopt;
@@ -80,7 +75,7 @@ std::optional<std::string> AuthorsLineByOffset(Archive& archive, const std::stri
   const RangeTable table(archive, record + ".debug_pkl");
   const Value* covering = nullptr;
   for (const Value& entry : table.entries()) {
-    if (ItemAt(entry, 0).AsInt() <= offset) covering = &entry;
+    if (entry.ItemAt(0).AsInt() <= offset) covering = &entry;
   }
   return covering ? table.Describe(*covering) : std::nullopt;
 }

@@ -26,7 +26,4 @@ struct TextLine {
 };
 TextLine LineAt(std::string_view text, size_t offset);
 
-// Item `index` of a tuple or a list. Throws if there is none.
-const Value& ItemAt(const Value& sequence, size_t index);
-
 }  // namespace mrt

@@ -62,27 +62,27 @@ constexpr std::string_view kOpcodeNames[] = {"OP",
 // A table is a tuple of (key, value) pairs.
 const Value& Field(const Value& table, std::string_view key) {
   for (const Value& pair : table.AsSequence()) {
-    if (ItemAt(pair, 0).AsString() == key) return ItemAt(pair, 1);
+    if (pair.ItemAt(0).AsString() == key) return pair.ItemAt(1);
   }
   Fail(ErrorCode::kInvalidArgument, "a table lacks its ", key);
 }
 
 Instruction ReadInstruction(const Value& triple) {
-  const std::string& name = ItemAt(triple, 0).AsString();
+  const std::string& name = triple.ItemAt(0).AsString();
   const auto* opcode = std::find(kOpcodeNames, std::end(kOpcodeNames), name);
   MRT_REQUIRE(opcode != std::end(kOpcodeNames), kUnsupported,
               "the bytecode has the unknown opcode ", name);
-  const int64_t x = ItemAt(triple, 1).AsInt();
-  const int64_t n = ItemAt(triple, 2).AsInt();
+  const int64_t x = triple.ItemAt(1).AsInt();
+  const int64_t n = triple.ItemAt(2).AsInt();
   MRT_CHECK(std::in_range<int32_t>(x) && std::in_range<int32_t>(n), "an operand is out of range");
   return {static_cast<Opcode>(opcode - kOpcodeNames), static_cast<int32_t>(x),
           static_cast<int32_t>(n)};
 }
 
 OperatorUse ReadOperator(const Value& entry) {
-  const std::string& overload = ItemAt(entry, 1).AsString();
-  OperatorUse use{Concat(ItemAt(entry, 0).AsString(), overload.empty() ? "" : ".", overload)};
-  if (entry.AsSequence().size() > 2) use.argument_count = ItemAt(entry, 2).AsInt();
+  const std::string& overload = entry.ItemAt(1).AsString();
+  OperatorUse use{Concat(entry.ItemAt(0).AsString(), overload.empty() ? "" : ".", overload)};
+  if (entry.AsSequence().size() > 2) use.argument_count = entry.ItemAt(2).AsInt();
   return use;
 }
 
@@ -108,12 +108,12 @@ class LiteProgram final : public Program {
     if (entry.is_none()) return Program::Describe(location);
     // An entry is (handle, tag, kind, frame), and a frame ((class, attribute), tag, inner, method).
     std::string path = "self";
-    for (Value frame = ItemAt(entry, 3); !frame.is_none(); frame = ItemAt(frame, 2)) {
-      const Value& module = ItemAt(frame, 0);
-      if (!module.is_none()) path += "." + ItemAt(module, 1).AsString();
+    for (Value frame = entry.ItemAt(3); !frame.is_none(); frame = frame.ItemAt(2)) {
+      const Value& module = frame.ItemAt(0);
+      if (!module.is_none()) path += "." + module.ItemAt(1).AsString();
     }
     std::vector<std::string> lines = {"in module " + path};
-    if (const auto line = AuthorsLineByTag(archive_, ItemAt(entry, 1).AsInt()))
+    if (const auto line = AuthorsLineByTag(archive_, entry.ItemAt(1).AsInt()))
       lines.push_back("at " + *line);
     return lines;
   }
@@ -143,8 +143,8 @@ class LiteProgram final : public Program {
   }
 
   Code ReadCode(const Value& function) {
-    Code code{.name = ItemAt(function, 0).AsString()};
-    const Value& tables = ItemAt(function, 1);
+    Code code{.name = function.ItemAt(0).AsString()};
+    const Value& tables = function.ItemAt(1);
     for (const Value& item : Entries(tables, "instructions"))
       code.instructions.push_back(ReadInstruction(item));
     for (const Value& item : Entries(tables, "operators"))
@@ -153,11 +153,11 @@ class LiteProgram final : public Program {
     code.constants = Entries(tables, "constants");
     if (function.AsSequence().size() < 3) return code;
 
-    const Value& schema = ItemAt(function, 2);
+    const Value& schema = function.ItemAt(2);
     code.parameters.emplace();
     for (const Value& item : Entries(schema, "arguments"))
       code.parameters->push_back(ReadParameter(item));
-    code.result_type = ReadParameter(ItemAt(Field(schema, "returns"), 0)).type;
+    code.result_type = ReadParameter(Field(schema, "returns").ItemAt(0)).type;
     return code;
   }
 
@@ -169,12 +169,12 @@ class LiteProgram final : public Program {
     const Value functions = archive_.ReadPickle(kHandles, "", nullptr);
     const Value entries = archive_.ReadPickle(kEntries, "", nullptr);
     for (const Value& function : functions.AsTuple()) {
-      if (!function.is(Value::kTuple) || ItemAt(function, 0).AsString() != CodeAt(location).name)
+      if (!function.is(Value::kTuple) || function.ItemAt(0).AsString() != CodeAt(location).name)
         continue;
-      const Value& handles = ItemAt(Field(ItemAt(function, 1), "function_debug_handles"), 0);
-      const int64_t handle = ItemAt(handles, location.position).AsInt();
+      const Value& handles = Field(function.ItemAt(1), "function_debug_handles").ItemAt(0);
+      const int64_t handle = handles.ItemAt(location.position).AsInt();
       for (const Value& entry : entries.AsTuple()) {
-        if (ItemAt(entry, 0).AsInt() == handle) return entry;
+        if (entry.ItemAt(0).AsInt() == handle) return entry;
       }
     }
     return {};

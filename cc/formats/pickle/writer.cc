@@ -102,11 +102,7 @@ class Pickler {
   }
 
   void WriteTensor(const Tensor& tensor) {
-    int64_t span = tensor.numel() == 0 ? 0 : 1;
-    for (int64_t dim = 0; dim < tensor.rank() && span > 0; ++dim)
-      span += (tensor.size(dim) - 1) * tensor.stride(dim);
-    const Bytes bytes(tensor.bytes(), span * tensor.element_size(),
-                      std::make_shared<Tensor>(tensor));
+    const Bytes bytes(tensor.bytes(), tensor.SpanInBytes(), std::make_shared<Tensor>(tensor));
     const bool quantized = IsQuantized(tensor.dtype());
     WriteView(quantized ? "_rebuild_qtensor" : "_rebuild_tensor_v2", bytes, tensor.dtype(),
               tensor.sizes(), tensor.strides());

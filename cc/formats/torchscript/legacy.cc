@@ -74,7 +74,7 @@ class LegacyReader {
   Value WithTensors(const Value& value) {
     MRT_REQUIRE(--values_left_ >= 0, kLimitExceeded, "the model's attributes hold too many values");
     if (value.is(Value::kEnum) && value.AsContainer().type()->name == pickle::kTensorNumber)
-      return ItemAt(tensors_, value.AsEnumValue().AsInt());
+      return tensors_.ItemAt(value.AsEnumValue().AsInt());
     if (!value.is(Value::kList) && !value.is(Value::kTuple) && !value.is(Value::kDict))
       return value;
     std::vector<Value> items;
@@ -101,12 +101,12 @@ class LegacyReader {
     }
     for (const Json& parameter : Field(module, "parameters")) {
       add(parameter, Type::Of(Type::kTensor),
-          ItemAt(tensors_, Integer(Field(parameter, "tensorId"))));
+          tensors_.ItemAt(Integer(Field(parameter, "tensorId"))));
     }
     for (const Json& attribute : Field(module, "attributes")) {
       const int64_t id = Integer(Field(attribute, "id"));  // Negative if __setstate__ sets it.
       add(attribute, Type::Parse(Text(Field(attribute, "type"))),
-          id < 0 ? Value() : WithTensors(ItemAt(attributes_, id)));
+          id < 0 ? Value() : WithTensors(attributes_.ItemAt(id)));
     }
     library_.DefineModule(name, std::move(described),
                           Text(Field(Field(module, "torchscriptArena"), "key")));

@@ -24,6 +24,7 @@ struct Filter {
 
   // With few channels, a piece for each tap would be too short to pay for its pointer. All the taps
   // along x are then read as one, from a copy of the image in which the padding is really there.
+  // Files hold int8 weights that were packed by this rule, so a change needs a new PackedLayout.
   int64_t TapsPerPiece() const;
 
   Sliding sliding;

@@ -50,6 +50,23 @@ void RunDepthwise(Context& context, const PackedConvolution& layer, const Tensor
       });
 }
 
+PackedLayout LayoutFor(const Filter& filter) {
+  return filter.IsDepthwise() ? PackedLayout::kDepthwise : PackedLayout::kPanels;
+}
+
+Ref<Object> RestoreConv2d(int64_t layout, const Dims& sizes, const Tensor& data, const Tensor& bias,
+                          const Dims& stride, const Dims& padding, const Dims& dilation,
+                          int64_t groups, bool channels_last) {
+  MRT_CHECK(sizes.size() == 4 && ElementCount(sizes) > 0,
+            "the weight of a 2-d convolution cannot have shape ", sizes);
+  const Filter filter(sizes, stride, padding, dilation, groups);
+  CheckLayout(layout, LayoutFor(filter));
+  return Object::Wrap("mrt.PackedConvolution",
+                      Make<PackedConvolution>(
+                          filter, PackedWeights::Restore(LayoutFor(filter), sizes, groups, data),
+                          bias, channels_last));
+}
+
 Ref<Object> PackConv2d(Context& context, const Tensor& weight, const std::optional<Tensor>& bias,
                        const std::optional<Tensor>& scale, const Dims& stride, const Dims& padding,
                        const Dims& dilation, int64_t groups) {
@@ -66,11 +83,24 @@ PackedConvolution::PackedConvolution(Context& context, const Filter& filter, con
                                      const std::optional<Tensor>& bias,
                                      const std::optional<Tensor>& scale)
     : filter(filter),
-      weights(PackedWeights::Pack(
-          context, filter.IsDepthwise() ? PackedLayout::kDepthwise : PackedLayout::kPanels, weight,
-          filter.groups, scale)),
+      weights(PackedWeights::Pack(context, LayoutFor(filter), weight, filter.groups, scale)),
       bias(CopyOfVector(context, bias, filter.outputs, "bias")),
       weight_is_channels_last(weight.SuggestedFormat() != MemoryFormat::kRowMajor) {}
+
+PackedConvolution::PackedConvolution(const Filter& filter, PackedWeights weights,
+                                     const Tensor& bias, bool weight_is_channels_last)
+    : filter(filter),
+      weights(std::move(weights)),
+      bias(CheckStored(bias, DType::kFloat32, {filter.outputs})),
+      weight_is_channels_last(weight_is_channels_last) {}
+
+Storable::Saved PackedConvolution::Save() const {
+  const Sliding& sliding = filter.sliding;
+  return {"mrt::restore_conv2d",
+          {static_cast<int>(weights.layout), Box(weights.sizes), weights.data, bias,
+           Box(sliding.stride), Box(sliding.padding), Box(sliding.dilation), filter.groups,
+           weight_is_channels_last}};
+}
 
 Tensor PackedConvolution::Run(Context& context, const Tensor& image,
                               const Epilogue& epilogue) const {
@@ -97,5 +127,11 @@ MRT_OPERATOR(
     "mrt::pack_conv2d(weight: Tensor, bias: Optional[Tensor], scale: Optional[Tensor], "
     "stride: List[int], padding: List[int], dilation: List[int], groups: int) -> Any",
     PackConv2d);
+
+MRT_OPERATOR(
+    "mrt::restore_conv2d(layout: int, sizes: List[int], data: Tensor, bias: Tensor, "
+    "stride: List[int], padding: List[int], dilation: List[int], groups: int, "
+    "channels_last: bool) -> Any",
+    RestoreConv2d);
 
 }  // namespace mrt::ops

@@ -3,14 +3,20 @@
 #include "cc/ops/convolution/filter.h"
 #include "cc/ops/matmul/epilogue.h"
 #include "cc/ops/matmul/packed_weights.h"
+#include "cc/ops/storable.h"
 
 namespace mrt::ops {
 
 // A float32 convolution in one to three dimensions, not transposed.
-struct PackedConvolution final : Native {
+struct PackedConvolution final : Storable {
   // `scale` is a factor on the weights of each output channel.
   PackedConvolution(Context& context, const Filter& filter, const Tensor& weight,
                     const std::optional<Tensor>& bias, const std::optional<Tensor>& scale = {});
+
+  PackedConvolution(const Filter& filter, PackedWeights weights, const Tensor& bias,
+                    bool weight_is_channels_last);
+
+  Saved Save() const override;
 
   // The result is channels-last. The epilogue must be fusable.
   Tensor Run(Context& context, const Tensor& image, const Epilogue& epilogue = {}) const;

@@ -14,12 +14,7 @@ Grid GridOf(const Plane& plane, int operand, DType dtype) {
 
 // By address, since two storages may wrap the same memory of a caller.
 bool MayOverlap(const Tensor& a, const Tensor& b) {
-  const auto end = [](const Tensor& tensor) {
-    int64_t last = 0;
-    for (int64_t dim = 0; dim < tensor.rank(); ++dim)
-      last += (tensor.sizes()[dim] - 1) * tensor.strides()[dim];
-    return tensor.bytes() + (last + 1) * tensor.element_size();
-  };
+  const auto end = [](const Tensor& tensor) { return tensor.bytes() + tensor.SpanInBytes(); };
   return a.numel() > 0 && b.numel() > 0 && a.bytes() < end(b) && b.bytes() < end(a);
 }
 

@@ -112,7 +112,7 @@ class Mapping {
   }
 
   Tensor RunFlat(const Tensor& model) const {
-    Tensor result = context_.EmptyLike(model, result_dtype_);
+    Tensor result = context_.ReuseOrEmptyLike(model, result_dtype_);
     std::byte* const output = result.mutable_bytes();
     const int64_t count = model.numel();
     const int64_t step = std::min(capacity(), count);

@@ -4,6 +4,7 @@ operator_family(
     name = "matmul",
     deps = [
         "//cc/kernels",
+        "//cc/ops:storable",
         "//cc/ops/elementwise",
         "//cc/ops/reduction",
         "//cc/ops/shape",

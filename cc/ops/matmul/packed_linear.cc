@@ -30,6 +30,15 @@ PackedLinear::PackedLinear(Context& context, const Tensor& weight,
   this->bias = CopyOfVector(context, bias, weight.size(0), "bias");
 }
 
+PackedLinear::PackedLinear(PackedWeights weights, const Tensor& bias)
+    : weights(std::move(weights)),
+      bias(CheckStored(bias, DType::kFloat32, {this->weights.sizes[0]})) {}
+
+Storable::Saved PackedLinear::Save() const {
+  return {"mrt::restore_linear",
+          {static_cast<int>(weights.layout), Box(weights.sizes), weights.data, bias}};
+}
+
 Tensor PackedLinear::Run(Context& context, const Tensor& input, const Epilogue& epilogue) const {
   MRT_CHECK(input.dtype() == DType::kFloat32, "a float32 linear layer cannot take ", input);
   const Dims sizes = LinearSizes(input, weights.sizes);
@@ -62,6 +71,16 @@ MRT_OPERATOR("mrt::pack_linear(weight: Tensor, bias: Optional[Tensor]) -> Any",
              [](Context& context, const Tensor& weight, const std::optional<Tensor>& bias) {
                return Object::Wrap("mrt.PackedLinear", Make<PackedLinear>(context, weight, bias));
              });
+
+MRT_OPERATOR(
+    "mrt::restore_linear(layout: int, sizes: List[int], data: Tensor, bias: Tensor) -> Any",
+    [](int64_t layout, const Dims& sizes, const Tensor& data, const Tensor& bias) {
+      CheckLayout(layout, PackedLayout::kPanels);
+      MRT_CHECK(sizes.size() == 2, "a linear layer's weight cannot have shape ", sizes);
+      return Object::Wrap(
+          "mrt.PackedLinear",
+          Make<PackedLinear>(PackedWeights::Restore(PackedLayout::kPanels, sizes, 1, data), bias));
+    });
 
 MRT_OPERATOR(
     "mrt::linear(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "

@@ -14,10 +14,14 @@ using kernels::kPanelWidth;
 
 int64_t DepthOf(const Dims& sizes) { return ElementCount({sizes.begin() + 1, sizes.end()}); }
 
+Dims PanelSizes(const Dims& weight, int64_t groups) {
+  return {groups, kernels::PanelCount(weight[0] / groups), DepthOf(weight), kPanelWidth};
+}
+
 Tensor PackPanels(Context& context, const Tensor& weight, int64_t groups, const float* scales) {
   const int64_t columns = weight.size(0) / groups, depth = DepthOf(weight.sizes());
   const int64_t panels = kernels::PanelCount(columns);
-  Tensor packed = context.Empty(DType::kFloat32, {groups, panels, depth, kPanelWidth});
+  Tensor packed = context.Empty(DType::kFloat32, PanelSizes(weight.sizes(), groups));
   if (packed.numel() == 0) return packed;
 
   const Tensor reordered = MoveDim(weight, 1, -1);
@@ -41,6 +45,17 @@ Tensor PackPanels(Context& context, const Tensor& weight, int64_t groups, const 
 
 }  // namespace
 
+void CheckLayout(int64_t stored, PackedLayout expected) {
+  MRT_REQUIRE(stored == static_cast<int64_t>(expected), kUnsupported, "the weights have layout ",
+              stored, ", where this release of mrt reads layout ", static_cast<int>(expected));
+}
+
+const Tensor& CheckStored(const Tensor& data, DType dtype, const Dims& sizes) {
+  MRT_CHECK(data.dtype() == dtype && data.sizes() == sizes && data.IsContiguous(),
+            "packed weights must be contiguous ", dtype, sizes, ", but are ", data);
+  return data;
+}
+
 Tensor CopyOfVector(Context& context, const std::optional<Tensor>& vector, int64_t count,
                     const char* role) {
   if (!vector) return Full(context, DType::kFloat32, {count}, 0);
@@ -62,6 +77,16 @@ PackedWeights PackedWeights::Pack(Context& context, PackedLayout layout, const T
       Clone(context, Transpose(Flatten(context, weight, 1), 0, 1), MemoryFormat::kRowMajor);
   return {layout, weight.sizes(),
           scale ? Contiguous(context, Mul(context, by_tap, scales)) : by_tap};
+}
+
+PackedWeights PackedWeights::Restore(PackedLayout layout, const Dims& sizes, int64_t groups,
+                                     const Tensor& data) {
+  MRT_CHECK(sizes.size() >= 2 && ElementCount(sizes) >= 0 && sizes[0] <= INT32_MAX,
+            "a weight cannot have shape ", sizes);
+  return {layout, sizes,
+          CheckStored(data, DType::kFloat32,
+                      layout == PackedLayout::kPanels ? PanelSizes(sizes, groups)
+                                                      : Dims{DepthOf(sizes), sizes[0]})};
 }
 
 Tensor PackedWeights::Unpack(Context& context) const {

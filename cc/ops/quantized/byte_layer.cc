@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cc/ops/convolution/depthwise.h"
+#include "cc/ops/define.h"
 #include "cc/ops/engine/copy.h"
 #include "cc/ops/matmul/blocks.h"
 #include "cc/ops/matmul/packed_weights.h"
@@ -18,6 +19,27 @@ int32_t RoundBias(float steps) {
   constexpr double kLimit = 1 << 30, kRounder = 0x1.8p52;
   const double clamped = steps > kLimit ? kLimit : steps > -kLimit ? steps : -kLimit;
   return static_cast<int32_t>(clamped + kRounder - kRounder);
+}
+
+// Between the weight of a transposed convolution and that of a plain one, either way.
+Tensor SwapInputsAndOutputs(Context& context, const Tensor& weight, const Filter& filter) {
+  return Flatten(context, Transpose(Unflatten(weight, 0, {filter.groups, -1}), 1, 2), 0, 1);
+}
+
+Ref<Object> Restore(Context& context, int64_t layout, const Tensor& outline, const Value& panels,
+                    const Value& column_sums, const std::optional<Tensor>& bias, const Dims& stride,
+                    const Dims& padding, const Dims& dilation,
+                    const std::optional<Dims>& output_padding, int64_t groups) {
+  Dims sizes = outline.sizes();
+  if (sizes.size() == 2) sizes.push_back(1);  // A linear layer.
+  const Filter filter(sizes, stride, padding, dilation, groups,
+                      output_padding ? &*output_padding : nullptr);
+  CheckLayout(layout, filter.IsDepthwise() ? PackedLayout::kPlain : PackedLayout::kBytePanels);
+  return Object::Wrap("mrt.ByteLayer",
+                      filter.IsDepthwise()
+                          ? Make<ByteLayer>(context, filter, outline, bias)
+                          : Make<ByteLayer>(context, filter, outline, bias, panels.AsTensor(),
+                                            column_sums.AsTensor()));
 }
 
 }  // namespace
@@ -36,23 +58,47 @@ int64_t ByteLayer::Place(int64_t channel) const {
 
 ByteLayer::ByteLayer(Context& context, const Filter& filter, const Tensor& weight,
                      const std::optional<Tensor>& bias)
-    : filter_(filter),
-      group_columns_(filter.IsDepthwise() ? filter.outputs : filter.outputs / filter.groups),
-      padded_columns_(RoundUp(group_columns_, kPanelWidth)) {
-  MRT_CHECK(weight.numel() > 0, "the weight ", weight, " is empty");
-  const Tensor signed_weight = ToByteDType(context, weight, DType::kQInt8);
-  const Quantizer& quantizer = signed_weight.quantizer();
-  const bool transposed = filter.sliding.transposed;
-  MRT_REQUIRE(
-      quantizer.scheme == Quantizer::kPerTensor ||
-          (quantizer.scheme == Quantizer::kPerChannel && quantizer.axis == (transposed ? 1 : 0)),
-      kUnsupported, "a weight must be quantized per tensor or per output channel");
+    : filter_(filter), given_bias_(bias) {
+  ReadParameters(context, ToByteDType(context, weight, DType::kQInt8));
+  Tensor stored = ViewAsStored(outline_);
+  if (filter.IsDepthwise()) {
+    PackDepthwise(context, stored);
+    return;
+  }
+  PackPanels(context,
+             filter.sliding.transposed ? SwapInputsAndOutputs(context, stored, filter) : stored);
+  outline_ = Tensor(Full(context, DType::kInt8, {}, 0).storage(), DType::kQInt8, weight.sizes(),
+                    Dims(weight.rank(), 0), 0, outline_.attachment());
+}
 
-  const Tensor biases = CopyOfVector(context, bias, filter.outputs, "bias");
+ByteLayer::ByteLayer(Context& context, const Filter& filter, const Tensor& outline,
+                     const std::optional<Tensor>& bias, const Tensor& panels,
+                     const Tensor& column_sums)
+    : filter_(filter), given_bias_(bias) {
+  // First, so that what is allocated for each channel is bounded by the file.
+  MRT_CHECK(outline.dtype() == DType::kQInt8 && outline.numel() <= panels.SpanInBytes(),
+            "the weight ", outline, " cannot be packed into ", panels);
+  ReadParameters(context, outline);
+  weights_ = CheckStored(panels, DType::kInt8, PanelSizes());
+  column_sums_ = CheckStored(column_sums, DType::kInt32, {Place(filter.outputs)});
+}
+
+void ByteLayer::ReadParameters(Context& context, const Tensor& weight) {
+  MRT_CHECK(weight.numel() > 0, "the weight ", weight, " is empty");
+  outline_ = weight;
+  group_columns_ = filter_.IsDepthwise() ? filter_.outputs : filter_.outputs / filter_.groups;
+  padded_columns_ = RoundUp(group_columns_, kPanelWidth);
+  const Quantizer& quantizer = weight.quantizer();
+  const int64_t output_axis = filter_.sliding.transposed ? 1 : 0;
+  MRT_REQUIRE(quantizer.scheme == Quantizer::kPerTensor ||
+                  (quantizer.scheme == Quantizer::kPerChannel && quantizer.axis == output_axis),
+              kUnsupported, "a weight must be quantized per tensor or per output channel");
+
+  const Tensor biases = CopyOfVector(context, given_bias_, filter_.outputs, "bias");
   scales_ = NewPerChannel<float>(context);
   bias_ = NewPerChannel<float>(context);
   zero_points_ = NewPerChannel<int32_t>(context);
-  for (int64_t channel = 0; channel < filter.outputs; ++channel) {
+  for (int64_t channel = 0; channel < filter_.outputs; ++channel) {
     const size_t index = channel % quantizer.scales.size();
     const Affine affine = {quantizer.scales[index], TruncateToInt(quantizer.zero_points[index])};
     affine.Check(DType::kQInt8);
@@ -61,27 +107,51 @@ ByteLayer::ByteLayer(Context& context, const Filter& filter, const Tensor& weigh
     bias_[Place(channel)] = biases.data<float>()[channel];
     is_symmetric_ &= affine.zero_point == 0;
   }
+}
 
-  Tensor stored = ViewAsStored(signed_weight);
-  if (transposed)
-    stored = Flatten(context, Transpose(Unflatten(stored, 0, {filter.groups, -1}), 1, 2), 0, 1);
-  filter.IsDepthwise() ? PackDepthwise(context, stored) : PackPanels(context, stored);
+Dims ByteLayer::PanelSizes() const {
+  const int64_t pieces = outline_.numel() / filter_.outputs / PieceDepth();
+  return {filter_.groups, padded_columns_ / kPanelWidth, pieces * kernels::ByteSteps(PieceDepth()),
+          kPanelWidth, kernels::kBytesPerStep};
 }
 
 void ByteLayer::PackPanels(Context& context, const Tensor& weight) {
   const Tensor columns = Contiguous(context, MoveDim(weight, 1, -1));
-  const int64_t depth = weight.size(1) * filter_.TapsPerPiece();
-  const int64_t pieces = weight.numel() / weight.size(0) / depth;
-  weights_ = context.Empty(
-      DType::kInt8, {filter_.groups, padded_columns_ / kPanelWidth,
-                     pieces * kernels::ByteSteps(depth), kPanelWidth, kernels::kBytesPerStep});
-  column_sums_ = NewPerChannel<int32_t>(context);
+  const int64_t depth = PieceDepth(), pieces = weight.numel() / filter_.outputs / depth;
+  weights_ = context.Empty(DType::kInt8, PanelSizes());
+  column_sums_ = Full(context, DType::kInt32, {Place(filter_.outputs)}, 0);
   for (int64_t group = 0; group < filter_.groups; ++group) {
     kernels::PackByteColumns(columns.data<int8_t>() + group * group_columns_ * pieces * depth,
                              group_columns_, pieces, depth,
                              weights_.mutable_data<int8_t>() + group * weights_.stride(0),
-                             column_sums_.data() + group * padded_columns_);
+                             column_sums_.mutable_data<int32_t>() + group * padded_columns_);
   }
+}
+
+Tensor ByteLayer::Unpack(Context& context) const {
+  if (filter_.IsDepthwise()) return Clone(context, outline_);
+  const int64_t padded_depth = RoundUp(PieceDepth(), kernels::kBytesPerStep);
+  const Tensor padded = Reshape(context, Transpose(weights_, 2, 3),
+                                {filter_.groups, padded_columns_, -1, padded_depth});
+  Dims sizes = {filter_.outputs};
+  sizes.append(outline_.sizes().begin() + 2, outline_.sizes().end());
+  sizes.push_back(filter_.inputs / filter_.groups);
+  Tensor stored = MoveDim(
+      Reshape(context, Narrow(Narrow(padded, 1, 0, group_columns_), 3, 0, PieceDepth()), sizes), -1,
+      1);
+  if (filter_.sliding.transposed) stored = SwapInputsAndOutputs(context, stored, filter_);
+  return Reinterpreted(Clone(context, stored, MemoryFormat::kRowMajor), DType::kQInt8,
+                       outline_.attachment());
+}
+
+Storable::Saved ByteLayer::Save() const {
+  const Sliding& sliding = filter_.sliding;
+  const bool plain = filter_.IsDepthwise();
+  return {"mrt::restore_byte_layer",
+          {static_cast<int>(plain ? PackedLayout::kPlain : PackedLayout::kBytePanels), outline_,
+           plain ? Tensor() : weights_, column_sums_, Box(given_bias_), Box(sliding.stride),
+           Box(sliding.padding), Box(sliding.dilation),
+           sliding.transposed ? Box(sliding.trailing) : Value(), filter_.groups}};
 }
 
 void ByteLayer::PackDepthwise(Context& context, const Tensor& weight) {
@@ -114,7 +184,7 @@ void ByteLayer::Multiply(Context& context, const Tensor& image, const kernels::W
                        .input_zero_point = zero_point,
                        .panels = weights_.data<int8_t>() + place * steps * kernels::kBytesPerStep,
                        .columns = block.columns,
-                       .column_sums = column_sums_.data() + place,
+                       .column_sums = column_sums_.data<int32_t>() + place,
                        .weight_zero_points = is_symmetric_ ? nullptr : zero_points_.data() + place,
                        .row_sums = row_sums[worker],
                        .scales = result.scales + place,
@@ -172,5 +242,11 @@ Tensor ByteLayer::RunToFloat(Context& context, const Tensor& image) const {
            {.scales = scales.data(), .floats = output.mutable_data<float>()});
   return output;
 }
+
+MRT_OPERATOR(
+    "mrt::restore_byte_layer(layout: int, outline: Tensor, panels: Optional[Tensor], "
+    "column_sums: Optional[Tensor], bias: Optional[Tensor], stride: List[int], padding: List[int], "
+    "dilation: List[int], output_padding: Optional[List[int]], groups: int) -> Any",
+    Restore);
 
 }  // namespace mrt::ops

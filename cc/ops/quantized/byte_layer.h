@@ -5,15 +5,25 @@
 #include "cc/kernels/byte_gemm.h"
 #include "cc/ops/convolution/filter.h"
 #include "cc/ops/quantized/affine/affine.h"
+#include "cc/ops/storable.h"
 
 namespace mrt::ops {
 
 // A convolution with 8-bit weights, on integer kernels. A linear layer is one with a single tap.
-class ByteLayer final : public Native {
+class ByteLayer final : public Storable {
  public:
   // The weight is shaped as the filter says, and quantized per tensor or per output channel.
   ByteLayer(Context& context, const Filter& filter, const Tensor& weight,
             const std::optional<Tensor>& bias);
+
+  // From what Save gives.
+  ByteLayer(Context& context, const Filter& filter, const Tensor& outline,
+            const std::optional<Tensor>& bias, const Tensor& panels, const Tensor& column_sums);
+
+  Saved Save() const override;
+
+  // The weight that was packed, as qint8.
+  Tensor Unpack(Context& context) const;
 
   const Filter& filter() const { return filter_; }
 
@@ -31,6 +41,11 @@ class ByteLayer final : public Native {
   PerChannel<T> NewPerChannel(Context& context) const;
   int64_t Place(int64_t channel) const;
 
+  // Takes all from the weight but its elements.
+  void ReadParameters(Context& context, const Tensor& weight);
+
+  int64_t PieceDepth() const { return filter_.inputs / filter_.groups * filter_.TapsPerPiece(); }
+  Dims PanelSizes() const;
   void PackPanels(Context& context, const Tensor& weight);
   void PackDepthwise(Context& context, const Tensor& weight);
 
@@ -41,11 +56,14 @@ class ByteLayer final : public Native {
   Filter filter_;
   int64_t group_columns_;  // A depthwise filter counts as one group.
   int64_t padded_columns_;
+  // The weight's shape and quantizer. Only a depthwise filter, which is small, keeps the elements.
+  Tensor outline_;
+  std::optional<Tensor> given_bias_;
   Tensor weights_;  // int8 [groups, panels, steps, 16, 4], or for depthwise int16 [taps, outputs].
   PerChannel<float> scales_;
   PerChannel<float> bias_;
   PerChannel<int32_t> zero_points_;
-  PerChannel<int32_t> column_sums_;
+  Tensor column_sums_;  // int32, placed likewise.
   bool is_symmetric_ = true;
 };
 

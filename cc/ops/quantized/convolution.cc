@@ -1,6 +1,6 @@
-// Quantized convolutions. A packed object's slots are its state in the newest of three forms:
-// (3, [rank, stride..., padding..., dilation..., output padding..., groups, flags], [None, weight,
-// bias]). There is no class for one dimension, which is two with a height of 1.
+// Quantized convolutions. A packed object's one slot is the bias. The newest of its state's three
+// forms is (3, [rank, stride..., padding..., dilation..., output padding..., groups, flags], [None,
+// weight, bias]). There is no class for one dimension, which is two with a height of 1.
 #include "cc/ops/define.h"
 #include "cc/ops/engine/copy.h"
 #include "cc/ops/quantized/byte_layer.h"
@@ -29,12 +29,6 @@ Dims IntsOf(Context& context, const Tensor& tensor) {
   return {ints.data<int64_t>(), ints.data<int64_t>() + ints.numel()};
 }
 
-const Value& ItemAt(const Value& sequence, size_t index) {
-  MRT_CHECK(index < sequence.AsSequence().size(),
-            "the state of a quantized convolution is incomplete");
-  return sequence.AsSequence()[index];
-}
-
 State WithSettings(const Value& weight, const Value& bias, const Dims& settings) {
   const int64_t rank = settings.empty() ? 0 : settings[0];
   MRT_CHECK((rank == 2 || rank == 3) && std::ssize(settings) == 4 * rank + 3, "the settings ",
@@ -53,48 +47,40 @@ State WithSettings(const Value& weight, const Value& bias, const Dims& settings)
 }
 
 State State::Parse(Context& context, const Value& state) {
-  const Value& first = ItemAt(state, 0);
+  const Value& first = state.ItemAt(0);
   if (first.is(Value::kInt)) {
     MRT_REQUIRE(first.AsInt() == kStateVersion, kUnsupported, "quantized convolutions of version ",
                 first, " are unknown");
-    const Value& tensors = ItemAt(state, 2);
-    return WithSettings(ItemAt(tensors, 1), ItemAt(tensors, 2), ItemAt(state, 1).AsInts());
+    const Value& tensors = state.ItemAt(2);
+    return WithSettings(tensors.ItemAt(1), tensors.ItemAt(2), state.ItemAt(1).AsInts());
   }
   if (first.is(Value::kString)) {
     MRT_REQUIRE(first.AsString() == "2", kUnsupported, "quantized convolutions of version ", first,
                 " are unknown");
-    const Value& tensors = ItemAt(state, 1);
-    return WithSettings(ItemAt(tensors, 1), ItemAt(ItemAt(state, 2), 0),
-                        IntsOf(context, ItemAt(tensors, 0).AsTensor()));
+    const Value& tensors = state.ItemAt(1);
+    return WithSettings(tensors.ItemAt(1), state.ItemAt(2).ItemAt(0),
+                        IntsOf(context, tensors.ItemAt(0).AsTensor()));
   }
   const auto list = [&](size_t index) {
     Dims items;
-    for (const Value& item : ItemAt(state, index).AsSequence())
+    for (const Value& item : state.ItemAt(index).AsSequence())
       items.push_back(Item(item.AsTensor()).ToInt());
     return items;
   };
   return {first.AsTensor(),
-          Unbox<std::optional<Tensor>>::From(ItemAt(state, 1)),
+          Unbox<std::optional<Tensor>>::From(state.ItemAt(1)),
           list(2),
           list(3),
           list(4),
           {0},
-          Item(ItemAt(state, 5).AsTensor()).ToInt(),
+          Item(state.ItemAt(5).AsTensor()).ToInt(),
           false};
 }
 
 void State::Install(Context& context, Object& object) const {
   const Filter filter(weight.sizes(), stride, padding, dilation, groups,
                       transposed ? &output_padding : nullptr);
-  const Sliding& sliding = filter.sliding;
-  Dims settings = {sliding.rank()};
-  for (const Dims* list : {&sliding.stride, &sliding.padding, &sliding.dilation, &sliding.trailing})
-    settings.append(list->begin(), list->end());
-  settings.push_back(groups);
-  settings.push_back(transposed ? 1 : 0);
-  object.SetSlot(0, kStateVersion);
-  object.SetSlot(1, Value::NewIntList(settings));
-  object.SetSlot(2, Value::NewList({Value(), weight, Box(bias)}));
+  object.SetSlot(0, Box(bias));
   object.native = Make<ByteLayer>(context, filter, weight, bias);
 }
 
@@ -145,9 +131,9 @@ Ref<Object> PrepackTransposed(Context& context, const Tensor& weight,
 }
 
 template <bool kOneDimension>
-std::tuple<Tensor, Value> Unpack(const Object& packed) {
-  const Tensor& weight = ItemAt(packed.slot(2), 1).AsTensor();
-  return {kOneDimension ? WithHeight(weight, false) : weight, ItemAt(packed.slot(2), 2)};
+std::tuple<Tensor, Value> Unpack(Context& context, const Object& packed) {
+  const Tensor weight = packed.native_as<ByteLayer>().Unpack(context);
+  return {kOneDimension ? WithHeight(weight, false) : weight, packed.slot(0)};
 }
 
 template <bool kOneDimension, bool kRelu>

@@ -1,3 +1,4 @@
+// Quantized linear layers. A packed object's one slot is the bias.
 #include "cc/ops/quantized/linear.h"
 
 #include "cc/ops/define.h"
@@ -26,14 +27,19 @@ void SetState(Context& context, Object& self, const Value& state) {
   const auto bias = Unbox<std::optional<Tensor>>::From(items[1]);
   MRT_CHECK(weight.rank() == 2, "the weight of a linear layer must be a matrix, but is ", weight);
   if (!IsQuantized(weight.dtype())) weight = RoundedToHalf(context, weight);
-  self.SetSlot(0, weight);
-  self.SetSlot(1, items[1]);
+  self.SetSlot(0, items[1]);
   if (IsQuantized(weight.dtype())) {
     self.native = Make<ByteLayer>(
         context, Filter({weight.size(0), weight.size(1), 1}, {1}, {0}, {1}, 1), weight, bias);
   } else {
     self.native = Make<PackedLinear>(context, weight, bias);
   }
+}
+
+std::tuple<Tensor, Value> Unpack(Context& context, const Object& packed) {
+  const auto* half = dynamic_cast<const PackedLinear*>(packed.native.get());
+  return {half ? half->weights.Unpack(context) : packed.native_as<ByteLayer>().Unpack(context),
+          packed.slot(0)};
 }
 
 // Runs a layer on the input's rows, as the pixels of an image.
@@ -79,8 +85,7 @@ Ref<Object> PrepackLinear(Context& context, const Tensor& weight,
 MRT_OPERATOR("quantized::LinearPackedParamsBase.__setstate__(self: Any!, state: Any^) -> ()",
              SetState);
 MRT_OPERATOR("quantized::linear_prepack{,_fp16}", PrepackLinear);
-MRT_OPERATOR("quantized::linear_unpack{,_fp16}",
-             [](const Object& packed) { return std::tuple(packed.slot(0), packed.slot(1)); });
+MRT_OPERATOR("quantized::linear_unpack{,_fp16}", Unpack);
 MRT_OPERATOR("quantized::linear", StaticLinear<false>);
 MRT_OPERATOR("quantized::linear_relu", StaticLinear<true>);
 MRT_OPERATOR("quantized::linear_dynamic", DynamicLinearOperator<false, Ignored>);

@@ -72,6 +72,7 @@ TEST(QuantizedConvolution, IsTheRoundedRealConvolution) {
     const Value real = CallOperator("aten::conv2d", {Real(input), Real(weight), bias, Ints({2, 1}),
                                                      Ints({1}), Ints({1}), groups});
     EXPECT_TRUE(IsRounded(CallOperator("quantized::conv2d.new", {input, packed, 0.05, 100}), real));
+    EXPECT_TRUE(Matches(CallOperator("quantized::conv2d_unpack", {packed}).ItemAt(0), weight));
     EXPECT_TRUE(IsRounded(
         CallOperator("quantized::conv2d_relu.new",
                      {ToByteDType(TestContext(), input, DType::kQInt8), packed, 0.05, -20}),
@@ -110,11 +111,14 @@ TEST(QuantizedConvolution, ReadsEveryVersionOfItsState) {
         Value::NewTuple({3, Ints(settings), Value::NewList({{}, weight, {}})})}) {
     const Value packed = Object::Wrap("packed", nullptr);
     CallOperator("quantized::Conv2dPackedParamsBase.__setstate__", {packed, state});
-    EXPECT_EQ(packed.AsObject().slot(1).AsInts(), settings);
+    EXPECT_EQ(CallOperator("quantized::conv2d_stride", {packed}).AsInts(), (Dims{2, 1}));
+    EXPECT_EQ(CallOperator("quantized::conv2d_padding", {packed}).AsInts(), (Dims{0, 1}));
+    EXPECT_EQ(CallOperator("quantized::conv2d_dilation", {packed}).AsInts(), (Dims{1, 1}));
+    EXPECT_EQ(CallOperator("quantized::conv2d_groups", {packed}).AsInt(), 2);
   }
   EXPECT_ERROR(CallOperator("quantized::Conv2dPackedParamsBase.__setstate__",
                             {Object::Wrap("packed", nullptr), Value::NewTuple({3})}),
-               kInvalidArgument, "incomplete");
+               kInvalidArgument, "has no item");
 }
 
 TEST(QuantizedLinear, StaticDynamicAndHalf) {

@@ -1,5 +1,6 @@
 // Recurrent layers with quantized weights and float32 activations. A CellParamsBase object's slots
-// are its state: (kind, tensors, floats, ints, linear layers).
+// are the linear layers for the input and for the hidden state, which hold the biases too. Its
+// saved state is (kind, tensors, floats, ints, linear layers).
 #include "cc/ops/define.h"
 #include "cc/ops/nn/recurrence.h"
 #include "cc/ops/quantized/affine/affine.h"
@@ -7,15 +8,6 @@
 
 namespace mrt::ops {
 namespace {
-
-// Two LinearPackedParamsBase objects, which hold the biases too.
-struct CellWeights final : Native {
-  CellWeights(Value from_input, Value from_hidden)
-      : from_input(std::move(from_input)), from_hidden(std::move(from_hidden)) {}
-
-  Value from_input;
-  Value from_hidden;
-};
 
 Cell CellOf(Context& context, const Object& from_input, const Object& from_hidden) {
   return {[&](const Tensor& rows) { return DynamicLinear(context, rows, from_input); },
@@ -39,11 +31,10 @@ void SetState(Context& context, Object& self, const Value& state) {
   const std::vector<Value>& items = state.AsTuple();
   MRT_CHECK(items.size() == 5, "the state of a quantized recurrent cell has 5 items, not ",
             items.size());
-  for (size_t i = 0; i < items.size(); ++i) self.SetSlot(i, items[i]);
+
   const std::string& kind = items[0].AsString();
   if (kind == "quantized") {
-    self.native =
-        Make<CellWeights>(PackOldWeight(context, items, 0), PackOldWeight(context, items, 1));
+    for (const size_t i : {0, 1}) self.SetSlot(i, PackOldWeight(context, items, i));
     return;
   }
   MRT_REQUIRE(kind == "quantized_dynamic" || kind == "quantized_fp16", kUnsupported,
@@ -51,7 +42,7 @@ void SetState(Context& context, Object& self, const Value& state) {
   const std::vector<Value>& layers = items[4].AsSequence();
   MRT_CHECK(layers.size() == 2, "a quantized recurrent cell has 2 linear layers, not ",
             layers.size());
-  self.native = Make<CellWeights>(layers[0], layers[1]);
+  for (const size_t i : {0, 1}) self.SetSlot(i, layers[i]);
 }
 
 Ref<Object> NewCell(Context& context, const char* kind, std::vector<Value> tensors,
@@ -68,8 +59,8 @@ auto Recur(Context& context, const Tensor& input, const Value& hx, const List& p
            const RecurrentOptions& options) {
   std::vector<Cell> cells;
   for (const Value& item : parameters.items()) {
-    const auto& weights = item.AsObject().native_as<CellWeights>();
-    cells.push_back(CellOf(context, weights.from_input.AsObject(), weights.from_hidden.AsObject()));
+    const Object& cell = item.AsObject();
+    cells.push_back(CellOf(context, cell.slot(0).AsObject(), cell.slot(1).AsObject()));
   }
   const auto [output, state] =
       RunRecurrence(context, kKind, cells, input, StateFrom(kKind, hx), options);

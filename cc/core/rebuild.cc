@@ -1,4 +1,4 @@
-#include "cc/runtime/rebuild.h"
+#include "cc/core/rebuild.h"
 
 namespace mrt {
 
