@@ -10,6 +10,7 @@ cc_binary(
         "//benchmarks/kernels",
         "//cc/ops:all_operators",
         "//cc/runtime",
+        "//cc/runtime/linked:all_parts",
         "@google_benchmark",
     ],
 )

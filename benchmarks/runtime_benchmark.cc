@@ -5,8 +5,8 @@
 #include <cstring>
 #include <filesystem>
 
-#include "cc/runtime/formats.h"
 #include "cc/runtime/session.h"
+#include "cc/runtime/value_files.h"
 
 namespace mrt {
 namespace {

@@ -1,6 +1,6 @@
 load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
-load("//cc/ops:operators.bzl", "operator_library")
 load(":library.bzl", "mrt_shared_library")
+load(":selection.bzl", "mrt_selection")
 
 exports_files([
     "mrt.h",
@@ -14,12 +14,13 @@ cc_library(
     visibility = ["//visibility:public"],
 )
 
-# All but the operator table: link it with one operator_library.
+# All but the operators and formats: link it with one selection.
 cc_library(
     name = "implementation",
     srcs = [
         "boundary.cc",
         "boundary.h",
+        "conversion.cc",
         "handles.h",
         "model.cc",
         "observer.cc",
@@ -38,6 +39,22 @@ cc_library(
     alwayslink = True,
 )
 
+cc_library(
+    name = "everything",
+    visibility = ["//visibility:public"],
+    deps = [
+        "//cc/ops:all_operators",
+        "//cc/runtime/linked:all_parts",
+    ],
+)
+
+# An mrt_selection, which every product follows. `--selection` is short for this flag.
+label_flag(
+    name = "selection",
+    build_setting_default = ":everything",
+    visibility = ["//visibility:public"],
+)
+
 # For linking mrt into a program statically.
 cc_library(
     name = "mrt",
@@ -45,24 +62,21 @@ cc_library(
     deps = [
         ":header",
         ":implementation",
-        "//cc/ops:all_operators",
+        ":selection",
     ],
 )
 
 mrt_shared_library(
     name = "libmrt.so",
-    operators = "//cc/ops:all_operators",
+    operators = ":selection",
     visibility = ["//visibility:public"],
 )
 
 # For library_test: a selective build.
-operator_library(
+mrt_selection(
     name = "few_operators",
     testonly = True,
-    operators = [
-        "aten::relu",
-        "aten::relu_",
-    ],
+    operator_lists = ["//testdata:selection/relu.yaml"],
 )
 
 mrt_shared_library(

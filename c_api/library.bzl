@@ -7,7 +7,7 @@ def mrt_shared_library(name, operators, **kwargs):
 
     Args:
       name: the file's name, such as libmrt.so.
-      operators: an operator_library.
+      operators: an mrt_selection.
       **kwargs: attributes for the cc_binary.
     """
     exports = Label("//c_api:mrt.lds")

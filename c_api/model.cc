@@ -1,6 +1,5 @@
 #include "c_api/handles.h"
 #include "cc/ir/printer.h"
-#include "cc/runtime/formats.h"
 #include "cc/runtime/inspect.h"
 
 namespace mrt::c_api {
@@ -74,6 +73,10 @@ mrt_status mrt_model_extra_file(const mrt_model* model, const char* name, const 
     *Need(data) = found->second.data();
     *Need(size) = found->second.size();
   });
+}
+
+mrt_status mrt_model_metadata(const mrt_model* model, mrt_value** metadata) {
+  return CreateValue(metadata, [&] { return DescribeMetadata(Open(model).model->facts()); });
 }
 
 mrt_status mrt_inspect(const mrt_source* source, const mrt_options* options,

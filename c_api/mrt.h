@@ -41,11 +41,12 @@ extern "C" {
 #define MRT_ENUM(name) enum name
 #endif
 
-typedef struct mrt_source mrt_source;   /* The bytes of a file. */
-typedef struct mrt_options mrt_options; /* How to load a model. */
-typedef struct mrt_model mrt_model;     /* Code and weights, which sessions share. */
-typedef struct mrt_session mrt_session; /* A model's state, working memory and threads. */
-typedef struct mrt_value mrt_value;     /* An argument or a result. */
+typedef struct mrt_source mrt_source;         /* The bytes of a file. */
+typedef struct mrt_options mrt_options;       /* How to load a model. */
+typedef struct mrt_model mrt_model;           /* Code and weights, which sessions share. */
+typedef struct mrt_session mrt_session;       /* A model's state, working memory and threads. */
+typedef struct mrt_value mrt_value;           /* An argument or a result. */
+typedef struct mrt_conversion mrt_conversion; /* How to write a model. */
 
 /* ---- Versions and errors ----------------------------------------------------------------------
  */
@@ -277,6 +278,10 @@ MRT_API mrt_status mrt_options_set_copy(mrt_options* options, bool copy);
 /* Runs the TorchScript source in a file that has bytecode too. Off by default. */
 MRT_API mrt_status mrt_options_set_prefer_source(mrt_options* options, bool prefer);
 
+/* Reads the whole file at load, and refuses it unless the checksums of its weights match. Only .mrt
+ * files and zip archives have any. Off by default. */
+MRT_API mrt_status mrt_options_set_verify_checksums(mrt_options* options, bool verify);
+
 /* Switches an optimisation, or "all", on or off. All are on by default, and results differ only by
  * rounding. The error for an unknown name lists the names. */
 MRT_API mrt_status mrt_options_set_pass(mrt_options* options, const char* name, bool enabled);
@@ -332,6 +337,9 @@ MRT_API mrt_status mrt_model_print_method(const mrt_model* model, const char* me
 MRT_API mrt_status mrt_model_extra_file(const mrt_model* model, const char* name, const void** data,
                                         size_t* size);
 
+/* A dict of strings: what was set when the model was converted or dumped. */
+MRT_API mrt_status mrt_model_metadata(const mrt_model* model, mrt_value** metadata);
+
 /* Describes a model file without building its objects or running its code. `options` may be NULL.
  * The dict has:
  *   "format", "size", "bytecode_version" (or None), "operator_version", "class" (of the root)
@@ -340,9 +348,57 @@ MRT_API mrt_status mrt_model_extra_file(const mrt_model* model, const char* name
  *   "operators"    dicts of "name", "argument_count" (None if not recorded) and "argument_types"
  *   "types", "classes"                      that the code names, and that the objects have
  *   "missing_operators", "missing_classes"  that this build lacks, in live and dead code alike
- *   "extra_files"  a dict of strings */
+ *   "extra_files", "metadata"  dicts of strings
+ *   "format_version"  or None, if the container has no version of its own
+ *   "warnings"        strings, on what loads but may not be understood in full
+ *   "graph"           the named inputs and outputs of a format that has them, or None */
 MRT_API mrt_status mrt_inspect(const mrt_source* source, const mrt_options* options,
                                mrt_value** description);
+
+/* ---- Conversion -------------------------------------------------------------------------------
+ */
+
+typedef MRT_ENUM(mrt_model_format){
+    MRT_MODEL_FORMAT_MRT = 0, /* Compiled, with packed weights. It runs on every CPU. */
+    MRT_MODEL_FORMAT_MGE = 1  /* A MegEngine graph. */
+} mrt_model_format;
+
+MRT_API mrt_status mrt_conversion_new(mrt_model_format format, mrt_conversion** conversion);
+MRT_API void mrt_conversion_release(mrt_conversion* conversion);
+
+/* What a model runs without. All is kept by default, as far as the format has a place for it. */
+typedef MRT_ENUM(mrt_detail){MRT_DETAIL_SOURCE_LOCATIONS = 0, MRT_DETAIL_OPERATOR_NAMES = 1,
+                             MRT_DETAIL_VARIABLE_NAMES = 2, MRT_DETAIL_WEIGHT_NAMES = 3} mrt_detail;
+MRT_API mrt_status mrt_conversion_set_keep(mrt_conversion* conversion, mrt_detail detail,
+                                           bool keep);
+
+/* Adds to the model's own metadata, or replaces an item of it. */
+MRT_API mrt_status mrt_conversion_set_metadata(mrt_conversion* conversion, const char* key,
+                                               const char* value);
+
+/* For MRT_MODEL_FORMAT_MGE: the arguments of `forward` to fix the graph for, and a further name for
+ * one of its outputs. */
+MRT_API mrt_status mrt_conversion_set_example_inputs(mrt_conversion* conversion,
+                                                     mrt_value* const* arguments, size_t count);
+MRT_API mrt_status mrt_conversion_add_output_alias(mrt_conversion* conversion, const char* alias,
+                                                   const char* output);
+
+/* Says how far a stage, such as "compiling" or "writing", has come. An error ends the conversion.
+ */
+typedef mrt_status (*mrt_progress_callback)(void* user_data, const char* stage, int64_t done,
+                                            int64_t total);
+
+/* `user_data` is borrowed until the conversion is released. */
+MRT_API mrt_status mrt_conversion_set_progress(mrt_conversion* conversion,
+                                               mrt_progress_callback progress,
+                                               mrt_release_callback release, void* user_data);
+
+/* Loads a model with `options`, and writes it to `path`. If this fails, an older file there stays
+ * whole. The report is a dict with "format", "size" in bytes and "operator_count". `options`,
+ * `conversion` (for a .mrt file) and `report` may each be NULL. */
+MRT_API mrt_status mrt_convert(const mrt_source* source, const mrt_options* options,
+                               const mrt_conversion* conversion, const char* path,
+                               mrt_value** report);
 
 /* ---- Sessions ---------------------------------------------------------------------------------
  */

@@ -94,6 +94,10 @@ mrt_status mrt_options_set_prefer_source(mrt_options* options, bool prefer) {
   return Guard([&] { Open(options).load.prefer_source = prefer; });
 }
 
+mrt_status mrt_options_set_verify_checksums(mrt_options* options, bool verify) {
+  return Guard([&] { Open(options).load.verify_checksums = verify; });
+}
+
 mrt_status mrt_options_set_pass(mrt_options* options, const char* name, bool enabled) {
   return Guard([&] { Open(options).load.passes.Set(Need(name), enabled); });
 }

@@ -3,7 +3,7 @@
 
 #include "c_api/boundary.h"
 #include "cc/base/limits.h"
-#include "cc/runtime/formats.h"
+#include "cc/runtime/parts.h"
 
 namespace mrt::c_api {
 namespace {
@@ -75,23 +75,26 @@ mrt_status mrt_source_read(mrt_read_callback read, void* user_data, size_t size_
 void mrt_source_release(mrt_source* source) { Release(source); }
 
 mrt_status mrt_value_load(const mrt_source* source, mrt_value** value) {
-  return CreateValue(value, [&] { return LoadValue(Open(source).bytes); });
+  return CreateValue(
+      value, [&] { return RequirePart(&Parts::load_value, "value_files")(Open(source).bytes); });
 }
 
 mrt_status mrt_value_save(const mrt_value* value, mrt_value_format format, const char* path) {
   return Guard([&] {
-    WriteFile(Need(path),
-              [&](ByteSink sink) { SaveValue(Open(value).value, FormatOf(format), sink); });
+    WriteFile(Need(path), [&](ByteSink sink) {
+      RequirePart(&Parts::save_value, "value_files")(Open(value).value, FormatOf(format), sink);
+    });
   });
 }
 
 mrt_status mrt_value_write(const mrt_value* value, mrt_value_format format,
                            mrt_write_callback write, void* user_data) {
   return Guard([&] {
-    SaveValue(Open(value).value, FormatOf(format), [&](std::string_view bytes) {
-      CallUser("the write callback",
-               [&] { return Need(write)(user_data, bytes.data(), bytes.size()); });
-    });
+    RequirePart(&Parts::save_value, "value_files")(
+        Open(value).value, FormatOf(format), [&](std::string_view bytes) {
+          CallUser("the write callback",
+                   [&] { return Need(write)(user_data, bytes.data(), bytes.size()); });
+        });
   });
 }
 

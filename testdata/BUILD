@@ -15,3 +15,5 @@ filegroup(
         exclude = ["models/*.py"],
     ),
 )
+
+exports_files(glob(["selection/*"]))

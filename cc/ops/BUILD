@@ -71,6 +71,12 @@ cc_library(
     deps = ["//cc/ops/" + family for family in FAMILIES],
 )
 
+alias(
+    name = "no_families",
+    actual = ":define",
+    visibility = ["//tools/selection:__pkg__"],
+)
+
 operator_library(
     name = "all_operators",
     visibility = ["//visibility:public"],

@@ -47,31 +47,36 @@ def operator_family(name, deps = [], test_deps = [], copts = []):
             deps = test_deps + [name, "//cc/testing:operators"],
         )
 
-def operator_library(name, operators = [], **kwargs):
+def operator_library(name, choice = None, all_signatures = True, implemented = True, **kwargs):
     """Defines LinkedOperators(). A program links exactly one such library.
 
     Args:
       name: the library's name.
-      operators: the names to keep, each with all its overloads. Empty means all.
-      **kwargs: attributes for the cc_library.
+      choice: the operators to keep, as tools/selection/choose.py prints them. By default, all.
+      all_signatures: whether to keep the signatures of the others.
+      implemented: if false, the table has signatures alone, and no operator is even compiled.
+      **kwargs: common attributes, such as `visibility`.
     """
-    sources = [Label("//cc/ops/%s:sources" % family) for family in FAMILIES]
+    sources = [Label("//cc/ops:signatures.txt")]
+    sources += [Label("//cc/ops/%s:sources" % family) for family in FAMILIES]
     script = Label("//tools/generate:operator_table.py")
     python = Label("@python//:bin/python3")
+    words = ["$(locations %s)" % file for file in [python, script] + sources]
+    if choice or not implemented:
+        words.append("--choice " + ("$(location %s)" % choice if choice else "/dev/null"))
+    if not all_signatures:
+        words.append("--drop-signatures")
     native.genrule(
         name = name + "_table",
-        srcs = [Label("//cc/ops:signatures.txt")] + sources,
+        srcs = sources + ([choice] if choice else []),
         outs = [name + "_table.cc"],
-        cmd = "$(location %s) $(location %s) $(SRCS) %s >$@" % (
-            python,
-            script,
-            " ".join(["--select"] + operators) if operators else "",
-        ),
+        cmd = " ".join(words) + " >$@",
         tools = [python, script],
+        **kwargs
     )
     cc_library(
         name = name,
         srcs = [name + "_table.cc"],
-        deps = [Label("//cc/ops:families")],
+        deps = [Label("//cc/ops:families" if implemented else "//cc/ops:no_families")],
         **kwargs
     )

@@ -33,6 +33,12 @@ bool Mutability::NoteAssignment(const Value& object, uint32_t slot) {
   return true;
 }
 
+void Mutability::NoteChanging(const Value& value) {
+  writes_[value.is(Value::kTensor) ? value.AsTensor().storage().get() : value.identity()] =
+      kAllWrites;
+  noted_.push_back(value);
+}
+
 bool Mutability::IsAssigned(const Object& object, uint32_t slot) const {
   const auto found = writes_.find(&object);
   return assigned_.contains({&object, slot}) ||

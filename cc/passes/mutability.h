@@ -23,6 +23,9 @@ class Mutability {
   bool NoteWrites(const Value& value, Writes writes);
   bool NoteAssignment(const Value& object, uint32_t slot);
 
+  // For a verdict that is known already: the storage of this tensor, or this container itself.
+  void NoteChanging(const Value& value);
+
   bool IsAssigned(const Object& object, uint32_t slot) const;
 
   // Whether nothing that can be reached from the value ever changes.

@@ -1,6 +1,7 @@
 #include "cc/passes/pipeline.h"
 
 #include <algorithm>
+#include <array>
 
 #include "cc/ir/verifier.h"
 
@@ -19,6 +20,13 @@ constexpr Pass kPasses[] = {
     {"chain", ChainConvolutions},
 };
 
+// Apart from the table, so that a build without passes can still name them.
+constexpr auto kNames = [] {
+  std::array<std::string_view, 1 + std::size(kPasses)> names = {"freeze"};
+  for (size_t i = 1; i < names.size(); ++i) names[i] = kPasses[i - 1].name;
+  return names;
+}();
+
 uint32_t Bits(std::string_view name) {
   if (name == "all") return UINT32_MAX;
   const std::vector<std::string_view> names = PassSet::Names();
@@ -30,11 +38,7 @@ uint32_t Bits(std::string_view name) {
 
 }  // namespace
 
-std::vector<std::string_view> PassSet::Names() {
-  std::vector<std::string_view> names = {"freeze"};
-  for (const Pass& pass : kPasses) names.push_back(pass.name);
-  return names;
-}
+std::vector<std::string_view> PassSet::Names() { return {kNames.begin(), kNames.end()}; }
 
 void PassSet::Set(std::string_view name, bool enabled) {
   disabled_ = enabled ? disabled_ & ~Bits(name) : disabled_ | Bits(name);

@@ -6,13 +6,14 @@ layer(
     visibility = [
         "//benchmarks:__subpackages__",
         "//c_api:__pkg__",
+        "//cc/runtime/linked:__pkg__",
         "//cc/testing:__pkg__",
     ],
     deps = [
-        "//cc/formats/bytecode",
+        "//cc/formats",
+        "//cc/formats/archive",
+        "//cc/formats/native",
         "//cc/formats/npy",
-        "//cc/formats/ptmf",
-        "//cc/formats/torchscript",
         "//cc/passes",
         "//cc/vm",
     ],

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "cc/runtime/arguments.h"
-#include "cc/runtime/formats.h"
 #include "cc/runtime/needs.h"
+#include "cc/runtime/parts.h"
 #include "cc/runtime/results.h"
 
 namespace mrt {
@@ -108,6 +108,20 @@ Value DescribeExtraFiles(const std::map<std::string, Bytes>& files) {
   return dict;
 }
 
+Value DescribeMetadata(const ir::FileFacts& facts) {
+  Ref<Dict> dict = Make<Dict>();
+  for (const auto& [key, value] : facts.metadata) dict->Set(key, value);
+  return dict;
+}
+
+std::map<std::string, Bytes> ReadExtraFiles(const Bytes& file, const Limits& limits) {
+  for (const FrontEnd* front_end : LinkedParts().front_ends) {
+    if (!front_end->read_facts) continue;
+    if (const auto facts = front_end->read_facts(file, limits)) return facts->extra_files;
+  }
+  return {};
+}
+
 Value DescribeMethod(const ir::Function& method) {
   std::vector<Value> parameters;
   for (size_t i = 1; i < method.parameters.size(); ++i)
@@ -120,8 +134,7 @@ Value DescribeMethod(const ir::Function& method) {
 
 Value Inspect(const Bytes& file, const LoadOptions& options) {
   OperatorSet operators = options.MakeOperatorSet();
-  const std::unique_ptr<ir::Program> program =
-      OpenProgram(file, operators, options.limits, options.prefer_source);
+  const std::unique_ptr<ir::Program> program = options.Open(file, operators);
   const ir::FileFacts& facts = program->facts;
   const std::string& class_name = program->recipe.root.AsObject().class_name();
   std::set<std::string> classes;
@@ -134,6 +147,7 @@ Value Inspect(const Bytes& file, const LoadOptions& options) {
       {{"format", facts.format},
        {"size", file.size()},
        {"bytecode_version", facts.bytecode_version == 0 ? Value() : Value(facts.bytecode_version)},
+       {"format_version", facts.format_version == 0 ? Value() : Value(facts.format_version)},
        {"operator_version", facts.operator_version},
        {"class", class_name},
        {"methods", DescribeMethods(*program, class_name)},
@@ -143,7 +157,10 @@ Value Inspect(const Bytes& file, const LoadOptions& options) {
        {"classes", ListOf(classes)},
        {"missing_operators", ListOf(missing.operators)},
        {"missing_classes", ListOf(missing.classes)},
-       {"extra_files", DescribeExtraFiles(facts.extra_files)}});
+       {"extra_files", DescribeExtraFiles(facts.extra_files)},
+       {"metadata", DescribeMetadata(facts)},
+       {"warnings", Value::NewList({facts.warnings.begin(), facts.warnings.end()})},
+       {"graph", facts.graph}});
 }
 
 }  // namespace mrt

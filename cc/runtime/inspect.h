@@ -15,6 +15,10 @@ Value Inspect(const Bytes& file, const LoadOptions& options);
 Value DescribeMethod(const ir::Function& method);
 
 Value DescribeExtraFiles(const std::map<std::string, Bytes>& files);
+Value DescribeMetadata(const ir::FileFacts& facts);
+
+// Reads no code, so it works on files whose code mrt refuses.
+std::map<std::string, Bytes> ReadExtraFiles(const Bytes& file, const Limits& limits);
 
 Value MakeRecord(std::initializer_list<std::pair<const char*, Value>> fields);
 

@@ -22,17 +22,16 @@ struct CustomOperator {
 
 struct LoadOptions {
   // The linked operators and the custom ones.
-  OperatorSet MakeOperatorSet() const {
-    OperatorSet operators(LinkedOperators());
-    for (const CustomOperator& custom : custom_operators)
-      operators.Define(custom.signature, custom.implementation);
-    return operators;
-  }
+  OperatorSet MakeOperatorSet() const;
+
+  // With the linked front ends.
+  std::unique_ptr<ir::Program> Open(const Bytes& file, OperatorSet& operators) const;
 
   Limits limits;
   passes::PassSet passes;
   OperatorCheck operator_check = OperatorCheck::kForward;
   bool prefer_source = false;
+  bool verify_checksums = false;
   std::vector<CustomOperator> custom_operators;
 };
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "cc/passes/aliases.h"
-#include "cc/runtime/formats.h"
 #include "cc/runtime/needs.h"
 #include "cc/runtime/objects.h"
+#include "cc/runtime/parts.h"
 #include "cc/vm/lower.h"
 
 namespace mrt {
@@ -21,11 +21,7 @@ bool IsLifecycleMethod(std::string_view name) {
 }  // namespace
 
 Model::Model(const Bytes& file, const LoadOptions& options)
-    : Model(
-          [&](OperatorSet& operators) {
-            return OpenProgram(file, operators, options.limits, options.prefer_source);
-          },
-          options) {}
+    : Model([&](OperatorSet& operators) { return options.Open(file, operators); }, options) {}
 
 Model::Model(Opener open, const LoadOptions& options)
     : limits_(options.limits),
@@ -39,7 +35,12 @@ Model::Model(Opener open, const LoadOptions& options)
     missing.ThrowIfAny();
   }
   RestoreObjects();
-  FreezeMethods();
+  ListMethods();
+  if (program_->is_compiled) {
+    for (const Value& part : program_->recipe.changing) mutability_.NoteChanging(part);
+  } else {
+    FreezeMethods();
+  }
   mutability_.FreezeStableParts(root());
   if (!methods_.contains(kForward)) return;
   MethodCode(kForward);
@@ -59,15 +60,26 @@ void Model::RestoreObjects() {
   program_->recipe.steps = {};
 }
 
-// Starts from the hope that nothing is ever written, which prunes the training branches that would
-// write, and gives up only what the code that remains does write, until nothing new turns up.
-void Model::FreezeMethods() {
+void Model::ListMethods() {
   const std::string& class_name = root().AsObject().class_name();
   method_names_ = program_->MethodNames(class_name);
   std::erase_if(method_names_, IsLifecycleMethod);
   if (std::erase(method_names_, kForward) > 0)
     method_names_.emplace(method_names_.begin(), kForward);
+  for (const std::string& name : method_names_) {
+    Method& method = methods_[name];
+    try {
+      method.as_written = &RequireFunction(*program_, Concat(class_name, ".", name));
+      MRT_CHECK_FILE(!method.as_written->parameters.empty(), "the method ", name, " has no self");
+    } catch (const Error& error) {
+      method.failure = error;
+    }
+  }
+}
 
+// Starts from the hope that nothing is ever written, which prunes the training branches that would
+// write, and gives up only what the code that remains does write, until nothing new turns up.
+void Model::FreezeMethods() {
   constexpr int kMostRounds = 16;
   bool news = true;
   for (int round = 0; news; ++round) {
@@ -78,9 +90,8 @@ void Model::FreezeMethods() {
       Method& method = methods_[name];
       if (method.failure) continue;
       try {
-        method.as_written = &RequireFunction(*program_, Concat(class_name, ".", name));
-        method.frozen = passes::Freeze(environment(), *method.as_written, root());
-        news |= passes::NoteWrites(method.frozen, mutability_);
+        method.frozen = LinkedParts().freeze(environment(), *method.as_written, root());
+        news |= LinkedParts().note_writes(method.frozen, mutability_);
       } catch (const Error& error) {
         method.failure = error;  // A method that can never run writes nothing.
       }
@@ -91,7 +102,8 @@ void Model::FreezeMethods() {
 void Model::CheckForward() {
   Missing missing;
   const Method& forward = FindMethod(kForward);
-  missing.AddOperatorsOf(passes_.Has("freeze") ? forward.owned_code->function : forward.frozen);
+  missing.AddOperatorsOf(RunsFrozen() || program_->is_compiled ? forward.owned_code->function
+                                                               : forward.frozen);
   missing.ThrowIfAny();
 }
 
@@ -124,11 +136,11 @@ const vm::Code& Model::MethodCode(std::string_view name) {
   const std::lock_guard lock(mutex_);
   if (!method.owned_code) {
     // A copy, so that a failure here leaves the method as it was.
-    ir::Function function = passes_.Has("freeze") ? method.frozen : *method.as_written;
-    passes::Optimize(environment(), passes_, function);
+    ir::Function function = RunsFrozen() ? method.frozen : *method.as_written;
+    if (!program_->is_compiled) LinkedParts().optimize(environment(), passes_, function);
     method.owned_code = Publish(std::move(function));
     method.code.store(method.owned_code.get(), std::memory_order_release);
-    if (passes_.Has("freeze")) method.frozen = {};
+    if (RunsFrozen()) method.frozen = {};
     context_.allocator().Trim();
   }
   return *method.owned_code;

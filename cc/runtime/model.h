@@ -24,6 +24,9 @@ class Model {
   const ir::FileFacts& facts() const { return program_->facts; }
   const Limits& limits() const { return limits_; }
 
+  // Only for the one thread that has the model to itself.
+  OperatorSet& operators() { return operators_; }
+
   // The root module as it was loaded. Its parts that are not frozen are the sessions' first state.
   const Value& root() const { return program_->recipe.root; }
 
@@ -52,7 +55,9 @@ class Model {
     return {*program_, operators_, limits_, mutability_, evaluator_};
   }
 
+  bool RunsFrozen() const { return !program_->is_compiled && passes_.Has("freeze"); }
   void RestoreObjects();
+  void ListMethods();
   void FreezeMethods();
   void CheckForward();
   const Method& FindMethod(std::string_view name) const;

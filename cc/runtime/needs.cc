@@ -1,5 +1,7 @@
 #include "cc/runtime/needs.h"
 
+#include "cc/runtime/parts.h"
+
 namespace mrt {
 
 void Missing::AddOperatorsOf(const ir::Function& function) {
@@ -22,6 +24,10 @@ void Missing::AddAllOf(ir::Program& program, OperatorSet& known, bool strict) {
       operators.insert(use.name);
   }
   for (const ir::Recipe::Step& step : program.recipe.steps) {
+    if (step.restorer) {
+      if (!step.restorer->implementation) operators.insert(step.restorer->name());
+      continue;
+    }
     const std::string& name = step.object.AsObject().class_name();
     const std::string constructor = ir::BuiltInClassConstructor(name);
     if (!constructor.empty() && !known.FindImplemented(constructor)) classes.insert(name);
@@ -35,7 +41,11 @@ void Missing::ThrowIfAny() const {
         Concat(operators.size() == 1 ? "the operator " : "the operators ", Join(operators)));
   if (!classes.empty())
     parts.push_back(Concat(classes.size() == 1 ? "the class " : "the classes ", Join(classes)));
-  MRT_REQUIRE(parts.empty(), kMissingOperator, "this build of mrt lacks ", Join(parts, ", and "));
+  MRT_REQUIRE(parts.empty(), kMissingOperator, "this build of mrt lacks ", Join(parts, ", and "),
+              LinkedParts().is_selection
+                  ? ". It is a selective build: add this model to the models of its mrt_selection, "
+                    "or those operators to one of its operator_lists, and build it again"
+                  : "");
 }
 
 }  // namespace mrt

@@ -19,6 +19,10 @@ class Builder final : vm::Host {
 
   void Build(const ir::Recipe::Step& step) {
     Object& object = step.object.AsObject();
+    if (step.restorer) {
+      object.native = Call(*step.restorer, context_, step.state.AsTuple()).at(0).AsObject().native;
+      return;
+    }
     const std::string constructor = ir::BuiltInClassConstructor(object.class_name());
     if (!constructor.empty()) {
       const Operator* op = operators_.FindImplemented(constructor);

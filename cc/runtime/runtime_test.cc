@@ -2,7 +2,7 @@
 #include <thread>
 
 #include "cc/runtime/custom_signature.h"
-#include "cc/runtime/formats.h"
+#include "cc/runtime/value_files.h"
 #include "cc/testing/models.h"
 
 namespace mrt {

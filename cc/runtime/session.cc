@@ -2,6 +2,8 @@
 
 #include "cc/core/rebuild.h"
 #include "cc/runtime/arguments.h"
+#include "cc/runtime/needs.h"
+#include "cc/runtime/parts.h"
 #include "cc/runtime/results.h"
 
 namespace mrt {
@@ -36,7 +38,16 @@ Value Session::Call(std::string_view method, std::span<const Value> arguments) {
   // A default is the model's, and the method may write to it.
   for (size_t i = 1 + arguments.size(); i < bound.size(); ++i)
     bound[i] = Detach(context_, Value(bound[i]), true);
-  return Detach(context_, interpreter_.Run(code, bound), keep_strides);
+  try {
+    return Detach(context_, interpreter_.Run(code, bound), keep_strides);
+  } catch (const Error& error) {
+    // A selection that left out a whole method is best mended at one go.
+    Missing missing;
+    if (error.code() == ErrorCode::kMissingOperator && LinkedParts().is_selection)
+      missing.AddOperatorsOf(code.function);
+    missing.ThrowIfAny();
+    throw;
+  }
 }
 
 void Session::Reset() {

@@ -34,5 +34,6 @@ cc_library(
         ":operators",
         "//cc/formats/torchscript",
         "//cc/runtime",
+        "//cc/runtime/linked:all_parts",
     ],
 )

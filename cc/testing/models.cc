@@ -1,8 +1,8 @@
 #include "cc/testing/models.h"
 
 #include "cc/formats/torchscript/program.h"
-#include "cc/runtime/formats.h"
 #include "cc/runtime/results.h"
+#include "cc/runtime/value_files.h"
 
 namespace mrt {
 

@@ -102,6 +102,20 @@ def derive(operators: list[Operator]) -> None:
                 op.symbol, op.form = source.symbol, form
 
 
+def keep_only(operators: list[Operator], choice: set[str]) -> None:
+    unmet = choice - {"*"}
+    for op in operators:
+        lines = {"*", op.base + ".*", op.name.partition("@")[0]}
+        if op.symbol:
+            unmet -= lines
+        if choice.isdisjoint(lines):
+            op.symbol, op.form = None, "kDirect"
+    if unmet:
+        # Not an error: the app may register them, or the code that names them may be dead.
+        names = ", ".join(ascii(line.removesuffix(".*")) for line in sorted(unmet))
+        print(f"Note: the selection names operators that mrt lacks: {names}", file=sys.stderr)
+
+
 def table(operators: list[Operator]) -> Iterator[str]:
     symbols = sorted({op.symbol for op in operators if op.symbol})
     indices = {symbol: index for index, symbol in enumerate(symbols, 1)}
@@ -124,7 +138,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("signatures", type=Path)
     parser.add_argument("sources", type=Path, nargs="*")
-    parser.add_argument("--select", nargs="+", help="names, each of which takes all its overloads")
+    parser.add_argument("--choice", type=Path, help="as tools/selection/choose.py prints it")
+    parser.add_argument("--drop-signatures", action="store_true", help="of what is not chosen")
     options = parser.parse_args()
 
     lines = options.signatures.read_text().splitlines()
@@ -139,11 +154,10 @@ def main() -> None:
         key=lambda op: (op.base, places.get(op.name.partition("@")[0], 0), not op.version),
     )
     derive(operators)
-    if options.select:
-        selected = {name.partition(".")[0] for name in options.select}
-        for op in operators:
-            if op.base not in selected:
-                op.symbol, op.form = None, "kDirect"
+    if options.choice:
+        keep_only(operators, set(options.choice.read_text().splitlines()))
+    if options.drop_signatures:
+        operators = [op for op in operators if op.symbol]
     print("\n".join(table(operators)))
 
 

@@ -13,6 +13,7 @@ struct LoadFlags {
   std::vector<std::string> disabled_passes;
   std::string operator_check = "forward";
   bool source = false;
+  bool verify_checksums = false;
 };
 
 struct PictureFlags {
@@ -76,6 +77,21 @@ struct OpsFlags {
   bool source = false;
 };
 
+// In the order of mrt_detail.
+inline constexpr const char* kDetailNames[] = {"locations", "operator-names", "variable-names",
+                                               "weight-names"};
+
+struct ConvertFlags {
+  LoadFlags load;
+  std::string output;
+  std::string inputs_file;
+  std::vector<std::string> stripped;
+  std::vector<std::string> metadata;  // Each is KEY=VALUE, as each alias is.
+  std::vector<std::string> output_aliases;
+  bool json = false;
+};
+
+void Convert(const ConvertFlags& flags);
 void Run(const RunFlags& flags);
 void Bench(const BenchFlags& flags);
 void Info(const InfoFlags& flags);

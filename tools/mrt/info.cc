@@ -25,6 +25,14 @@ std::vector<std::string> Lines(const Value& records, std::string (*line)(const V
   return lines;
 }
 
+std::vector<std::string> Entries(const Value& dict) {
+  std::vector<std::string> lines;
+  lines.reserve(dict.count());
+  for (size_t i = 0; i < dict.count(); ++i)
+    lines.push_back(Concat(dict.key(i).AsString(), ": ", Dump(ToJson(dict.item(i)))));
+  return lines;
+}
+
 std::string NameAndError(const Value& record) {
   const std::optional<Value> error = record.Find("error");
   return record["name"].AsString() + (error ? ": cannot be read: " + error->AsString() : "");
@@ -46,6 +54,8 @@ void PrintReport(const Value& file, const std::optional<std::string>& load_error
     PrintItem(Pad(label, -18) + text);
   };
   field("format", file["format"].AsString());
+  if (file["format_version"].kind() != MRT_NONE)
+    field("format version", Show(file["format_version"]));
   field("size", Concat(file["size"].AsInt(), " bytes"));
   if (file["bytecode_version"].kind() != MRT_NONE)
     field("bytecode version", Show(file["bytecode_version"]));
@@ -60,6 +70,9 @@ void PrintReport(const Value& file, const std::optional<std::string>& load_error
     extra_files.push_back(
         Concat(files.key(i).AsString(), ", ", files.item(i).AsString().size(), " bytes"));
   }
+  PrintSection("warnings", file["warnings"].strings());
+  PrintSection("metadata", Entries(file["metadata"]));
+  if (file["graph"].kind() == MRT_DICT) PrintSection("graph", Entries(file["graph"]));
   PrintSection("methods", Lines(file["methods"], MethodLine));
   PrintSection("extra files", extra_files);
   PrintSection("functions", Lines(file["functions"], NameAndError));

@@ -87,14 +87,16 @@ bool HasMethod(const Model& model, const std::string& name) {
   return false;
 }
 
+std::vector<Value> ReadArguments(const std::string& path, const PictureFlags& picture) {
+  const Value all = ReadFile(path, picture);
+  return all.kind() == MRT_TUPLE ? all.items() : std::vector<Value>{all};
+}
+
 std::vector<Value> ReadArguments(const Model& model, const CallFlags& flags) {
   const Value parameters =
       Value::From(mrt_model_describe_method, model.get(), flags.method.c_str())["parameters"];
   if (flags.bundled_input >= 0) return ReadBundled(model, flags);
-  if (!flags.inputs_file.empty()) {
-    const Value all = ReadFile(flags.inputs_file, flags.picture);
-    return all.kind() == MRT_TUPLE ? all.items() : std::vector<Value>{all};
-  }
+  if (!flags.inputs_file.empty()) return ReadArguments(flags.inputs_file, flags.picture);
   std::vector<Value> arguments;
   for (const std::string& text : flags.inputs) {
     const std::string type = arguments.size() < parameters.count()

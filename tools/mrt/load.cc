@@ -1,7 +1,6 @@
 #include "tools/mrt/load.h"
 
 namespace mrt::cli {
-namespace {
 
 Options MakeOptions(const LoadFlags& flags) {
   mrt_options* handle;
@@ -10,14 +9,13 @@ Options MakeOptions(const LoadFlags& flags) {
   for (const std::string& pass : flags.disabled_passes)
     Check(mrt_options_set_pass(handle, pass.c_str(), false));
   Check(mrt_options_set_prefer_source(handle, flags.source));
+  Check(mrt_options_set_verify_checksums(handle, flags.verify_checksums));
   Check(mrt_options_set_operator_check(handle, flags.operator_check == "forward" ? MRT_CHECK_FORWARD
                                                : flags.operator_check == "everything"
                                                    ? MRT_CHECK_EVERYTHING
                                                    : MRT_CHECK_WHEN_REACHED));
   return options;
 }
-
-}  // namespace
 
 Value Inspect(const LoadFlags& flags) {
   mrt_value* description;

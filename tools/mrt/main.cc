@@ -14,11 +14,24 @@ enum ExitStatus : uint8_t { kDone, kRefused, kWrongUsage };
 
 constexpr const char* kSourceHelp = "Use the file's TorchScript source, not its bytecode";
 
+// A flag that may be given many times, each with NAME=VALUE.
+void AddPairs(CLI::App& command, const char* flag, std::vector<std::string>& pairs,
+              const char* help) {
+  command.add_option(flag, pairs, help)
+      ->allow_extra_args(false)
+      ->check([](const std::string& pair) {
+        return pair.find('=') == std::string::npos ? "lacks its =" : "";
+      });
+}
+
 void AddLoadFlags(CLI::App& command, LoadFlags& flags) {
   command
-      .add_option("MODEL,--model", flags.model, "A .ptl, .ff or .pt model, whatever its extension")
+      .add_option("MODEL,--model", flags.model,
+                  "A .ptl, .ff, .pt or .mrt model, whatever its extension")
       ->required();
   command.add_flag("--source", flags.source, kSourceHelp);
+  command.add_flag("--verify-checksums", flags.verify_checksums,
+                   "Read all weights, and refuse damaged ones");
   command
       .add_option("--check-operators", flags.operator_check,
                   "Where a missing operator fails the load")
@@ -148,6 +161,28 @@ void AddOps(CLI::App& app, OpsFlags& flags) {
   ops.add_flag("--source", flags.source, kSourceHelp);
 }
 
+void AddConvert(CLI::App& app, ConvertFlags& flags) {
+  CLI::App& convert = *app.add_subcommand("convert", "Write a model as a .mrt or a .mge file");
+  convert.callback([&] { Convert(flags); });
+  AddLoadFlags(convert, flags.load);
+  convert.add_option("--output", flags.output, "The file to write; its extension names the format")
+      ->required()
+      ->check([](const std::string& name) {
+        return name.ends_with(".mrt") || name.ends_with(".mge") ? "" : "must end in .mrt or .mge";
+      });
+  convert.add_option("--inputs", flags.inputs_file,
+                     "For .mge: example arguments, as torch.save of their tuple");
+  std::vector<std::string> details(std::begin(kDetailNames), std::end(kDetailNames));
+  details.emplace_back("all");
+  convert.add_option("--strip", flags.stripped, "Leave these out")
+      ->check(CLI::IsMember(details))
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  AddPairs(convert, "--metadata", flags.metadata, "Store KEY=VALUE");
+  AddPairs(convert, "--output-alias", flags.output_aliases, "For .mge: add the name ALIAS=OUTPUT");
+  convert.add_flag("--json", flags.json, "Print the report as one JSON object");
+}
+
 int Main(int argc, char** argv) {
   // `bazel run` starts a program elsewhere, but its user means paths from where they stand.
   if (const char* folder = std::getenv("BUILD_WORKING_DIRECTORY"))
@@ -160,10 +195,12 @@ int Main(int argc, char** argv) {
   BenchFlags bench;
   InfoFlags info;
   OpsFlags ops;
+  ConvertFlags convert;
   AddRun(app, run);
   AddBench(app, bench);
   AddInfo(app, info);
   AddOps(app, ops);
+  AddConvert(app, convert);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

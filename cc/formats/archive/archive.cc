@@ -29,15 +29,6 @@ std::string FindRoot(const zip::Reader::Records& records) {
 
 }  // namespace
 
-void BlameFile(std::string_view part, FunctionRef<void()> read) {
-  try {
-    read();
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::kInvalidArgument) throw;
-    Fail(ErrorCode::kMalformedFile, part, " is malformed: ", error.what());
-  }
-}
-
 Archive::Archive(Bytes file, const Limits& limits)
     : zip_(std::move(file), limits.inflated_bytes), root_(FindRoot(zip_.records())) {
   MRT_REQUIRE(!Has("byteorder") || Read("byteorder").view().starts_with("little"), kUnsupported,
@@ -48,6 +39,10 @@ const zip::Reader::Records::value_type& Archive::Find(std::string_view name) con
   const auto found = zip_.records().find(Concat(root_, name));
   MRT_CHECK_FILE(found != zip_.records().end(), "the archive lacks the record ", name);
   return *found;
+}
+
+void Archive::VerifyChecksums() const {
+  for (const auto& record : zip_.records()) zip_.Read(record, zip::Reader::kChecked);
 }
 
 Bytes Archive::Read(std::string_view name) const {
@@ -84,6 +79,12 @@ Value Archive::ReadPickle(std::string_view name, std::string_view folder,
   };
   Value value;
   BlameFile(name, [&] { value = pickle::Read(Read(name).view(), storages, steps); });
+  return value;
+}
+
+const Value& Archive::ReadDebugPickle(const std::string& name) {
+  Value& value = debug_pickles_[name];
+  if (value.is_none()) value = ReadPickle(name, "", nullptr);
   return value;
 }
 

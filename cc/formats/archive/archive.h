@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cc/base/limits.h"
+#include "cc/formats/stored/blame.h"
 #include "cc/formats/zip/reader.h"
 #include "cc/ir/program.h"
 
@@ -18,6 +19,14 @@ class Archive {
 
   bool Has(std::string_view name) const { return zip_.records().contains(Concat(root_, name)); }
 
+  // As opposed to values alone, which torch.save writes.
+  bool HoldsCode() const {
+    return Has("bytecode.pkl") || Has("constants.pkl") || Has("model.json");
+  }
+
+  // Reads every record, the storages too.
+  void VerifyChecksums() const;
+
   // Both throw if the record is missing. Read also checks it against its checksum.
   Bytes Read(std::string_view name) const;
   Ref<Storage> ReadStorage(const std::string& name, DType dtype);
@@ -29,6 +38,9 @@ class Archive {
   Value ReadPickle(std::string_view name, std::string_view folder,
                    std::vector<ir::Recipe::Step>* steps);
 
+  // Reads each only once: a conversion asks where thousands of operators came from.
+  const Value& ReadDebugPickle(const std::string& name);
+
   // The operator version and the extra files.
   ir::FileFacts ReadFacts() const;
 
@@ -38,12 +50,10 @@ class Archive {
   zip::Reader zip_;
   std::string root_;
   std::map<std::string, std::pair<Ref<Storage>, DType>> storages_;
+  std::map<std::string, Value> debug_pickles_;
 };
 
 // As torch.save does.
 void WriteArchive(const Value& value, ByteSink sink);
-
-// Runs `read`. A value of the wrong kind or shape in there is the fault of the file's `part`.
-void BlameFile(std::string_view part, FunctionRef<void()> read);
 
 }  // namespace mrt

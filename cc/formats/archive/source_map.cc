@@ -10,7 +10,7 @@ namespace {
 class RangeTable {
  public:
   RangeTable(Archive& archive, const std::string& record)
-      : entries_(archive.ReadPickle(record, "", nullptr)) {
+      : entries_(archive.ReadDebugPickle(record)) {
     if (entries_.AsTuple().empty() || !entries_.ItemAt(0).is(Value::kString)) return;
     strings_ = entries_.ItemAt(1);
     entries_ = entries_.ItemAt(2);

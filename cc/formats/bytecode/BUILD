@@ -5,7 +5,6 @@ layer(
     test_deps = ["//cc/testing:operators"],
     visibility = [
         "//cc/formats:__subpackages__",
-        "//cc/runtime:__pkg__",
         "//cc/testing:__pkg__",
     ],
     deps = [

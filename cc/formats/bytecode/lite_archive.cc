@@ -163,11 +163,11 @@ class LiteProgram final : public Program {
 
   // Instruction -> handle -> entry, through the two records that only debug exports have.
   Value FindDebugEntry(ir::Location location) {
-    constexpr std::string_view kHandles = "mobile_debug_handles.pkl";
-    constexpr std::string_view kEntries = "callstack_debug_map.pkl";
+    constexpr const char* kHandles = "mobile_debug_handles.pkl";
+    constexpr const char* kEntries = "callstack_debug_map.pkl";
     if (!archive_.Has(kHandles) || !archive_.Has(kEntries)) return {};
-    const Value functions = archive_.ReadPickle(kHandles, "", nullptr);
-    const Value entries = archive_.ReadPickle(kEntries, "", nullptr);
+    const Value& functions = archive_.ReadDebugPickle(kHandles);
+    const Value& entries = archive_.ReadDebugPickle(kEntries);
     for (const Value& function : functions.AsTuple()) {
       if (!function.is(Value::kTuple) || function.ItemAt(0).AsString() != CodeAt(location).name)
         continue;

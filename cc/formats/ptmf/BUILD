@@ -1,24 +1,14 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/build:flatbuffer.bzl", "flatbuffer_library")
 load("//tools/build:layer.bzl", "layer")
 
-genrule(
-    name = "generate_wire",
-    srcs = ["ptmf.fbs"],
-    outs = ["generated/ptmf_generated.h"],
-    cmd = "$(location @flatbuffers//:bin/flatc) --cpp --scoped-enums -o $(@D) $<",
-    tools = ["@flatbuffers//:bin/flatc"],
-)
-
-cc_library(
+flatbuffer_library(
     name = "wire",
-    hdrs = ["generated/ptmf_generated.h"],
-    includes = ["generated"],
-    deps = ["@flatbuffers"],
+    schema = "ptmf.fbs",
 )
 
 layer(
     name = "ptmf",
-    visibility = ["//cc/runtime:__pkg__"],
+    visibility = ["//cc/formats:__pkg__"],
     deps = [
         ":wire",
         "//cc/formats/archive",

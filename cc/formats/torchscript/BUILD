@@ -4,7 +4,7 @@ layer(
     name = "torchscript",
     test_deps = ["//cc/testing:models"],
     visibility = [
-        "//cc/runtime:__pkg__",
+        "//cc/formats:__pkg__",
         "//cc/testing:__pkg__",
     ],
     deps = [

@@ -1,0 +1,75 @@
+#include "c_api/handles.h"
+#include "cc/runtime/parts.h"
+
+struct mrt_conversion : mrt::c_api::Tagged<'c'> {
+  static constexpr const char* kName = "mrt_conversion";
+  mrt::ConvertOptions options;
+};
+
+namespace mrt::c_api {
+
+extern "C" {
+
+mrt_status mrt_conversion_new(mrt_model_format format, mrt_conversion** conversion) {
+  return Create(conversion, [&] {
+    MRT_CHECK(format >= MRT_MODEL_FORMAT_MRT && format <= MRT_MODEL_FORMAT_MGE,
+              "there is no model format number ", int{format});
+    return new mrt_conversion{{}, {.format = static_cast<ModelFormat>(format)}};
+  });
+}
+
+void mrt_conversion_release(mrt_conversion* conversion) { Release(conversion); }
+
+mrt_status mrt_conversion_set_keep(mrt_conversion* conversion, mrt_detail detail, bool keep) {
+  return Guard([&] {
+    MRT_CHECK(detail >= MRT_DETAIL_SOURCE_LOCATIONS && detail <= MRT_DETAIL_WEIGHT_NAMES,
+              "there is no detail number ", int{detail});
+    uint32_t& stripped = Open(conversion).options.stripped;
+    stripped = keep ? stripped & ~(1U << detail) : stripped | 1U << detail;
+  });
+}
+
+mrt_status mrt_conversion_set_metadata(mrt_conversion* conversion, const char* key,
+                                       const char* value) {
+  return Guard([&] {
+    Open(conversion).options.metadata.insert_or_assign(Need(key), std::string(Need(value)));
+  });
+}
+
+mrt_status mrt_conversion_set_example_inputs(mrt_conversion* conversion,
+                                             mrt_value* const* arguments, size_t count) {
+  return Guard([&] { Open(conversion).options.example_inputs = ValuesOf(arguments, count); });
+}
+
+mrt_status mrt_conversion_add_output_alias(mrt_conversion* conversion, const char* alias,
+                                           const char* output) {
+  return Guard(
+      [&] { Open(conversion).options.output_aliases.emplace_back(Need(alias), Need(output)); });
+}
+
+mrt_status mrt_conversion_set_progress(mrt_conversion* conversion, mrt_progress_callback progress,
+                                       mrt_release_callback release, void* user_data) {
+  return Guard([&] {
+    const std::shared_ptr<void> loan = Borrow(release, user_data);
+    Open(conversion).options.progress = [progress, loan](const char* stage, int64_t done,
+                                                         int64_t total) {
+      if (progress)
+        CallUser("the progress callback", [&] { return progress(loan.get(), stage, done, total); });
+    };
+  });
+}
+
+mrt_status mrt_convert(const mrt_source* source, const mrt_options* options,
+                       const mrt_conversion* conversion, const char* path, mrt_value** report) {
+  mrt_value* unwanted = nullptr;
+  const mrt_status status = CreateValue(report ? report : &unwanted, [&] {
+    return RequirePart(&Parts::convert, "convert")(
+        Open(source).bytes, options ? Open(options).load : LoadOptions(),
+        conversion ? Open(conversion).options : ConvertOptions(), Need(path));
+  });
+  mrt_value_release(unwanted);
+  return status;
+}
+
+}  // extern "C"
+}  // namespace mrt::c_api

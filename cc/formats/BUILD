@@ -1,0 +1,15 @@
+load("//tools/build:layer.bzl", "layer")
+
+layer(
+    name = "formats",
+    visibility = [
+        "//cc/runtime:__pkg__",
+        "//tools/selection:__pkg__",
+    ],
+    deps = [
+        "//cc/formats/bytecode",
+        "//cc/formats/native",
+        "//cc/formats/ptmf",
+        "//cc/formats/torchscript",
+    ],
+)

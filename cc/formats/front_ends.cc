@@ -1,0 +1,74 @@
+#include "cc/formats/front_ends.h"
+
+#include "cc/formats/bytecode/lite_archive.h"
+#include "cc/formats/native/container.h"
+#include "cc/formats/native/reader.h"
+#include "cc/formats/ptmf/reader.h"
+#include "cc/formats/torchscript/program.h"
+
+namespace mrt {
+namespace {
+
+using ProgramPointer = std::unique_ptr<ir::Program>;
+
+Archive OpenModelArchive(const Bytes& file, const ReadOptions& options) {
+  Archive archive(file, options.limits);
+  MRT_REQUIRE(archive.HoldsCode(), kUnsupported,
+              "this file was written by torch.save: it holds values, such as a state_dict "
+              "checkpoint, but no program. Export the model in Python with "
+              "torch.jit.script(model).save(path), or torch.jit.trace");
+  if (options.verify_checksums) archive.VerifyChecksums();
+  return archive;
+}
+
+ProgramPointer ReadMrt(const Bytes& file, OperatorSet& operators, const ReadOptions& options) {
+  if (!native::LooksLikeMrt(file.view())) return nullptr;
+  if (options.verify_checksums) native::VerifyChecksum(file);
+  return native::Read(file, operators);
+}
+
+ProgramPointer ReadBytecode(const Bytes& file, OperatorSet& operators, const ReadOptions& options) {
+  if (options.prefer_source || !zip::LooksLikeZip(file.view()) ||
+      !Archive(file, options.limits).Has(bytecode::kBytecodeRecord))
+    return nullptr;
+  return bytecode::ReadLiteArchive(OpenModelArchive(file, options), operators);
+}
+
+ProgramPointer ReadFlatbuffer(const Bytes& file, OperatorSet& operators,
+                              const ReadOptions& options) {
+  if (options.prefer_source || !ptmf::LooksLikePtmf(file.view())) return nullptr;
+  return ptmf::ReadBytecode(file, operators);
+}
+
+ProgramPointer ReadSource(const Bytes& file, OperatorSet& operators, const ReadOptions& options) {
+  if (ptmf::LooksLikePtmf(file.view()))
+    return torchscript::MakeProgram(ptmf::ReadSources(file), operators);
+  if (!zip::LooksLikeZip(file.view())) return nullptr;
+  return torchscript::ReadArchive(OpenModelArchive(file, options), operators);
+}
+
+std::optional<ir::FileFacts> ReadMrtFacts(const Bytes& file, const Limits&) {
+  if (!native::LooksLikeMrt(file.view())) return std::nullopt;
+  const OperatorTable no_operators = {};
+  OperatorSet operators(no_operators);
+  return native::Read(file, operators)->facts;
+}
+
+std::optional<ir::FileFacts> ReadArchiveFacts(const Bytes& file, const Limits& limits) {
+  if (!zip::LooksLikeZip(file.view())) return std::nullopt;
+  return Archive(file, limits).ReadFacts();
+}
+
+std::optional<ir::FileFacts> ReadFlatbufferFacts(const Bytes& file, const Limits&) {
+  if (!ptmf::LooksLikePtmf(file.view())) return std::nullopt;
+  return ptmf::ReadFacts(file);
+}
+
+}  // namespace
+
+const FrontEnd kMrtFrontEnd = {ReadMrt, ReadMrtFacts};
+const FrontEnd kBytecodeFrontEnd = {ReadBytecode, ReadArchiveFacts};
+const FrontEnd kFlatbufferFrontEnd = {ReadFlatbuffer, ReadFlatbufferFacts};
+const FrontEnd kTorchScriptFrontEnd = {ReadSource, ReadArchiveFacts};
+
+}  // namespace mrt

@@ -1,0 +1,23 @@
+load("//tools/build:flatbuffer.bzl", "flatbuffer_library")
+load("//tools/build:layer.bzl", "layer")
+
+flatbuffer_library(
+    name = "wire",
+    schema = "native.fbs",
+)
+
+layer(
+    name = "native",
+    test_deps = ["//cc/testing:models"],
+    visibility = [
+        "//cc/formats:__pkg__",
+        "//cc/runtime:__pkg__",
+    ],
+    deps = [
+        ":wire",
+        "//cc/formats/stored",
+        "//cc/ir",
+        "//cc/ops:storable",
+        "@zlib",
+    ],
+)

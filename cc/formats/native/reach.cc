@@ -1,0 +1,74 @@
+#include "cc/formats/native/reach.h"
+
+namespace mrt::native {
+
+Reach::Reach(const Value& root, const std::vector<std::string>& methods, RoutineFinder find)
+    : wanted_(methods) {
+  for (size_t next = 0; next < wanted_.size(); ++next) {
+    const std::string name = wanted_[next];
+    std::optional<Routine> routine = routines_.contains(name) ? std::nullopt : find(name);
+    if (!routine) continue;
+    const ir::Function* function = routine->function;
+    routines_.emplace(name, *std::move(routine));
+    if (!function) continue;
+    AddFunction(*function);
+    // Only a method that was not frozen still reads its first parameter.
+    const ir::Vars& parameters = function->body.parameters;
+    if (next < methods.size() && !parameters.empty() && ir::CountUses(*function)[parameters[0]] > 0)
+      AddValue(root);
+  }
+}
+
+void Reach::AddFunction(const ir::Function& function) {
+  for (const Parameter& parameter : function.parameters) {
+    if (parameter.default_value) AddValue(*parameter.default_value);
+    AddType(*parameter.type);
+  }
+  AddConstants(function, function.body.results);
+  ir::ForEachNode(function.body, [&](const ir::Node& node) { AddNode(function, node); });
+}
+
+void Reach::AddNode(const ir::Function& function, const ir::Node& node) {
+  const bool names_slot =
+      node.kind == ir::Node::kGetAttribute || node.kind == ir::Node::kSetAttribute;
+  const Value* owner = names_slot ? function.constant(node.inputs[0]) : nullptr;
+  const bool is_known = owner && owner->is(Value::kObject);
+  if (is_known && node.slot < owner->AsObject().items().size()) {
+    slots_.emplace(owner->identity(), node.slot);
+    AddValue(owner->AsObject().slot(node.slot));
+  }
+  AddConstants(function, node.inputs, is_known ? 1 : 0);
+  for (const ir::Block& block : node.blocks) AddConstants(function, block.results);
+
+  if (node.kind == ir::Node::kCall) wanted_.push_back(node.name);
+  if (node.kind == ir::Node::kNewObject) AddClass(node.type->name);
+  if (node.kind == ir::Node::kCallMethod && called_methods_.insert(node.name).second) {
+    for (const std::string& name : classes_) wanted_.push_back(Concat(name, ".", node.name));
+  }
+}
+
+void Reach::AddConstants(const ir::Function& function, const ir::Vars& vars, size_t first) {
+  for (size_t i = first; i < vars.size(); ++i) {
+    if (const Value* constant = function.constant(vars[i])) AddValue(*constant);
+  }
+}
+
+// The model has walked each of its values when it froze them, so none nests too deeply.
+void Reach::AddValue(const Value& value) {
+  if (!value.is_container() || !whole_.insert(value.identity()).second) return;
+  if (value.is(Value::kObject)) AddClass(value.AsObject().class_name());
+  for (const Value& item : value.AsContainer().items()) AddValue(item);
+}
+
+// A caller may pass an object of any class that a signature names.
+void Reach::AddType(const Type& type) {
+  if (type.kind == Type::kNamed) AddClass(type.name);
+  for (const TypeRef& element : type.elements) AddType(*element);
+}
+
+void Reach::AddClass(const std::string& name) {
+  if (!classes_.insert(name).second) return;
+  for (const std::string& method : called_methods_) wanted_.push_back(Concat(name, ".", method));
+}
+
+}  // namespace mrt::native

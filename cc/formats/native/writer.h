@@ -1,0 +1,25 @@
+// Writes a compiled model as a .mrt file.
+#pragma once
+
+#include "cc/formats/native/container.h"
+#include "cc/formats/native/reach.h"
+#include "cc/ir/program.h"
+
+namespace mrt::native {
+
+// Values that are frozen are stored as constants, and all others as the sessions' first state.
+struct CompiledModel {
+  const ir::FileFacts& facts;
+  const Value& root;
+  const std::vector<std::string>& method_names;
+  OperatorSet& operators;
+  RoutineFinder find;
+
+  // The lines to keep for a node; none, to strip them.
+  FunctionRef<std::vector<std::string>(ir::Location)> describe;
+};
+
+// Returns the number of operator calls in the program. Progress is in bytes written.
+int64_t Write(const CompiledModel& model, ByteSink sink, Progress progress);
+
+}  // namespace mrt::native

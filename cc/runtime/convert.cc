@@ -1,0 +1,69 @@
+#include "cc/runtime/convert.h"
+
+#include <algorithm>
+
+#include "cc/formats/native/writer.h"
+#include "cc/runtime/inspect.h"
+#include "cc/runtime/model.h"
+
+namespace mrt {
+namespace {
+
+// A method that cannot be read does not stop the others from running, and so not from being stored.
+std::optional<native::Routine> FindRoutine(Model& model, const std::string& name) {
+  const std::string prefix = model.root().AsObject().class_name() + ".";
+  const std::vector<std::string>& methods = model.method_names();
+  const std::string method = name.starts_with(prefix) ? name.substr(prefix.size()) : "";
+  const bool is_method = std::find(methods.begin(), methods.end(), method) != methods.end();
+  try {
+    if (!is_method) return native::Routine{&model.FunctionCode(name).function};
+    model.MethodAsWritten(method);
+  } catch (const Error& error) {
+    if (!is_method && error.code() == ErrorCode::kNotFound) return std::nullopt;
+    return native::Routine{.failure = error};
+  }
+  return native::Routine{&model.MethodCode(method).function};
+}
+
+Value ConvertToMrt(const Bytes& file, const LoadOptions& load_options,
+                   const ConvertOptions& options, const std::string& path) {
+  MRT_CHECK(options.output_aliases.empty(), "a .mrt file has no output aliases");
+  options.progress("compiling", 0, 1);
+  Model model(file, load_options);
+  ir::FileFacts facts = model.facts();
+  for (const auto& [key, value] : options.metadata) facts.metadata[key] = value;
+
+  int64_t found = 0, size = 0, operator_count = 0;
+  const int64_t methods = std::ssize(model.method_names());
+  const auto find = [&](const std::string& name) {
+    if (found < methods) options.progress("compiling", found++, methods);
+    return FindRoutine(model, name);
+  };
+  const auto describe = [&](ir::Location location) {
+    return model.Describe(options.Keeps(Detail::kSourceLocations) ? location : ir::Location());
+  };
+  WriteFile(path, [&](ByteSink sink) {
+    operator_count = native::Write(
+        {facts, model.root(), model.method_names(), model.operators(), find, describe},
+        [&](std::string_view bytes) {
+          sink(bytes);
+          size += std::ssize(bytes);
+        },
+        [&](int64_t done, int64_t total) { options.progress("writing", done, total); });
+  });
+  return MakeRecord(
+      {{"format", "mrt"},
+       {"size", size},
+       {"operator_count", operator_count},
+       {"methods", Value::NewList({model.method_names().begin(), model.method_names().end()})}});
+}
+
+}  // namespace
+
+Value Convert(const Bytes& file, const LoadOptions& load_options, const ConvertOptions& options,
+              const std::string& path) {
+  MRT_REQUIRE(options.format == ModelFormat::kMrt, kUnsupported, "mrt cannot write that format");
+  return ConvertToMrt(file, load_options, options, path);
+}
+
+}  // namespace mrt

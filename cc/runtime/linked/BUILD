@@ -1,0 +1,20 @@
+load("//cc/formats:front_ends.bzl", "FRONT_ENDS")
+load(":parts.bzl", "parts_library")
+
+package(default_visibility = ["//visibility:public"])
+
+exports_files(["parts.cc"])
+
+# For parts_library, which any package may use.
+alias(
+    name = "runtime",
+    actual = "//cc/runtime",
+)
+
+parts_library(
+    name = "all_parts",
+    convert = True,
+    formats = FRONT_ENDS.keys(),
+    is_selection = False,
+    value_files = True,
+)

@@ -1,0 +1,30 @@
+"""The table of the runtime's optional parts."""
+
+load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//cc/formats:front_ends.bzl", "front_ends_define")
+
+def parts_library(name, formats, value_files, convert, is_selection, **kwargs):
+    """Defines LinkedParts(). A program links exactly one such library.
+
+    Args:
+      name: the library's name.
+      formats: keys of FRONT_ENDS.
+      value_files: whether to read and write .pt and .npy files of values.
+      convert: whether to write models.
+      is_selection: whether errors should say how to add what is missing.
+      **kwargs: attributes for the cc_library.
+    """
+    switches = {
+        "MRT_IS_SELECTION": is_selection,
+        "MRT_WITH_CONVERT": convert,
+        "MRT_WITH_PASSES": formats != ["mrt"],
+        "MRT_WITH_VALUE_FILES": value_files,
+    }
+    cc_library(
+        name = name,
+        srcs = [Label("//cc/runtime/linked:parts.cc")],
+        local_defines = [front_ends_define(formats)] +
+                        ["%s=%s" % (key, str(on).lower()) for key, on in switches.items()],
+        deps = [Label("//cc/runtime/linked:runtime")],
+        **kwargs
+    )

@@ -1,0 +1,30 @@
+// Compiled once for each selection, with the defines that parts_library gives it.
+#include "cc/runtime/parts.h"
+
+namespace mrt {
+namespace {
+
+constexpr const FrontEnd* kFrontEnds[] = {MRT_FRONT_ENDS};
+
+constexpr Parts kParts = {
+    .front_ends = kFrontEnds,
+    .is_selection = MRT_IS_SELECTION,
+#if MRT_WITH_PASSES
+    .freeze = passes::Freeze,
+    .note_writes = passes::NoteWrites,
+    .optimize = passes::Optimize,
+#endif
+#if MRT_WITH_VALUE_FILES
+    .load_value = LoadValue,
+    .save_value = SaveValue,
+#endif
+#if MRT_WITH_CONVERT
+    .convert = Convert,
+#endif
+};
+
+}  // namespace
+
+const Parts& LinkedParts() { return kParts; }
+
+}  // namespace mrt

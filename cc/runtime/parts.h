@@ -1,0 +1,40 @@
+// The parts of the runtime that a selective build may leave out, besides operators. The rest
+// reaches them only through here, so the linker drops whatever the table does not name.
+#pragma once
+
+#include <span>
+
+#include "cc/formats/front_ends.h"
+#include "cc/passes/aliases.h"
+#include "cc/runtime/convert.h"
+#include "cc/runtime/value_files.h"
+
+namespace mrt {
+
+struct Parts {
+  std::span<const FrontEnd* const> front_ends;
+  bool is_selection = false;
+
+  // The passes. Every format needs them but .mrt.
+  decltype(passes::Freeze)* freeze = nullptr;
+  decltype(passes::NoteWrites)* note_writes = nullptr;
+  decltype(passes::Optimize)* optimize = nullptr;
+
+  decltype(LoadValue)* load_value = nullptr;
+  decltype(SaveValue)* save_value = nullptr;
+  decltype(Convert)* convert = nullptr;
+};
+
+// Defined by the parts_library that the program is linked with.
+const Parts& LinkedParts();
+
+// `attribute` is that of mrt_selection which would add the part.
+template <typename Function>
+Function& RequirePart(Function* Parts::* part, const char* attribute) {
+  Function* const function = LinkedParts().*part;
+  MRT_REQUIRE(function, kUnsupported, "this selective build of mrt lacks that feature. Set ",
+              attribute, " = True in its mrt_selection, and build it again");
+  return *function;
+}
+
+}  // namespace mrt

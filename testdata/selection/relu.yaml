@@ -1,0 +1,2 @@
+- aten::relu
+- aten::relu_

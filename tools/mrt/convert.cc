@@ -1,0 +1,85 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "tools/mrt/inputs.h"
+#include "tools/mrt/json.h"
+#include "tools/mrt/load.h"
+
+namespace mrt::cli {
+namespace {
+
+using Conversion = std::unique_ptr<mrt_conversion, Releaser<mrt_conversion_release>>;
+
+// One line on the terminal, which is rewritten in place and wiped at the end.
+class ProgressLine {
+ public:
+  ProgressLine() = default;
+  ProgressLine(const ProgressLine&) = delete;
+  ~ProgressLine() { std::fputs(shown_.empty() ? "" : kWipe, stderr); }
+
+  static mrt_status Show(void* self, const char* stage, int64_t done, int64_t total) {
+    const std::string line =
+        Concat(kWipe, stage, done > 0 ? Concat(" ", done * 100 / total, "%") : "");
+    if (std::exchange(static_cast<ProgressLine*>(self)->shown_, line) != line)
+      std::fputs(line.c_str(), stderr);
+    return MRT_OK;
+  }
+
+ private:
+  static constexpr const char* kWipe = "\r\x1b[K";
+
+  std::string shown_;
+};
+
+Conversion MakeConversion(const ConvertFlags& flags) {
+  mrt_conversion* handle;
+  Check(mrt_conversion_new(
+      flags.output.ends_with(".mge") ? MRT_MODEL_FORMAT_MGE : MRT_MODEL_FORMAT_MRT, &handle));
+  Conversion conversion(handle);
+  for (int detail = 0; detail < std::ssize(kDetailNames); ++detail) {
+    const auto names = [&](const std::string& name) {
+      return name == kDetailNames[detail] || name == "all";
+    };
+    Check(
+        mrt_conversion_set_keep(handle, static_cast<mrt_detail>(detail),
+                                std::none_of(flags.stripped.begin(), flags.stripped.end(), names)));
+  }
+  const auto set_pairs = [&](const std::vector<std::string>& pairs, auto set) {
+    for (const std::string& pair : pairs) {
+      const size_t equals = pair.find('=');
+      Check(set(handle, pair.substr(0, equals).c_str(), pair.substr(equals + 1).c_str()));
+    }
+  };
+  set_pairs(flags.metadata, mrt_conversion_set_metadata);
+  set_pairs(flags.output_aliases, mrt_conversion_add_output_alias);
+  if (!flags.inputs_file.empty()) {
+    const std::vector<Value> inputs = ReadArguments(flags.inputs_file);
+    Check(mrt_conversion_set_example_inputs(handle, Handles(inputs).data(), inputs.size()));
+  }
+  return conversion;
+}
+
+Value RunConversion(const ConvertFlags& flags) {
+  ProgressLine progress;
+  const Conversion conversion = MakeConversion(flags);
+  if (isatty(STDERR_FILENO) != 0)
+    Check(mrt_conversion_set_progress(conversion.get(), ProgressLine::Show, nullptr, &progress));
+  mrt_value* report;
+  Check(mrt_convert(OpenSource(flags.load.model).get(), MakeOptions(flags.load).get(),
+                    conversion.get(), flags.output.c_str(), &report),
+        flags.load.model);
+  return Value(report);
+}
+
+}  // namespace
+
+void Convert(const ConvertFlags& flags) {
+  const Value report = RunConversion(flags);
+  if (flags.json) return PrintLine(Dump(ToJson(report)));
+  PrintLine(Concat("Wrote ", flags.output, ": ", report["size"].AsInt(), " bytes, ",
+                   report["operator_count"].AsInt(), " operators"));
+}
+
+}  // namespace mrt::cli
