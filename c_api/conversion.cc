@@ -29,6 +29,10 @@ mrt_status mrt_conversion_set_keep(mrt_conversion* conversion, mrt_detail detail
   });
 }
 
+mrt_status mrt_conversion_set_prefer_size(mrt_conversion* conversion, bool prefer) {
+  return Guard([&] { Open(conversion).options.prefer_size = prefer; });
+}
+
 mrt_status mrt_conversion_set_metadata(mrt_conversion* conversion, const char* key,
                                        const char* value) {
   return Guard([&] {

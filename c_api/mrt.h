@@ -372,6 +372,10 @@ typedef MRT_ENUM(mrt_detail){MRT_DETAIL_SOURCE_LOCATIONS = 0, MRT_DETAIL_OPERATO
 MRT_API mrt_status mrt_conversion_set_keep(mrt_conversion* conversion, mrt_detail detail,
                                            bool keep);
 
+/* A weight that the model needs both packed and plain is stored in both forms, unless this is on:
+ * each load then packs it, into private memory. */
+MRT_API mrt_status mrt_conversion_set_prefer_size(mrt_conversion* conversion, bool prefer);
+
 /* Adds to the model's own metadata, or replaces an item of it. */
 MRT_API mrt_status mrt_conversion_set_metadata(mrt_conversion* conversion, const char* key,
                                                const char* value);

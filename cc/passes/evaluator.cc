@@ -63,8 +63,15 @@ Value Evaluator::Pack(const Operator& op, const std::vector<Value>& arguments) {
   std::string key = op.name();
   for (const Value& argument : arguments) AppendKey(key, argument);
   Packed& packed = packed_[key];
-  if (packed.result.is_none()) packed = {arguments, Call(op, context_, arguments)[0]};
+  if (packed.result.is_none()) packed = {&op, arguments, Call(op, context_, arguments)[0]};
   return packed.result;
+}
+
+const Evaluator::Packed* Evaluator::Origin(const Object& object) const {
+  for (const auto& [key, packed] : packed_) {
+    if (packed.result.identity() == &object) return &packed;
+  }
+  return nullptr;
 }
 
 }  // namespace mrt::passes

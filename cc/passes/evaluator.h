@@ -21,14 +21,18 @@ class Evaluator {
   // The result of a packing operator. Equal arguments share one, across all methods.
   Value Pack(const Operator& op, const std::vector<Value>& arguments);
 
-  Context& context() { return context_; }
-
- private:
   struct Packed {
+    const Operator* op;
     std::vector<Value> arguments;  // Kept, since the key holds their addresses.
     Value result;
   };
 
+  // The call that made the object, if Pack did.
+  const Packed* Origin(const Object& object) const;
+
+  Context& context() { return context_; }
+
+ private:
   Context& context_;
   int64_t folded_bytes_ = 0;
   std::map<std::string, Packed> packed_;

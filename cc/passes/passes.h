@@ -46,6 +46,10 @@ void FuseEpilogues(const Environment& environment, ir::Function& function);
 // operator, which need not make the tensor between them.
 void ChainConvolutions(const Environment& environment, ir::Function& function);
 
+// pack_operands.cc: the fused transformer operators get their weights packed, and an embedding
+// reads its table from the linear layer that it is tied to.
+void PackOperands(const Environment& environment, ir::Function& function);
+
 // dead_code.cc: nodes that have no effect, and whose results are unused, go.
 void RemoveDeadCode(ir::Function& function);
 

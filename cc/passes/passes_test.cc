@@ -124,8 +124,7 @@ Attributes Weights() {
 }
 
 // All that a caller can see of two sessions: each call's result, and what became of its input.
-Value Observe(const std::string& source, const PassSet& passes, MemoryFormat input_format) {
-  const std::shared_ptr<Model> model = LoadSource(source, Weights(), {.passes = passes});
+Value Observe(const std::shared_ptr<Model>& model, MemoryFormat input_format) {
   std::vector<Value> seen;
   for (const int calls : {3, 1}) {
     Session session(model, 1);
@@ -159,9 +158,12 @@ TEST(Passes, RandomProgramsGiveTheSameResultsWithEachPassOnAndOff) {
     const std::string source = ProgramWriter(seed).Write();
     const MemoryFormat format =
         seed % 3 == 0 ? MemoryFormat::kChannelsLast : MemoryFormat::kRowMajor;
+    const auto load = [&](const PassSet& passes) {
+      return LoadSource(source, Weights(), {.passes = passes});
+    };
     Value expected;
     try {
-      expected = Observe(source, none, format);
+      expected = Observe(load(none), format);
     } catch (const Error& error) {
       // `view` refuses some layouts. No other error is the program's own.
       ASSERT_NE(std::string(error.what()).find("in aten::view"), std::string::npos)
@@ -171,8 +173,13 @@ TEST(Passes, RandomProgramsGiveTheSameResultsWithEachPassOnAndOff) {
     }
     ++compared;
     for (const auto& [name, passes] : variants) {
-      ASSERT_TRUE(Matches(Observe(source, passes, format), expected, 1e-4))
+      ASSERT_TRUE(Matches(Observe(load(passes), format), expected, 1e-4))
           << name << ", seed " << seed << "\n"
+          << source;
+    }
+    for (const PassSet& passes : {PassSet(), none}) {
+      ASSERT_TRUE(Matches(Observe(Reloaded(load(passes)), format), expected, 1e-4))
+          << "as .mrt, seed " << seed << "\n"
           << source;
     }
   }
@@ -197,6 +204,38 @@ TEST(Passes, AConvolutionalNetworkBecomesFusedPackedOperators) {
               "mrt::linear")
         << file << "\n"
         << ir::Print(model->MethodCode("forward").function);
+  }
+}
+
+TEST(Passes, TransformerLayersAndTiedTablesReadPackedWeights) {
+  const std::string source = R"(class M(Module):
+  table : Tensor
+  joined : Tensor
+  joined_bias : Tensor
+  square : Tensor
+  bias : Tensor
+  def forward(self, tokens: Tensor) -> Tensor:
+    x = torch.embedding(self.table, tokens)
+    y, _0 = torch._native_multi_head_attention(x, x, x, 6, 2, self.joined, self.joined_bias, self.square, self.bias)
+    z = torch._transformer_encoder_layer_fwd(y, 6, 2, self.joined, self.joined_bias, self.square, self.bias, True, False, 1e-5, self.bias, self.bias, self.bias, self.bias, self.square, self.bias, self.square, self.bias)
+    return torch.linear(z, self.table)
+)";
+  const Attributes weights = {{"table", RandomTensor({37, 6}, 1)},
+                              {"joined", RandomTensor({18, 6}, 2)},
+                              {"joined_bias", RandomTensor({18}, 3)},
+                              {"square", RandomTensor({6, 6}, 4)},
+                              {"bias", RandomTensor({6}, 5)}};
+  PassSet plain;
+  plain.Set("pack_operands", false);
+  const auto model = LoadSource(source, weights);
+  const Value tokens = TensorOf({1, 4}, {0, 36, 17, 15}, DType::kInt64);
+  EXPECT_TRUE(Matches(Forward(model, {tokens}),
+                      Forward(LoadSource(source, weights, {.passes = plain}), {tokens})));
+  EXPECT_ERROR(Forward(model, {TensorOf({1, 1}, {37}, DType::kInt64)}), kInvalidArgument,
+               "out of range");
+  for (const ir::Variable& variable : model->MethodCode("forward").function.variables) {
+    if (!variable.constant || !variable.constant->is(Value::kTensor)) continue;
+    EXPECT_EQ(variable.constant->AsTensor().rank(), 1);
   }
 }
 

@@ -17,7 +17,7 @@ constexpr Pass kPasses[] = {
     {"avoid_in_place", AvoidInPlace}, {"fold_constants", FoldConstants},
     {"pack", SelectPackedOperators},  {"fold_affine", FoldAffine},
     {"layout", ChooseLayouts},        {"fuse", FuseEpilogues},
-    {"chain", ChainConvolutions},
+    {"chain", ChainConvolutions},     {"pack_operands", PackOperands},
 };
 
 // Apart from the table, so that a build without passes can still name them.

@@ -377,9 +377,9 @@ class Specializer {
       if (!index || index->AsInt() < -count || index->AsInt() >= count) return std::nullopt;
       return Vars{(*first.items)[(index->AsInt() + count) % count]};
     }
-    if ((node.Is("aten::__is__") || node.Is("aten::__isnot__")) && first.present &&
-        ConstantOfKind(inputs[1], Value::kNone)) {
-      return Vars{Constant(node.Is("aten::__isnot__"))};
+    if (const bool negated = node.Is("aten::__isnot__"); negated || node.Is("aten::__is__")) {
+      if (inputs[0] == inputs[1]) return Vars{Constant(!negated)};
+      if (first.present && ConstantOfKind(inputs[1], Value::kNone)) return Vars{Constant(negated)};
     }
     if (IsDropout(node.op->signature)) {
       const Value* training = ConstantOfKind(inputs[2], Value::kBool);

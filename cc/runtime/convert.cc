@@ -30,10 +30,23 @@ Value ConvertToMrt(const Bytes& file, const LoadOptions& load_options,
   MRT_CHECK(options.output_aliases.empty(), "a .mrt file has no output aliases");
   options.progress("compiling", 0, 1);
   Model model(file, load_options);
+  int64_t size = 0, operator_count = 0;
+  WriteFile(path, [&](ByteSink sink) {
+    operator_count = WriteMrt(model, options, [&](std::string_view bytes) {
+      sink(bytes);
+      size += std::ssize(bytes);
+    });
+  });
+  return MakeRecord({{"format", "mrt"}, {"size", size}, {"operator_count", operator_count}});
+}
+
+}  // namespace
+
+int64_t WriteMrt(Model& model, const ConvertOptions& options, ByteSink sink) {
   ir::FileFacts facts = model.facts();
   for (const auto& [key, value] : options.metadata) facts.metadata[key] = value;
 
-  int64_t found = 0, size = 0, operator_count = 0;
+  int64_t found = 0;
   const int64_t methods = std::ssize(model.method_names());
   const auto find = [&](const std::string& name) {
     if (found < methods) options.progress("compiling", found++, methods);
@@ -42,23 +55,15 @@ Value ConvertToMrt(const Bytes& file, const LoadOptions& load_options,
   const auto describe = [&](ir::Location location) {
     return model.Describe(options.Keeps(Detail::kSourceLocations) ? location : ir::Location());
   };
-  WriteFile(path, [&](ByteSink sink) {
-    operator_count = native::Write(
-        {facts, model.root(), model.method_names(), model.operators(), find, describe},
-        [&](std::string_view bytes) {
-          sink(bytes);
-          size += std::ssize(bytes);
-        },
-        [&](int64_t done, int64_t total) { options.progress("writing", done, total); });
-  });
-  return MakeRecord(
-      {{"format", "mrt"},
-       {"size", size},
-       {"operator_count", operator_count},
-       {"methods", Value::NewList({model.method_names().begin(), model.method_names().end()})}});
+  const auto origin = [&](const Object& object) -> std::optional<native::Packing> {
+    const auto* packed = options.prefer_size ? model.evaluator().Origin(object) : nullptr;
+    if (!packed) return std::nullopt;
+    return native::Packing{packed->op, packed->arguments};
+  };
+  return native::Write(
+      {facts, model.root(), model.method_names(), model.operators(), find, describe, origin}, sink,
+      [&](int64_t done, int64_t total) { options.progress("writing", done, total); });
 }
-
-}  // namespace
 
 Value Convert(const Bytes& file, const LoadOptions& load_options, const ConvertOptions& options,
               const std::string& path) {

@@ -19,6 +19,7 @@ struct ConvertOptions {
   bool Keeps(Detail detail) const { return (stripped & 1U << static_cast<int>(detail)) == 0; }
 
   ModelFormat format = ModelFormat::kMrt;
+  bool prefer_size = false;
   uint32_t stripped = 0;                        // A bit for each Detail.
   std::map<std::string, std::string> metadata;  // Adds to the model's own, and overrides it.
 
@@ -30,6 +31,11 @@ struct ConvertOptions {
   std::function<void(const char* stage, int64_t done, int64_t total)> progress =
       [](const char*, int64_t, int64_t) {};
 };
+
+class Model;
+
+// Compiles all methods. Returns the number of operator calls in the program.
+int64_t WriteMrt(Model& model, const ConvertOptions& options, ByteSink sink);
 
 // Returns a dict that reports on what was written. Any failure leaves an older file whole.
 Value Convert(const Bytes& file, const LoadOptions& load_options, const ConvertOptions& options,

@@ -26,6 +26,7 @@ class Model {
 
   // Only for the one thread that has the model to itself.
   OperatorSet& operators() { return operators_; }
+  const passes::Evaluator& evaluator() const { return evaluator_; }
 
   // The root module as it was loaded. Its parts that are not frozen are the sessions' first state.
   const Value& root() const { return program_->recipe.root; }

@@ -112,16 +112,18 @@ TEST(Session, AnErrorSaysWhere) {
                kInvalidArgument, "from <string>:3: return y.view([7])");
 }
 
-class Toolbox : public testing::TestWithParam<std::tuple<const char*, bool>> {
+// By file, whether from its source, and whether converted to .mrt.
+class Toolbox : public testing::TestWithParam<std::tuple<const char*, bool, bool>> {
  protected:
-  std::shared_ptr<Model> model_ =
+  std::shared_ptr<Model> original_ =
       LoadFixture(std::get<0>(GetParam()), {.prefer_source = std::get<1>(GetParam())});
+  std::shared_ptr<Model> model_ = std::get<2>(GetParam()) ? Reloaded(original_) : original_;
   Session session_{model_, 1};
   const Value x_ = TensorOf({2}, {1, 2});
 };
 INSTANTIATE_TEST_SUITE_P(, Toolbox,
                          testing::Combine(testing::Values("toolbox.ptl", "toolbox.ff"),
-                                          testing::Bool()));
+                                          testing::Bool(), testing::Bool()));
 
 TEST_P(Toolbox, BindsArguments) {
   EXPECT_TRUE(Matches(CallMethod(session_, "forward", {x_}), TensorOf({2}, {6, 12})));

@@ -28,6 +28,16 @@ std::shared_ptr<Model> LoadSource(const std::string& source, const Attributes& a
   return std::make_shared<Model>(open, options);
 }
 
+Bytes Converted(Model& model, const ConvertOptions& options) {
+  std::string file;
+  WriteMrt(model, options, [&](std::string_view bytes) { file += bytes; });
+  return Bytes::CopyOf(file);
+}
+
+std::shared_ptr<Model> Reloaded(const std::shared_ptr<Model>& model) {
+  return std::make_shared<Model>(Converted(*model), LoadOptions());
+}
+
 Value CallMethod(Session& session, std::string_view method, const std::vector<Value>& arguments) {
   return session.Call(method, arguments);
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cc/runtime/convert.h"
 #include "cc/runtime/session.h"
 #include "cc/testing/operators.h"
 
@@ -18,6 +19,10 @@ std::shared_ptr<Model> LoadFixture(const std::string& name, const LoadOptions& o
 using Attributes = std::vector<std::pair<std::string, Value>>;
 std::shared_ptr<Model> LoadSource(const std::string& source, const Attributes& attributes = {},
                                   const LoadOptions& options = {});
+
+// The model as a .mrt file, and that file loaded.
+Bytes Converted(Model& model, const ConvertOptions& options = {});
+std::shared_ptr<Model> Reloaded(const std::shared_ptr<Model>& model);
 
 Value CallMethod(Session& session, std::string_view method, const std::vector<Value>& arguments);
 

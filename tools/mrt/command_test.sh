@@ -73,4 +73,27 @@ expect 0 "no: $models/custom.ptl: this build of mrt lacks" info $models/custom.p
 expect 0 "example::unused  (not in this build)" ops --model=$models/custom.ptl --output="$scratch/ops.yaml"
 [[ $(<"$scratch/ops.yaml") == $'- aten::add.Tensor\n- example::halves\n- example::scale\n- example::unused' ]] || ((++failures))
 
+# convert.
+mrt=$scratch/toolbox.mrt
+expect 0 "Wrote $mrt: " convert $toolbox --output "$mrt" --metadata 'note=a="b"' --metadata $'odd=\e[2J'
+expect 0 "float32[2] [35, 65]" run "$mrt" --bundled-input 0 --verify-checksums
+expect 0 'note: "a=\"b\""' info "$mrt"
+expect 0 '"odd\u001b[2J": "a \"quoted\"\nline"' info "$mrt" --json
+expect 0 '"operator_count": ' convert "$mrt" --output "$mrt" --strip locations --prefer-size --json
+expect 0 '"format_version": 1' info "$mrt" --json
+expect 2 "must end in .mrt or .mge" convert $toolbox --output "$scratch/toolbox.onnx"
+expect 2 "lacks its =" convert $toolbox --output "$mrt" --metadata note
+
+# Neither a refusal nor a full disk touches the old file, or leaves another.
+cp "$mrt" "$scratch/before"
+expect 1 "lacks the operators" convert $models/custom.ptl --output "$mrt"
+(
+  trap '' XFSZ
+  ulimit -f 1
+  failures=0
+  expect 1 "cannot write $mrt" convert $models/convnet.ptl --output "$mrt"
+  exit $failures
+) || ((++failures))
+cmp "$mrt" "$scratch/before" && [[ $(echo "$mrt"*) == "$mrt" ]] || ((++failures))
+
 ((failures == 0))

@@ -38,6 +38,7 @@ Conversion MakeConversion(const ConvertFlags& flags) {
   Check(mrt_conversion_new(
       flags.output.ends_with(".mge") ? MRT_MODEL_FORMAT_MGE : MRT_MODEL_FORMAT_MRT, &handle));
   Conversion conversion(handle);
+  Check(mrt_conversion_set_prefer_size(handle, flags.prefer_size));
   for (int detail = 0; detail < std::ssize(kDetailNames); ++detail) {
     const auto names = [&](const std::string& name) {
       return name == kDetailNames[detail] || name == "all";

@@ -88,6 +88,7 @@ struct ConvertFlags {
   std::vector<std::string> stripped;
   std::vector<std::string> metadata;  // Each is KEY=VALUE, as each alias is.
   std::vector<std::string> output_aliases;
+  bool prefer_size = false;
   bool json = false;
 };
 

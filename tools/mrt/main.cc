@@ -178,6 +178,8 @@ void AddConvert(CLI::App& app, ConvertFlags& flags) {
       ->check(CLI::IsMember(details))
       ->delimiter(',')
       ->allow_extra_args(false);
+  convert.add_flag("--prefer-size", flags.prefer_size,
+                   "Never store a weight both packed and plain");
   AddPairs(convert, "--metadata", flags.metadata, "Store KEY=VALUE");
   AddPairs(convert, "--output-alias", flags.output_aliases, "For .mge: add the name ALIAS=OUTPUT");
   convert.add_flag("--json", flags.json, "Print the report as one JSON object");

@@ -32,6 +32,8 @@
     - mrt::restore_conv2d
 - with: [aten::addmm, aten::linear, aten::matmul, aten::mm, prepacked::linear_*]
   add: [mrt::linear, mrt::pack_linear, mrt::restore_linear]
+- with: [aten::_native_multi_head_attention, aten::_transformer_encoder_layer_fwd]
+  add: [mrt::pack_linear, mrt::restore_linear]
 - with: [aten::batch_norm]
   add: [aten::ne.int]
 

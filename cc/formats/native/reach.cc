@@ -55,6 +55,7 @@ void Reach::AddConstants(const ir::Function& function, const ir::Vars& vars, siz
 
 // The model has walked each of its values when it froze them, so none nests too deeply.
 void Reach::AddValue(const Value& value) {
+  if (value.is(Value::kTensor)) whole_.insert(value.AsTensor().storage().get());
   if (!value.is_container() || !whole_.insert(value.identity()).second) return;
   if (value.is(Value::kObject)) AddClass(value.AsObject().class_name());
   for (const Value& item : value.AsContainer().items()) AddValue(item);

@@ -34,6 +34,9 @@ class Reach {
     return IsWhole(object) || slots_.contains({&object, slot});
   }
 
+  // Whether code sees a tensor in that storage.
+  bool HasStorage(const Storage& storage) const { return whole_.contains(&storage); }
+
  private:
   void AddFunction(const ir::Function& function);
   void AddNode(const ir::Function& function, const ir::Node& node);

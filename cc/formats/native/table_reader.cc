@@ -207,8 +207,9 @@ Value TableReader::ReadContainer(const wire::Value& stored, std::vector<Value> i
   object->slot_names = TextsAt(stored.slot_names());
   for (size_t slot = 0; slot < items.size(); ++slot) object->SetSlot(slot, items[slot]);
   if (const Operator* restorer = OperatorAt(stored.restorer())) {
-    MRT_CHECK_FILE(restorer->name().starts_with(Storable::kRestorerPrefix), restorer->name(),
-                   " does not restore weights");
+    MRT_CHECK_FILE(restorer->name().starts_with(Storable::kRestorerPrefix) ||
+                       restorer->name().starts_with("mrt::pack_"),
+                   restorer->name(), " does not restore weights");
     std::vector<Value> arguments;
     for (const uint32_t number : Items(stored.arguments())) arguments.push_back(ValueAt(number));
     recipe.steps.push_back({object, Value::NewTuple(std::move(arguments)), restorer});

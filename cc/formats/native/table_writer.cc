@@ -64,7 +64,7 @@ uint32_t TableWriter::AddType(const TypeRef& type) {
 uint32_t TableWriter::AddOperator(const Operator* op) {
   if (!op) return 0;
   return Intern(numbers_by_address_, op, operator_table_, [&] {
-    return wire::CreateOperator(builder_, AddText(op->name()), VersionOf(*op, operators_),
+    return wire::CreateOperator(builder_, AddText(op->name()), VersionOf(*op, model_.operators),
                                 op->form == Form::kInPlaceAvoided, op->signature.results.size());
   });
 }
@@ -160,9 +160,9 @@ flatbuffers::Offset<wire::Value> TableWriter::WriteContainer(const Value& value)
   uint32_t restorer = 0;
   std::vector<uint32_t> arguments;
   if (object && object->native && reach_.IsWhole(*object)) {
-    const Storable::Saved saved = object->native_as<Storable>().Save();
-    restorer = AddOperator(operators_.Find(saved.restorer));
-    for (const Value& argument : saved.arguments) arguments.push_back(AddArgument(argument));
+    const Packing call = Restoration(*object);
+    restorer = AddOperator(call.op);
+    for (const Value& argument : call.arguments) arguments.push_back(AddArgument(argument));
   }
 
   const uint32_t type = AddType(container.type());
@@ -180,6 +180,16 @@ flatbuffers::Offset<wire::Value> TableWriter::WriteContainer(const Value& value)
   stored.add_changes(!container.is_frozen());
   stored.add_kind(static_cast<wire::ValueKind>(value.kind()));
   return stored.Finish();
+}
+
+Packing TableWriter::Restoration(const Object& object) const {
+  std::optional<Packing> origin = model_.origin(object);
+  if (origin && reach_.HasStorage(*origin->arguments[0].AsTensor().storage()))
+    return *std::move(origin);
+  Storable::Saved saved = object.native_as<Storable>().Save();
+  const Operator* restorer = model_.operators.Find(saved.restorer);
+  MRT_REQUIRE(restorer, kMissingOperator, "this build of mrt lacks the operator ", saved.restorer);
+  return {restorer, std::move(saved.arguments)};
 }
 
 // No code sees the parts of packed weights, so they cannot change, although nothing has frozen

@@ -8,15 +8,16 @@
 #include <vector>
 
 #include "cc/formats/native/numbering.h"
-#include "cc/formats/native/reach.h"
+#include "cc/formats/native/writer.h"
 
 namespace mrt::native {
 
 // Numbers follow the order of first use and no address, so equal programs give equal bytes.
 class TableWriter {
  public:
-  TableWriter(flatbuffers::FlatBufferBuilder& builder, OperatorSet& operators, const Reach& reach)
-      : builder_(builder), operators_(operators), reach_(reach) {}
+  TableWriter(flatbuffers::FlatBufferBuilder& builder, const CompiledModel& model,
+              const Reach& reach)
+      : builder_(builder), model_(model), reach_(reach) {}
 
   uint32_t AddText(const std::string& text);
   uint32_t AddType(const TypeRef& type);
@@ -52,6 +53,7 @@ class TableWriter {
   };
 
   void CheckRoom(size_t bytes) const;
+  Packing Restoration(const Object& object) const;
   uint32_t AddArgument(const Value& argument);
   uint32_t AddStorage(const Tensor& tensor);
   uint32_t AddQuantizer(const Tensor& tensor);
@@ -60,7 +62,7 @@ class TableWriter {
   flatbuffers::Offset<wire::Value> WriteLeaf(const Value& value);
 
   flatbuffers::FlatBufferBuilder& builder_;
-  OperatorSet& operators_;
+  const CompiledModel& model_;
   const Reach& reach_;
 
   Offsets<flatbuffers::String> texts_;

@@ -115,7 +115,7 @@ int64_t Write(const CompiledModel& model, ByteSink sink, Progress progress) {
     qualified_names.push_back(Concat(model.root.AsObject().class_name(), ".", name));
   const Reach reach(model.root, qualified_names, model.find);
   flatbuffers::FlatBufferBuilder builder;
-  TableWriter tables(builder, model.operators, reach);
+  TableWriter tables(builder, model, reach);
 
   int64_t call_count = 0;
   std::vector<Offset<wire::Function>> functions;

@@ -7,6 +7,12 @@
 
 namespace mrt::native {
 
+// A call of an operator that packs weights, which are its first argument.
+struct Packing {
+  const Operator* op;
+  std::vector<Value> arguments;
+};
+
 // Values that are frozen are stored as constants, and all others as the sessions' first state.
 struct CompiledModel {
   const ir::FileFacts& facts;
@@ -17,6 +23,10 @@ struct CompiledModel {
 
   // The lines to keep for a node; none, to strip them.
   FunctionRef<std::vector<std::string>(ir::Location)> describe;
+
+  // How an object was packed. If that is told, and the plain weight has to be stored anyway, the
+  // file leaves the packing to the reader.
+  FunctionRef<std::optional<Packing>(const Object&)> origin;
 };
 
 // Returns the number of operator calls in the program. Progress is in bytes written.

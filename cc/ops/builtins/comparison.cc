@@ -58,6 +58,8 @@ bool ListsEqual(Context& context, const List& a, const List& b) {
 
 bool Identical(const Value& a, const Value& b) {
   if (a.kind() != b.kind() || a.identity() != b.identity()) return false;
+  // A NaN is itself too.
+  if (a.is(Value::kFloat) && std::isnan(a.AsFloat())) return std::isnan(b.AsFloat());
   return a.is_none() || a.identity() || AtomsEqual(a, b);
 }
 

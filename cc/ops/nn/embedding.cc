@@ -1,8 +1,10 @@
 #include <algorithm>
 
+#include "cc/kernels/layout.h"
 #include "cc/ops/define.h"
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/indexing/indexing.h"
+#include "cc/ops/matmul/packed_linear.h"
 #include "cc/ops/nn/nn.h"
 #include "cc/ops/nn/rows.h"
 #include "cc/ops/reduction/norms.h"
@@ -16,6 +18,24 @@ Tensor Embedding(Context& context, const Tensor& weight, const Tensor& indices) 
   Dims shape = indices.sizes();
   shape.push_back(weight.size(1));
   return Reshape(context, IndexSelect(context, weight, 0, Flatten(context, indices)), shape);
+}
+
+// A row of the table is a column of one panel.
+Tensor PackedEmbedding(Context& context, const PackedWeights& table, const Tensor& indices) {
+  using kernels::kPanelWidth;
+  const int64_t rows = table.sizes[0], width = table.sizes[1];
+  const Tensor dense = AsIndices(context, indices);
+  Dims shape = indices.sizes();
+  shape.push_back(width);
+  Tensor result = context.Empty(DType::kFloat32, shape);
+  float* to = result.mutable_data<float>();
+  for (const int64_t row : std::span(dense.data<int64_t>(), dense.numel())) {
+    MRT_CHECK(row >= 0 && row < rows, "index ", row, " is out of range for a table of ", rows,
+              " rows");
+    const float* panel = table.Panel(0, row - row % kPanelWidth);
+    for (int64_t i = 0; i < width; ++i) *to++ = panel[i * kPanelWidth + row % kPanelWidth];
+  }
+  return result;
 }
 
 // Shrinks the rows that are used, and whose norm is above the limit.
@@ -92,10 +112,12 @@ Bags EmbeddingBag(Context& context, const Tensor& weight, const Tensor& indices,
 
 }  // namespace
 
-// The further arguments only concern gradients.
-MRT_OPERATOR("aten::embedding",
-             [](Context& context, const Tensor& weight, const Tensor& indices, Ignored, Ignored,
-                Ignored) { return Embedding(context, weight, indices); });
+// The further arguments only concern gradients. A pass may put a PackedLinear for the weight.
+MRT_OPERATOR("aten::embedding", [](Context& context, const Value& weight, const Tensor& indices,
+                                   Ignored, Ignored, Ignored) {
+  if (!weight.is(Value::kObject)) return Embedding(context, weight.AsTensor(), indices);
+  return PackedEmbedding(context, weight.AsObject().native_as<PackedLinear>().weights, indices);
+});
 
 MRT_OPERATOR("aten::embedding_renorm_", Renormalize);
 MRT_OPERATOR(

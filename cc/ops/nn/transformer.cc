@@ -2,14 +2,13 @@
 //
 // With a padding mask, the encoder turns its batch into a nested tensor and back. Here that is the
 // padded batch with its lengths attached, which only the operators in this file look at.
-#include <algorithm>
+#include <cmath>
 
 #include "cc/ops/define.h"
-#include "cc/ops/elementwise/activation.h"
-#include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/elementwise/comparison.h"
 #include "cc/ops/engine/copy.h"
 #include "cc/ops/matmul/matmul.h"
+#include "cc/ops/matmul/projection.h"
 #include "cc/ops/nn/attention.h"
 #include "cc/ops/reduction/extremes.h"
 #include "cc/ops/reduction/sums.h"
@@ -79,59 +78,74 @@ OptionalTensor VisibleKeys(Context& context, const Tensor& key, const OptionalTe
   return visible.rank() == 2 && mask_type != kByQueryAndKey ? by_batch_and_key(visible) : visible;
 }
 
-std::tuple<Tensor, Tensor> MultiHeadAttention(Context& context, const Tensor& query,
-                                              const Tensor& key, const Tensor& value, int64_t width,
-                                              int64_t heads, const Tensor& in_weight,
-                                              const Tensor& in_bias, const Tensor& out_weight,
-                                              const Tensor& out_bias, const OptionalTensor& mask,
-                                              bool need_weights, bool average_weights,
-                                              std::optional<int64_t> mask_type) {
+// `in` makes the queries, the keys and the values side by side.
+std::tuple<Tensor, Tensor> Attend(Context& context, const Tensor& query, const Tensor& key,
+                                  const Tensor& value, int64_t width, int64_t heads,
+                                  const Projection& in, const AttentionOptions& options,
+                                  bool need_weights) {
   MRT_CHECK(heads > 0 && width > 0 && width % heads == 0 &&
-                in_weight.sizes() == Dims({CheckedMul(3, width), width}),
-            "a weight of ", in_weight, " does not make ", heads, " heads of width ", width,
-            " in all");
+                in.weight_sizes() == Dims({CheckedMul(3, width), width}),
+            "a weight of shape ", in.weight_sizes(), " does not make ", heads, " heads of width ",
+            width, " in all");
+  const Tensor of_query = in.Run(context, query);
   const auto project = [&](const Tensor& input, int64_t part) {
     MRT_CHECK(input.rank() == 3, "expected a batch of sequences, but got ", input);
-    const Tensor joined = Linear(context, input, Narrow(in_weight, 0, part * width, width),
-                                 Narrow(in_bias, 0, part * width, width));
-    return Transpose(Unflatten(joined, 2, {heads, width / heads}), 1, 2);
+    const Tensor all = input.Is(query) ? of_query : in.Run(context, input);
+    return Transpose(Unflatten(Narrow(all, 2, part * width, width), 2, {heads, width / heads}), 1,
+                     2);
   };
   const Tensor q = project(query, 0);
   const Tensor k = project(key, 1);
   const Tensor v = project(value, 2);
-  const AttentionOptions options = {VisibleKeys(context, key, mask, mask_type)};
-  Tensor weights = need_weights ? AttentionWeights(context, q, k, options) : Tensor();
+  const Tensor weights = need_weights ? AttentionWeights(context, q, k, options) : Tensor();
   const Tensor attended =
       need_weights ? Matmul(context, weights, v) : Attention(context, q, k, v, options);
+  return {Flatten(context, Transpose(attended, 1, 2), 2), weights};
+}
+
+std::tuple<Tensor, Tensor> MultiHeadAttention(Context& context, const Tensor& query,
+                                              const Tensor& key, const Tensor& value, int64_t width,
+                                              int64_t heads, const Value& in_weight,
+                                              const Value& in_bias, const Value& out_weight,
+                                              const Value& out_bias, const OptionalTensor& mask,
+                                              bool need_weights, bool average_weights,
+                                              std::optional<int64_t> mask_type) {
+  auto [attended, weights] = Attend(context, query, key, value, width, heads, {in_weight, in_bias},
+                                    {VisibleKeys(context, key, mask, mask_type)}, need_weights);
   if (need_weights && average_weights) weights = Mean(context, weights, Dims{1});
-  const Tensor result =
-      Linear(context, Flatten(context, Transpose(attended, 1, 2), 2), out_weight, out_bias);
+  const Tensor result = Projection(out_weight, out_bias).Run(context, attended);
   return {WithAttachment(result, query.attachment()), weights};
 }
 
 Tensor EncoderLayer(Context& context, const Tensor& source, int64_t width, int64_t heads,
-                    const Tensor& in_weight, const Tensor& in_bias, const Tensor& out_weight,
-                    const Tensor& out_bias, bool use_gelu, bool norm_first, double epsilon,
+                    const Value& in_weight, const Value& in_bias, const Value& out_weight,
+                    const Value& out_bias, bool use_gelu, bool norm_first, double epsilon,
                     const Tensor& norm1_weight, const Tensor& norm1_bias,
-                    const Tensor& norm2_weight, const Tensor& norm2_bias, const Tensor& up_weight,
-                    const Tensor& up_bias, const Tensor& down_weight, const Tensor& down_bias,
+                    const Tensor& norm2_weight, const Tensor& norm2_bias, const Value& up_weight,
+                    const Value& up_bias, const Value& down_weight, const Value& down_bias,
                     const OptionalTensor& mask, std::optional<int64_t> mask_type) {
+  // x + last(block(x)), with the norm before the block or after the sum.
   const auto residual = [&](const Tensor& x, const Tensor& weight, const Tensor& bias,
-                            FunctionRef<Tensor(const Tensor&)> block) {
-    if (norm_first)
-      return Add(context, x, block(LayerNorm(context, x, {width}, weight, bias, epsilon)));
-    return LayerNorm(context, Add(context, x, block(x)), {width}, weight, bias, epsilon);
+                            const Projection& last, FunctionRef<Tensor(const Tensor&)> block) {
+    const auto norm = [&](const Tensor& y) {
+      return LayerNorm(context, y, {width}, weight, bias, epsilon);
+    };
+    const Tensor sum = last.Run(context, block(norm_first ? norm(x) : x), {.residual = x});
+    return norm_first ? sum : norm(sum);
   };
-  const Tensor attended = residual(source, norm1_weight, norm1_bias, [&](const Tensor& input) {
-    const Tensor x = WithAttachment(input, source.attachment());
-    return std::get<0>(MultiHeadAttention(context, x, x, x, width, heads, in_weight, in_bias,
-                                          out_weight, out_bias, mask, false, false, mask_type));
-  });
-  const Tensor result = residual(attended, norm2_weight, norm2_bias, [&](const Tensor& x) {
-    const Tensor wide = Linear(context, x, up_weight, up_bias);
-    return Linear(context, use_gelu ? Gelu(context, wide) : Relu(context, wide), down_weight,
-                  down_bias);
-  });
+  const AttentionOptions options = {VisibleKeys(context, source, mask, mask_type)};
+  const Tensor attended =
+      residual(source, norm1_weight, norm1_bias, {out_weight, out_bias}, [&](const Tensor& x) {
+        return std::get<0>(
+            Attend(context, x, x, x, width, heads, {in_weight, in_bias}, options, false));
+      });
+  const Tensor result =
+      residual(attended, norm2_weight, norm2_bias, {down_weight, down_bias}, [&](const Tensor& x) {
+        const Epilogue activation = {.activation = use_gelu
+                                                       ? ActivationNamed("gelu", 0, 0)
+                                                       : ActivationNamed("clamp", 0, INFINITY)};
+        return Projection(up_weight, up_bias).Run(context, x, activation);
+      });
   return WithAttachment(result, source.attachment());
 }
 
