@@ -2,21 +2,30 @@
 
 import json
 import multiprocessing
+import re
 import statistics
 import subprocess
 import time
+import warnings
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 
-from benchmarks.peers.runtimes import PEERS, Inputs, Run
+from benchmarks.peers.convert import Inputs
+from benchmarks.peers.runtimes import PEERS, Run, set_threads
+
+T = TypeVar("T")
 
 WARMUP_CALLS = 3
 MRT = Path(__file__).parents[2] / "bazel-bin/tools/mrt/mrt"
 
 
-def prepare_torch() -> None:
+def prepare(threads: int) -> None:
+    """Once for each process."""
+    warnings.simplefilter("ignore")
+    set_threads(threads)
     torch.set_grad_enabled(False)
     torch.backends.quantized.engine = "qnnpack"  # The one that phones have.
 
@@ -43,20 +52,33 @@ def bench_mrt(model: Path, threads: int, calls: int, *flags: object) -> dict[str
     return json.loads(mrt("bench", model, *flags, *counts, "--json"))
 
 
-def start(peer: str, model: Path, threads: int, inputs_file: Path) -> tuple[float, float]:
-    prepare_torch()
-    inputs: Inputs = torch.load(inputs_file)
-    begin = time.perf_counter()
-    run = PEERS[peer].load(model, threads, inputs)
-    return 1e3 * (time.perf_counter() - begin), milliseconds(run)
+def peak_private_bytes(model: Path, *flags: object) -> int:
+    """Linux keeps no peak of a process's anonymous memory, so this polls it as fast as it can."""
+    command = [str(word) for word in (MRT, "bench", model, "--threads", 1, *flags)]
+    peak = 0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            peak = max([peak, *map(int, re.findall(r"RssAnon:\s*(\d+)", status))])
+    if process.returncode != 0:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return 1024 * peak
 
 
-def start_afresh(peer: str, model: Path, threads: int, inputs_file: Path) -> tuple[float, float]:
-    """The times of the load and of the first call, in a process that has only done its imports."""
+def afresh(threads: int, action: Callable[[], T]) -> T:
+    """Runs it in a process that has only done its imports."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([__name__])
-    with context.Pool(1) as pool:
-        return pool.apply(start, (peer, model, threads, inputs_file))
+    with context.Pool(1, prepare, (threads,)) as pool:
+        return pool.apply(action)
+
+
+def start(peer: str, model: Path, inputs_file: Path) -> tuple[float, float]:
+    """The times of the load and of the first call, on one thread."""
+    inputs: Inputs = torch.load(inputs_file)
+    begin = time.perf_counter()
+    run = PEERS[peer].load(model, 1, inputs)
+    return 1e3 * (time.perf_counter() - begin), milliseconds(run)
 
 
 def tensors_in(result: Any) -> list[torch.Tensor]:

@@ -5,57 +5,109 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import MNN
+import ncnn
+import numpy as np
 import onnxruntime
 import torch
+from executorch.extension.pybindings import portable_lib as executorch
 from torch.jit.mobile import _load_for_lite_interpreter
 
-Inputs = tuple[Any, ...]
+from benchmarks.peers import convert
+from benchmarks.peers.convert import Inputs
+
 Run = Callable[[], Any]
 
 
 @dataclass(frozen=True)
 class Peer:
-    # From a case's folder and a scratch folder to the file that the peer runs.
-    convert: Callable[[Path, Path, Inputs], Path]
+    file: str
     # From that file and a thread count to a function that runs it on the inputs.
     load: Callable[[Path, int, Inputs], Run]
+    # Writes the file from model.pt, unless the case comes with it.
+    convert: Callable[[Path, Inputs, Path], None] | None = None
+
+    def model(self, case: Path, inputs: Inputs, converted: Path) -> Path:
+        if not self.convert:
+            return case / self.file
+        source, target = case / "model.pt", converted / case.name / self.file
+        if not target.exists() or target.stat().st_mtime < source.stat().st_mtime:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            self.convert(source, inputs, target)
+        return target
 
 
-def as_shipped(name: str) -> Callable[[Path, Path, Inputs], Path]:
-    return lambda case, _scratch, _inputs: case / name
-
-
-def load_lite(model: Path, threads: int, inputs: Inputs) -> Run:
+def set_threads(threads: int) -> None:
+    """For the peers that have one pool for the process. PyTorch's keeps its first size."""
     torch.set_num_threads(threads)
+    executorch._unsafe_reset_threadpool(threads)
+
+
+def narrowed(inputs: Inputs) -> list[Any]:
+    """As arrays, for the peers that have no 64-bit integers."""
+    return [(x.int() if x.dtype == torch.int64 else x).numpy() for x in inputs]
+
+
+def load_lite(model: Path, _threads: int, inputs: Inputs) -> Run:
     module = _load_for_lite_interpreter(str(model))
     return lambda: module(*inputs)
 
 
-def load_jit(model: Path, threads: int, inputs: Inputs) -> Run:
-    torch.set_num_threads(threads)
+def load_jit(model: Path, _threads: int, inputs: Inputs) -> Run:
     module = torch.jit.load(model)
     return lambda: module(*inputs)
-
-
-def convert_to_onnx(case: Path, scratch: Path, inputs: Inputs) -> Path:
-    model = scratch / f"{case.name}.onnx"
-    torch.onnx.export(torch.jit.load(case / "model.pt"), inputs, str(model), dynamo=False)
-    return model
 
 
 def load_onnx(model: Path, threads: int, inputs: Inputs) -> Run:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
-    # Otherwise its idle threads would spin through the next runtime's turn.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
     session = onnxruntime.InferenceSession(str(model), options, ["CPUExecutionProvider"])
     feed = {slot.name: x.numpy() for slot, x in zip(session.get_inputs(), inputs, strict=True)}
     return lambda: session.run(None, feed)
 
 
+def load_executorch(model: Path, _threads: int, inputs: Inputs) -> Run:
+    module = executorch._load_for_executorch(str(model))
+    return lambda: module.forward(inputs)
+
+
+def load_ncnn(model: Path, threads: int, inputs: Inputs) -> Run:
+    net = ncnn.Net()
+    net.opt.num_threads = threads
+    if net.load_param(str(model)) != 0 or net.load_model(str(model.with_suffix(".bin"))) != 0:
+        raise ValueError("it cannot load what pnnx wrote")
+    feed = ncnn.Mat(narrowed(inputs)[0][0]).clone()  # It has no batch dimension.
+    outputs = sorted(net.output_names())
+
+    def run() -> list[Any]:
+        with net.create_extractor() as extractor:
+            extractor.input("in0", feed)
+            return [np.array(extractor.extract(name)[1]) for name in outputs]
+
+    return run
+
+
+def load_mnn(model: Path, threads: int, inputs: Inputs) -> Run:
+    config = {"backend": "CPU", "numThread": threads, "precision": "high"}
+    runtime = MNN.nn.create_runtime_manager((config,))
+    names = [f"in{i}" for i in range(len(inputs))]
+    module = MNN.nn.load_module_from_file(
+        str(model), names, [], runtime_manager=runtime, shape_mutable=False, rearrange=True
+    )
+    types = {"float32": MNN.expr.float, "int32": MNN.expr.int}
+    feed = [
+        MNN.expr.const(x, list(x.shape), MNN.expr.NCHW, types[x.dtype.name])
+        for x in narrowed(inputs)
+    ]
+    return lambda: [result.read().copy() for result in module.forward(feed)]
+
+
 PEERS = {
-    "lite": Peer(as_shipped("model.ptl"), load_lite),
-    "lite-optimized": Peer(as_shipped("model.opt.ptl"), load_lite),
-    "onnxruntime": Peer(convert_to_onnx, load_onnx),
-    "torch.jit": Peer(as_shipped("model.pt"), load_jit),
+    "lite": Peer("model.ptl", load_lite),
+    "lite-optimized": Peer("model.opt.ptl", load_lite),
+    "onnxruntime": Peer("onnxruntime/model.onnx", load_onnx, convert.to_onnx),
+    "executorch": Peer("executorch/model.pte", load_executorch, convert.to_executorch),
+    "ncnn": Peer("ncnn/model.param", load_ncnn, convert.to_ncnn),
+    "mnn": Peer("mnn/model.mnn", load_mnn, convert.to_mnn),
+    "torch.jit": Peer("model.pt", load_jit),
 }
