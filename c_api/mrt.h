@@ -433,6 +433,11 @@ MRT_API mrt_status mrt_session_set_seed(mrt_session* session, uint64_t seed);
  * save a copy: read their strides. */
 MRT_API mrt_status mrt_session_set_keep_strides(mrt_session* session, bool keep);
 
+/* Lets convolutions and linear layers with constant weights multiply in 16-bit floats, on CPUs that
+ * are faster at it (ARMv8.2 and later; elsewhere nothing changes). Results lose precision, and
+ * magnitudes above 65504 overflow. Off at first. */
+MRT_API mrt_status mrt_session_set_half_precision(mrt_session* session, bool allow);
+
 /* Puts the attributes that calls have changed back to how the file has them. */
 MRT_API mrt_status mrt_session_reset(mrt_session* session);
 

@@ -118,6 +118,10 @@ mrt_status mrt_session_set_keep_strides(mrt_session* session, bool keep) {
   return Guard([&] { Turn(session)->keep_strides = keep; });
 }
 
+mrt_status mrt_session_set_half_precision(mrt_session* session, bool allow) {
+  return Guard([&] { Turn(session)->context().allows_half_precision = allow; });
+}
+
 mrt_status mrt_session_reset(mrt_session* session) {
   return Guard([&] { Turn(session)->Reset(); });
 }

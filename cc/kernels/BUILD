@@ -25,6 +25,7 @@ cc_library(
     ],
     deps = [
         ":byte_gemm",
+        ":half_gemm",
         ":vector",
         "//cc/base",
     ],
@@ -44,7 +45,10 @@ tiered_library(
     name = "vector",
     srcs = glob(
         ["*_simd.cc"],
-        exclude = ["byte_gemm_simd.cc"],
+        exclude = [
+            "byte_gemm_simd.cc",
+            "half_gemm_simd.cc",
+        ],
     ),
     deps = [":simd"],
 )
@@ -52,7 +56,17 @@ tiered_library(
 tiered_library(
     name = "byte_gemm",
     srcs = ["byte_gemm_simd.cc"],
-    uses_dot_product = True,
+    arm64_tiers = [
+        "dot_product",
+        "i8mm",
+    ],
+    deps = [":simd"],
+)
+
+tiered_library(
+    name = "half_gemm",
+    srcs = ["half_gemm_simd.cc"],
+    arm64_tiers = ["dot_product"],
     deps = [":simd"],
 )
 

@@ -11,7 +11,12 @@ namespace {
 
 // Each tier says how it adds the products of four input bytes with four weights in every lane.
 // LoadWeights gets the start of a step and a vector's index; the input is taken less kInputOffset.
-#if defined(MRT_TIER_DOT_PRODUCT)
+#if defined(MRT_TIER_I8MM)
+
+// usmmla multiplies two rows by two columns, over two steps. Tile has the loop for it.
+constexpr int kTileRows = 6, kTileVectors = 4, kInputOffset = 0;
+
+#elif defined(MRT_TIER_DOT_PRODUCT)
 
 // sdot wants both operands signed.
 constexpr int kTileRows = 5, kTileVectors = 4, kInputOffset = 128;
@@ -124,9 +129,12 @@ class Tile {
       if (product.bytes) starts[v] += LoadInts(product.bias + first);
     }
     for (int64_t row = begin; row < end; row += kRows) {
-      tile.ForEachSum([&](Ints& sum, int, int v) MRT_INLINE_LAMBDA { sum = starts[v]; });
+      ForEachInTile<kHeldRows, kVectors>([&](int r, int v)
+                                             MRT_INLINE_LAMBDA { tile.sums_[r][v] = starts[v]; });
       tile.weights_ = strip;
+      tile.Regroup();
       for (int64_t tap = 0; tap < input.taps; ++tap) tile.Accumulate(input, row, tap);
+      tile.Regroup();
       if (product.bytes && !product.weight_zero_points && last_lanes == kLanes) {
         tile.FinishWholeBytes(product, row, column);
       } else {
@@ -147,6 +155,63 @@ class Tile {
     ForEachInTile<kRows, kVectors>([&](int r, int v)
                                        MRT_INLINE_LAMBDA { visit(sums_[r][v], r, v); });
   }
+
+#if defined(MRT_TIER_I8MM)
+  // An odd last row is computed twice.
+  static constexpr int kPairs = (kRows + 1) / 2, kHeldRows = 2 * kPairs;
+
+  // From two rows of four columns to two squares of two by two, or back.
+  HWY_INLINE void Regroup() {
+    ForEachInTile<kPairs, kVectors>([&](int pair, int v) MRT_INLINE_LAMBDA {
+      Ints &first = sums_[2 * pair][v], &second = sums_[2 * pair + 1][v];
+      const Ints left = hn::ConcatLowerLower(kInts, second, first);
+      second = hn::ConcatUpperUpper(kInts, second, first);
+      first = left;
+    });
+  }
+
+  // One or two steps. load(r) is eight bytes of row r.
+  template <int kSteps, typename Loader>
+  HWY_INLINE void Step(const Loader& load) {
+    uint8x16_t pairs[kPairs];
+    MRT_UNROLL for (int p = 0; p < kPairs; ++p) {
+      pairs[p] = vcombine_u8(load(2 * p), load(std::min(2 * p + 1, kRows - 1)));
+    }
+    MRT_UNROLL for (int v = 0; v < kVectors; ++v) {
+      const int32x4_t first = vreinterpretq_s32_s8(vld1q_s8(weights_ + 16 * v));
+      const int32x4_t second = kSteps == 1
+                                   ? vdupq_n_s32(0)
+                                   : vreinterpretq_s32_s8(vld1q_s8(weights_ + kStepSize + 16 * v));
+      const int32x4_t columns[] = {vzip1q_s32(first, second), vzip2q_s32(first, second)};
+      ForEachInTile<2, kPairs>([&](int half, int p) MRT_INLINE_LAMBDA {
+        int32x4_t& sum = sums_[2 * p + half][v].raw;
+        sum = vusmmlaq_s32(sum, pairs[p], vreinterpretq_s8_s32(columns[half]));
+        asm volatile("" : "+w"(sum)::"memory");  // There is no register for a load to move up into.
+      });
+    }
+    weights_ += kSteps * kStepSize;
+  }
+
+  HWY_INLINE void Accumulate(const InputRows<uint8_t>& input, int64_t row, int64_t tap) {
+    const uint8_t* rows[kRows];
+    MRT_UNROLL for (int r = 0; r < kRows; ++r) rows[r] = input.Piece(row + r, tap);
+    const ptrdiff_t depth = input.depth;
+    ptrdiff_t k = 0;
+    MRT_NO_UNROLL for (; k + 2 * kBytesPerStep <= depth; k += 2 * kBytesPerStep) {
+      Step<2>([&](int r) MRT_INLINE_LAMBDA { return vld1_u8(rows[r] + k); });
+    }
+    MRT_NO_UNROLL for (; k < depth; k += kBytesPerStep) {
+      uint32_t four[kRows];
+      MRT_UNROLL for (int r = 0; r < kRows; ++r) {
+        four[r] = k + kBytesPerStep <= depth ? FourBytes(rows[r] + k) : LastBytes(rows[r], depth);
+      }
+      Step<1>([&](int r) MRT_INLINE_LAMBDA { return vcreate_u8(four[r]); });
+    }
+  }
+#else
+  static constexpr int kHeldRows = kRows;
+
+  HWY_INLINE void Regroup() {}
 
   template <typename Add>
   HWY_INLINE void Step(const Add& add) {
@@ -186,6 +251,7 @@ class Tile {
     Step([&](Ints sum, int r, const Weights& w)
              MRT_INLINE_LAMBDA { return AddProducts(sum, Spread(last[r]), w); });
   }
+#endif
 
   HWY_INLINE void FinishWholeBytes(const ByteProduct& product, int64_t row, int64_t column) {
     const ByteRounder rounder(product.range);
@@ -197,7 +263,7 @@ class Tile {
     });
   }
 
-  Ints sums_[kRows][kVectors];
+  Ints sums_[kHeldRows][kVectors];
   const int8_t* weights_;
   ptrdiff_t panel_size_;
 };

@@ -39,6 +39,10 @@ struct Product {
 
 extern const Kernel<void(const Product& product)> Gemm;
 
+// As Gemm, but with 16-bit arithmetic on the CPUs where that is twice as fast: ARMv8.2 and later.
+// Sums of 128 terms are formed in 16 bits, and all else in 32. The depth may not be zero.
+extern const Kernel<void(const Product& product)> HalfGemm;
+
 // Blocks whose height is a multiple of this have no short tile on x86, and few on ARM.
 inline constexpr int64_t kGemmRowStep = 6;
 

@@ -58,8 +58,8 @@ class Tile {
     ahead_step_ = std::min(kLine, kPanels * kLine * (kByLane ? 4 : 1) / tiles);
   }
 
-  HWY_INLINE void Prefetch() {
-    __builtin_prefetch(reinterpret_cast<const void*>(ahead_), 0, 2);  // NOLINT(*-no-int-to-ptr)
+  HWY_INLINE void FetchAhead() {
+    Prefetch(ahead_);
     ahead_ += ahead_step_;
   }
 
@@ -95,12 +95,12 @@ class Tile {
         Step([&](int r) MRT_INLINE_LAMBDA { return hn::Broadcast<1>(quads[r]); });
         Step([&](int r) MRT_INLINE_LAMBDA { return hn::Broadcast<2>(quads[r]); });
         Step([&](int r) MRT_INLINE_LAMBDA { return hn::Broadcast<3>(quads[r]); });
-        Prefetch();
+        FetchAhead();
       }
     }
     MRT_NO_UNROLL for (; k < depth; ++k) {
       Step([&](int r) MRT_INLINE_LAMBDA { return Splat(rows[r][k]); });
-      if constexpr (!kByLane && kVectors > 1) Prefetch();
+      if constexpr (!kByLane && kVectors > 1) FetchAhead();
     }
   }
 

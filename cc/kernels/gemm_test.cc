@@ -79,6 +79,36 @@ TEST_P(Products, ConvolutionThroughATableOfTaps) {
   }
 }
 
+// Small whole numbers stay exact in 16 bits, so any misplaced term shows.
+TEST_P(Products, InHalfPrecisionMatchOnWholeNumbers) {
+  for (int round = 0; round < 40; ++round) {
+    const int64_t rows = RandomInt(1, round % 8 ? 20 : 110), columns = RandomInt(1, 40);
+    const int64_t taps = RandomInt(1, 3), depth = RandomInt(1, round % 4 ? 20 : 150);
+    const auto a = RandomInts<float>(rows * taps * depth, -3, 3);
+    const auto panels = RandomInts<float>(PanelCount(columns) * kPanelWidth * taps * depth, -3, 3);
+    const auto bias = RandomInts<float>(columns, -9000, 9000);
+    const auto residual = RandomInts<float>(rows * columns, -9000, 9000);
+    std::vector<const void*> table(rows * taps);
+    for (int64_t i = 0; i < rows * taps; ++i) table[i] = &a[i * depth];
+    const Guarded<float> full(rows * columns), half(rows * columns);
+    Product product = {
+        .input = {.count = rows, .depth = depth, .table = table.data(), .taps = taps},
+        .panels = panels.data(),
+        .columns = columns,
+        .output = full.data(),
+        .output_stride = columns,
+        .bias = round % 3 ? bias.data() : nullptr,
+        .residual = round % 5 ? residual.data() : nullptr,
+        .residual_stride = columns,
+        .activation = round % 2 ? Activation{Activation::kClamp, -20, 8000}
+                                : Activation{Activation::kLeakyRelu, 0.5F}};
+    Gemm(product);
+    product.output = half.data();
+    HalfGemm(product);
+    ASSERT_TRUE(Near(half, {full.begin(), full.end()}, 0)) << round;
+  }
+}
+
 TEST_P(Products, DotColumnsAndTranspose) {
   for (int round = 0; round < 100; ++round) {
     const int64_t count = round % 4 == 0 ? 3 : RandomInt(1, 37), depth = RandomInt(1, 37);

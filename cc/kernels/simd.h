@@ -24,14 +24,18 @@
 #define HWY_BASELINE_TARGETS HWY_AVX2
 #elif defined(MRT_TIER_DOT_PRODUCT)
 #define MRT_TIER dot_product
+#define MRT_ARM_FEATURES "dotprod,fullfp16"
+#elif defined(MRT_TIER_I8MM)
+#define MRT_TIER i8mm
+#define MRT_ARM_FEATURES "dotprod,fullfp16,i8mm"
 #else
 #define MRT_TIER baseline
 #endif
 
 #include "hwy/highway.h"
 
-#if defined(MRT_TIER_DOT_PRODUCT)
-#define MRT_PUSH_TARGET HWY_PUSH_ATTRIBUTES("dotprod")
+#if defined(MRT_ARM_FEATURES)
+#define MRT_PUSH_TARGET HWY_PUSH_ATTRIBUTES(MRT_ARM_FEATURES)
 #define MRT_POP_TARGET HWY_POP_ATTRIBUTES
 #else
 #define MRT_PUSH_TARGET HWY_BEFORE_NAMESPACE();
@@ -57,11 +61,16 @@
 #define MRT_EXPORT_KERNEL(name)   \
   MRT_DECLARE_IN_TIER(avx2, name) \
   MRT_DECLARE_IN_TIER(avx512, name) MRT_DEFINE_KERNEL(name, avx2::name, avx512::name)
+#elif defined(__aarch64__) && defined(MRT_USES_I8MM)
+#define MRT_EXPORT_KERNEL(name)          \
+  MRT_DECLARE_IN_TIER(dot_product, name) \
+  MRT_DECLARE_IN_TIER(i8mm, name) MRT_DEFINE_KERNEL(name, dot_product::name, i8mm::name)
 #elif defined(__aarch64__) && defined(MRT_USES_DOT_PRODUCT)
-#define MRT_EXPORT_KERNEL(name) \
-  MRT_DECLARE_IN_TIER(dot_product, name) MRT_DEFINE_KERNEL(name, dot_product::name)
+#define MRT_EXPORT_KERNEL(name)          \
+  MRT_DECLARE_IN_TIER(dot_product, name) \
+  MRT_DEFINE_KERNEL(name, dot_product::name, dot_product::name)
 #elif defined(__aarch64__)
-#define MRT_EXPORT_KERNEL(name) MRT_DEFINE_KERNEL(name, baseline::name)
+#define MRT_EXPORT_KERNEL(name) MRT_DEFINE_KERNEL(name, baseline::name, baseline::name)
 #else
 #define MRT_EXPORT_KERNEL(name) MRT_DEFINE_KERNEL(name)
 #endif
@@ -84,6 +93,11 @@ inline constexpr int kLanes = hn::MaxLanes(kFloats);
 inline constexpr int kRegisters = HWY_ARCH_ARM_A64 || kLanes == 16 ? 32 : 16;
 
 HWY_INLINE Floats Splat(float value) { return hn::Set(kFloats, value); }
+
+// Into the second cache. The address may lie outside every buffer, so it is not a pointer.
+HWY_INLINE void Prefetch(uintptr_t address) {
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(*-no-int-to-ptr)
+}
 
 // Passed in place of a count of lanes, this selects whole vectors at compile time.
 struct AllLanes {};

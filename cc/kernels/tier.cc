@@ -38,12 +38,19 @@ Tier BestTier() {
 #undef HAS
   return has_avx512 ? Tier::kAvx512 : Tier::kAvx2;
 #elif defined(__aarch64__) && defined(__APPLE__)
-  int has_dot_product = 0;
-  size_t size = sizeof has_dot_product;
-  sysctlbyname("hw.optional.arm.FEAT_DotProd", &has_dot_product, &size, nullptr, 0);
-  return has_dot_product != 0 ? Tier::kDotProduct : Tier::kBaseline;
+  const auto has = [](const char* feature) {
+    int value = 0;
+    size_t size = sizeof value;
+    sysctlbyname(feature, &value, &size, nullptr, 0);
+    return value != 0;
+  };
+  if (!has("hw.optional.arm.FEAT_DotProd") || !has("hw.optional.arm.FEAT_FP16"))
+    return Tier::kBaseline;
+  return has("hw.optional.arm.FEAT_I8MM") ? Tier::kI8mm : Tier::kDotProduct;
 #elif defined(__aarch64__)
-  return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0 ? Tier::kDotProduct : Tier::kBaseline;
+  constexpr unsigned long kNeeded = HWCAP_ASIMDDP | HWCAP_ASIMDHP;
+  if ((getauxval(AT_HWCAP) & kNeeded) != kNeeded) return Tier::kBaseline;
+  return (getauxval(AT_HWCAP2) & HWCAP2_I8MM) != 0 ? Tier::kI8mm : Tier::kDotProduct;
 #else
   return Tier::kBaseline;
 #endif

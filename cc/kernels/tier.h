@@ -10,8 +10,8 @@ namespace mrt::kernels {
 enum class Tier : uint8_t { kBaseline, kAvx2, kAvx512 };
 inline constexpr const char* kTierNames[] = {"baseline", "avx2", "avx512"};
 #elif defined(__aarch64__)
-enum class Tier : uint8_t { kBaseline, kDotProduct };
-inline constexpr const char* kTierNames[] = {"baseline", "dot_product"};
+enum class Tier : uint8_t { kBaseline, kDotProduct, kI8mm };  // float16 comes with dot products.
+inline constexpr const char* kTierNames[] = {"baseline", "dot_product", "i8mm"};
 #else
 enum class Tier : uint8_t { kBaseline };
 inline constexpr const char* kTierNames[] = {"baseline"};

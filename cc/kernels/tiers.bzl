@@ -5,17 +5,17 @@ load("@rules_cc//cc:defs.bzl", "cc_library")
 _X86_64 = "@platforms//cpu:x86_64"
 _ARM64 = "@platforms//cpu:aarch64"
 
-def tiered_library(name, srcs, deps, uses_dot_product = False):
+def tiered_library(name, srcs, deps, arm64_tiers = []):
     """Builds sources that follow simd.h for every tier of the target CPU.
 
     Args:
       name: the library's name.
       srcs: the sources.
       deps: what they need.
-      uses_dot_product: whether arm64's dot product tier gets code of its own.
+      arm64_tiers: those above the baseline that get code of their own.
     """
-    defines = ["MRT_USES_DOT_PRODUCT"] if uses_dot_product else []
-    for tier in ["baseline", "avx2", "avx512", "dot_product"]:
+    defines = ["MRT_USES_" + tier.upper() for tier in arm64_tiers]
+    for tier in ["baseline", "avx2", "avx512"] + arm64_tiers:
         cc_library(
             name = name + "_" + tier,
             srcs = srcs,
@@ -28,7 +28,7 @@ def tiered_library(name, srcs, deps, uses_dot_product = False):
         name = name,
         deps = [name + "_baseline"] + select({
             _X86_64: [name + "_avx2", name + "_avx512"],
-            _ARM64: [name + "_dot_product"] if uses_dot_product else [],
+            _ARM64: [name + "_" + tier for tier in arm64_tiers],
             "//conditions:default": [],
         }),
     )

@@ -46,6 +46,20 @@ extern const Kernel<void(const float* panel, int64_t tap_stride, int64_t depth,
                          WinogradMatrices to)>
     WinogradWeights;
 
+// With few tiles, storing the transformed weights costs more than multiplying by them. This forms
+// them in registers, and does all 36 products for one panel and kWinogradGroup tiles.
+inline constexpr int64_t kWinogradGroup = 4;
+struct WinogradGroupProduct {
+  const float* inputs;  // [6 rows of positions][channels][6 positions][tile]
+  const float* panel;
+  int64_t channels;
+  WinogradMatrices sums;  // [tile][kPanelWidth]
+};
+
+// Null on the tiers that lack the registers for it.
+using WinogradGroupFunction = void (*)(const WinogradGroupProduct& product);
+extern const Kernel<WinogradGroupFunction()> WinogradGroupMultiplier;
+
 // The images are channels-last, and their pointers are to the first of `channels`.
 struct WinogradResult {
   int64_t channels;

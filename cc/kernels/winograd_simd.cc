@@ -8,6 +8,7 @@
 
 #include "cc/kernels/layout.h"
 #include "cc/kernels/simd_math.h"
+#include "cc/kernels/simd_tiles.h"
 
 MRT_BEGIN_TIER
 namespace {
@@ -77,6 +78,50 @@ HWY_INLINE void TransformSquare(const Source& load, const Sink& store) {
   }
 }
 
+#if defined(MRT_TIER_AVX512)
+
+// One row of positions. Meanwhile it fetches its share of the next panel.
+template <int kRow>
+void MultiplyRow(const WinogradGroupProduct& product) {
+  constexpr int kFetchStep = 9 * sizeof(Floats) / 6, kRowSize = 6 * kWinogradGroup;
+  const int64_t depth = product.channels, tap_stride = depth * kPanelWidth;
+  const float* taps = product.panel;
+  const float* inputs = product.inputs + kRow * depth * kRowSize;
+  uintptr_t ahead = reinterpret_cast<uintptr_t>(taps + 9 * tap_stride) + kRow * depth * kFetchStep;
+  Floats sums[6][kWinogradGroup] = {};
+  MRT_NO_UNROLL for (int64_t k = 0; k < depth; ++k, taps += kPanelWidth, inputs += kRowSize) {
+    Line<3> row;
+    MRT_UNROLL for (int x = 0; x < 3; ++x) {
+      const auto tap = [&](int y)
+                           MRT_INLINE_LAMBDA { return Load(taps + (3 * y + x) * tap_stride); };
+      row[x] = WeightTransform::Apply({tap(0), tap(1), tap(2)})[kRow];
+    }
+    const Line<6> weights = WeightTransform::Apply(row);
+    ForEachInTile<6, kWinogradGroup>([&](int i, int tile) MRT_INLINE_LAMBDA {
+      sums[i][tile] =
+          hn::MulAdd(weights[i], Splat(inputs[i * kWinogradGroup + tile]), sums[i][tile]);
+    });
+    Prefetch(ahead);
+    Prefetch(ahead + kFetchStep / 2);
+    ahead += kFetchStep;
+  }
+  ForEachInTile<6, kWinogradGroup>([&, to = product.sums](int i, int tile) MRT_INLINE_LAMBDA {
+    Store(sums[i][tile], to[6 * kRow + i] + tile * kPanelWidth);
+  });
+}
+
+void MultiplyGroup(const WinogradGroupProduct& product) {
+  for (const auto multiply : {MultiplyRow<0>, MultiplyRow<1>, MultiplyRow<2>, MultiplyRow<3>,
+                              MultiplyRow<4>, MultiplyRow<5>})
+    multiply(product);
+}
+
+#else
+
+constexpr WinogradGroupFunction MultiplyGroup = nullptr;
+
+#endif
+
 // Where a tile's first output pixel is.
 struct Corner {
   Corner(const Window& window, int64_t tile) {
@@ -124,6 +169,8 @@ void WinogradWeights(const float* panel, int64_t tap_stride, int64_t depth, Wino
   }
 }
 
+WinogradGroupFunction WinogradGroupMultiplier() { return MultiplyGroup; }
+
 void WinogradOutput(const WinogradTiles& tiles, WinogradMatrices from,
                     const WinogradResult& arguments) {
   const WinogradResult result = arguments;  // A copy, which no store can alias.
@@ -163,4 +210,5 @@ MRT_END_TIER
 
 MRT_EXPORT_KERNEL(WinogradInput);
 MRT_EXPORT_KERNEL(WinogradWeights);
+MRT_EXPORT_KERNEL(WinogradGroupMultiplier);
 MRT_EXPORT_KERNEL(WinogradOutput);

@@ -57,5 +57,28 @@ TEST_P(Winograd, TheTransformsMakeAConvolution) {
   }
 }
 
+TEST_P(Winograd, AGroupProductEqualsItsSeparateSteps) {
+  if (!WinogradGroupMultiplier()) GTEST_SKIP();
+  for (const int64_t depth : {16, 83}) {
+    const int64_t size = kWinogradGroup * kPanelWidth, row_size = 6 * kWinogradGroup * depth;
+    const Guarded<float> v = RandomFloats(6 * row_size), transposed(v.size());
+    const Guarded<float> panel = RandomFloats(9 * depth * kPanelWidth), u(4 * panel.size());
+    const Guarded<float> expected(kWinogradPositions * size), m = RandomFloats(expected.size());
+    const WinogradMatrices weights = {u.data(), depth * kPanelWidth};
+    WinogradWeights(panel.data(), depth * kPanelWidth, depth, weights);
+    for (int i = 0; i < kWinogradPositions; ++i) {
+      Gemm({{kWinogradGroup, depth, &v[i * kWinogradGroup * depth], depth},
+            weights[i],
+            kPanelWidth,
+            &expected[i * size],
+            kPanelWidth});
+    }
+    for (int64_t row = 0; row < 6 * row_size; row += row_size)
+      Transpose(&v[row], depth, 6 * kWinogradGroup, depth, &transposed[row], 6 * kWinogradGroup);
+    WinogradGroupMultiplier()({transposed.data(), panel.data(), depth, {m.data(), size}});
+    ASSERT_TRUE(Near(m, {expected.begin(), expected.end()}, 1e-4));
+  }
+}
+
 }  // namespace
 }  // namespace mrt::kernels

@@ -30,6 +30,7 @@ struct CallFlags {
   int threads = 0;
   double timeout = 0;
   uint64_t seed = 0;
+  bool half_precision = false;
 
   std::vector<std::string> inputs;
   std::string inputs_file;

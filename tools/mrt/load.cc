@@ -37,6 +37,7 @@ Session NewSession(const Model& model, const CallFlags& flags) {
   Session session(handle);
   Check(mrt_session_set_timeout(handle, flags.timeout));
   Check(mrt_session_set_seed(handle, flags.seed));
+  Check(mrt_session_set_half_precision(handle, flags.half_precision));
   return session;
 }
 

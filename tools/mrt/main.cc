@@ -76,6 +76,8 @@ void AddCallFlags(CLI::App& command, CallFlags& flags) {
   command.add_option("--timeout", flags.timeout, "Stop a call after this many seconds")
       ->check(CLI::NonNegativeNumber);
   command.add_option("--seed", flags.seed, "For random operators");
+  command.add_flag("--half-precision", flags.half_precision,
+                   "Allow 16-bit float arithmetic, on ARMv8.2 and later");
   AddPictureFlags(command, flags.picture);
 }
 

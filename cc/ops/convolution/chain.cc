@@ -51,7 +51,7 @@ class Stream {
   // `taps` is for a first stage that is not depthwise.
   Stream(Context& context, std::span<const Stage> stages, const Tensor& image,
          const TapSource* taps)
-      : stages_(stages), image_(image), taps_(taps) {
+      : context_(context), stages_(stages), image_(image), taps_(taps) {
     for (size_t i = 0; i + 1 < stages.size(); ++i) {
       const int64_t lines = stages[i + 1].Reach();
       rings_[i] = {context.AllocateScratch<float>(lines * stages[i].line_size()), Dims(lines, -1)};
@@ -69,11 +69,11 @@ class Stream {
                   width = window.x.output;
     const float* bias = stage.layer->bias.data<float>();
     if (!stage.IsPlainDepthwise()) {
-      kernels::Gemm({index == 0
-                         ? taps_->Rows<float>(0, line * width, width, table_.data())
-                         : kernels::InputRows<float>{width, inputs, Line(index - 1, line), inputs},
-                     stage.layer->weights.Panel(0, 0), outputs, to.pixels, outputs, bias,
-                     to.residual, to.residual_stride, to.activation});
+      const GemmFunction gemm = GemmFor(context_, {1, width, outputs, inputs * window.taps()});
+      gemm({index == 0 ? taps_->Rows<float>(0, line * width, width, table_.data())
+                       : kernels::InputRows<float>{width, inputs, Line(index - 1, line), inputs},
+            stage.layer->weights.Panel(0, 0), outputs, to.pixels, outputs, bias, to.residual,
+            to.residual_stride, to.activation});
       return;
     }
     const int64_t stride = index == 0 ? *PixelStride(image_) : inputs;
@@ -104,6 +104,7 @@ class Stream {
     return pixels;
   }
 
+  const Context& context_;
   std::span<const Stage> stages_;
   const Tensor& image_;
   const TapSource* taps_;

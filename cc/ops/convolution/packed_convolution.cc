@@ -14,12 +14,14 @@ void RunAsProduct(Context& context, const PackedConvolution& layer, const Tensor
   const Filter& filter = layer.filter;
   const TapSource source(context, image, filter, window);
   const int64_t columns = filter.outputs / filter.groups;
-  const Blocks blocks(
-      context, {filter.groups, window.output_pixels(), columns, source.taps() * source.depth()});
+  const ProductShape shape = {filter.groups, window.output_pixels(), columns,
+                              source.taps() * source.depth()};
+  const GemmFunction gemm = GemmFor(context, shape);
+  const Blocks blocks(context, shape);
   const WorkerScratch<const void*> tables(context, blocks.rows() * source.taps());
   blocks.ForEach([&](const Block& block, int worker) {
     const int64_t channel = block.matrix * columns + block.column;
-    kernels::Gemm(
+    gemm(
         {.input = source.Rows<float>(block.matrix, block.row, block.rows, tables[worker]),
          .panels = layer.weights.Panel(block.matrix, block.column),
          .columns = block.columns,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cc/kernels/layout.h"
 #include "cc/kernels/winograd.h"
 #include "cc/ops/convolution/channels_last.h"
 #include "cc/ops/matmul/blocks.h"
@@ -10,6 +11,7 @@ namespace mrt::ops {
 namespace {
 
 using kernels::kPanelWidth;
+using kernels::kWinogradGroup;
 using kernels::kWinogradPositions;
 using kernels::WinogradMatrices;
 using kernels::WinogradTiles;
@@ -58,6 +60,51 @@ void MultiplyBlock(const PackedWeights& packed, int64_t tiles, int64_t column, i
   }
 }
 
+kernels::WinogradResult ResultOf(const PackedConvolution& layer, const Destination& to,
+                                 int64_t column, int64_t columns) {
+  return {columns,
+          layer.bias.data<float>() + column,
+          to.residual ? to.residual + column : nullptr,
+          to.residual_stride,
+          to.pixels + column,
+          layer.filter.outputs,
+          to.activation};
+}
+
+// For small images: all the input is transformed first, and threads share out the panels.
+void RunInGroups(Context& context, const PackedConvolution& layer, const Tensor& input,
+                 const kernels::Window& window, const Destination& to) {
+  const int64_t channels = layer.filter.inputs, total = WinogradTiles::Total(window);
+  const int64_t groups = DivideRoundingUp(total, kWinogradGroup);
+  const int64_t row_size = 6 * kWinogradGroup * channels, group_size = 6 * row_size;
+  const auto tiles = [&](int64_t group) {
+    const int64_t first = group * kWinogradGroup;
+    return WinogradTiles{window, first, std::min(kWinogradGroup, total - first)};
+  };
+  const Scratch<float> inputs = context.AllocateScratch<float>(groups * group_size);
+  const WorkerScratch<float> by_position(context, group_size);
+  context.threads().ParallelFor(groups, [&](int64_t group, int worker) {
+    if (tiles(group).count < kWinogradGroup) std::fill_n(by_position[worker], group_size, 0);
+    kernels::WinogradInput(tiles(group), input.data<float>(), *PixelStride(input), channels,
+                           {by_position[worker], kWinogradGroup * channels});
+    for (int64_t row = 0; row < group_size; row += row_size) {
+      kernels::Transpose(by_position[worker] + row, channels, 6 * kWinogradGroup, channels,
+                         &inputs[group * group_size + row], 6 * kWinogradGroup);
+    }
+  });
+  const kernels::WinogradGroupFunction multiply = kernels::WinogradGroupMultiplier();
+  const MatricesScratch sums(context, kWinogradGroup * kPanelWidth);
+  context.threads().ParallelFor(layer.filter.outputs / kPanelWidth, [&](int64_t panel, int worker) {
+    context.CheckInterrupt();
+    const int64_t column = panel * kPanelWidth;
+    for (int64_t group = 0; group < groups; ++group) {
+      multiply(
+          {&inputs[group * group_size], layer.weights.Panel(0, column), channels, sums[worker]});
+      kernels::WinogradOutput(tiles(group), sums[worker], ResultOf(layer, to, column, kPanelWidth));
+    }
+  });
+}
+
 }  // namespace
 
 bool WinogradPays(const Filter& filter, const kernels::Window& window) {
@@ -81,6 +128,8 @@ void RunWinograd(Context& context, const PackedConvolution& layer, const Tensor&
   const Tensor input = ToChannelsLast(context, image);
   const int64_t channels = layer.filter.inputs, outputs = layer.filter.outputs;
   const int64_t total = WinogradTiles::Total(window), threads = context.threads().size();
+  if (total <= 2 * kWinogradGroup && kernels::WinogradGroupMultiplier())
+    return RunInGroups(context, layer, input, window, to);
   const int64_t down = DivideRoundingUp(total, kBlockTiles),
                 block_tiles = DivideRoundingUp(total, down);
   // With too few tiles, threads share out the columns, and each transforms the input for itself.
@@ -102,10 +151,7 @@ void RunWinograd(Context& context, const PackedConvolution& layer, const Tensor&
       const int64_t columns = std::min(kBlockColumns, end - column);
       MultiplyBlock(layer.weights, tiles.count, column, columns, inputs[worker], weights[worker],
                     sums[worker]);
-      kernels::WinogradOutput(
-          tiles, sums[worker],
-          {columns, layer.bias.data<float>() + column, to.residual ? to.residual + column : nullptr,
-           to.residual_stride, to.pixels + column, outputs, to.activation});
+      kernels::WinogradOutput(tiles, sums[worker], ResultOf(layer, to, column, columns));
     }
   });
 }

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "cc/kernels/gemm.h"
-
 namespace mrt::ops {
 namespace {
 
@@ -25,6 +23,13 @@ int64_t PieceSize(int64_t total, int64_t pieces, int64_t step) {
 }
 
 }  // namespace
+
+GemmFunction GemmFor(const Context& context, const ProductShape& shape) {
+  // Anything thinner spends more on narrowing its operands than it saves.
+  constexpr int64_t kLeastSide = 16;
+  const bool pays = std::min({shape.rows, shape.columns, shape.depth}) >= kLeastSide;
+  return context.allows_half_precision && pays ? kernels::HalfGemm : kernels::Gemm;
+}
 
 Blocks::Blocks(Context& context, const ProductShape& shape, int64_t max_columns)
     : context_(context), shape_(shape) {

@@ -2,6 +2,7 @@
 // cut, so a result does not depend on the number of threads.
 #pragma once
 
+#include "cc/kernels/gemm.h"
 #include "cc/ops/context.h"
 
 namespace mrt::ops {
@@ -15,6 +16,10 @@ struct ProductShape {
   int64_t columns;
   int64_t depth;
 };
+
+// The kernel for a whole layer with packed weights: in half precision, if that is allowed and pays.
+using GemmFunction = void (*)(const kernels::Product&);
+GemmFunction GemmFor(const Context& context, const ProductShape& shape);
 
 struct Block {
   int64_t matrix;

@@ -50,20 +50,20 @@ Tensor PackedLinear::Run(Context& context, const Tensor& input, const Epilogue& 
   const Tensor residual = epilogue.residual ? Contiguous(context, *epilogue.residual) : Tensor();
   const int64_t columns = weights.sizes[0], depth = weights.sizes[1], stride = rows.stride(0);
   float* const results = output.mutable_data<float>();
-  Blocks(context, {.rows = rows.size(0), .columns = columns, .depth = depth})
-      .ForEach([&](const Block& block, int) {
-        const int64_t corner = block.row * columns + block.column;
-        kernels::Gemm(
-            {.input = {block.rows, depth, rows.data<float>() + block.row * stride, stride},
-             .panels = weights.Panel(0, block.column),
-             .columns = block.columns,
-             .output = results + corner,
-             .output_stride = columns,
-             .bias = bias.data<float>() + block.column,
-             .residual = residual.defined() ? residual.data<float>() + corner : nullptr,
-             .residual_stride = columns,
-             .activation = epilogue.activation});
-      });
+  const ProductShape shape = {.rows = rows.size(0), .columns = columns, .depth = depth};
+  const GemmFunction gemm = GemmFor(context, shape);
+  Blocks(context, shape).ForEach([&](const Block& block, int) {
+    const int64_t corner = block.row * columns + block.column;
+    gemm({.input = {block.rows, depth, rows.data<float>() + block.row * stride, stride},
+          .panels = weights.Panel(0, block.column),
+          .columns = block.columns,
+          .output = results + corner,
+          .output_stride = columns,
+          .bias = bias.data<float>() + block.column,
+          .residual = residual.defined() ? residual.data<float>() + corner : nullptr,
+          .residual_stride = columns,
+          .activation = epilogue.activation});
+  });
   return output;
 }
 

@@ -1,0 +1,133 @@
+// Operands and results stay 32-bit floats, so models need no second set of weights. Blocks of both
+// operands are narrowed on the way into the first cache, which also leaves one shape of tile.
+#include <algorithm>
+
+#include "cc/base/arithmetic.h"
+#include "cc/kernels/gemm.h"
+#include "cc/kernels/simd_math.h"
+#include "cc/kernels/simd_tiles.h"
+
+MRT_BEGIN_TIER
+
+#if !defined(MRT_TIER_DOT_PRODUCT)
+
+void HalfGemm(const Product& product) { kernels::Gemm(product); }
+
+#else
+
+namespace {
+
+constexpr int kHalfLanes = 2 * kLanes;
+constexpr int kTileRows = 8, kTileVectors = kPanelWidth / kHalfLanes;
+
+// A longer sum would round too much. The two blocks take 30 KB.
+constexpr int64_t kBlockDepth = 128, kBlockRows = 13 * kTileRows;
+
+using HalfRow = float16_t[kBlockDepth];
+using HalfStep = float16_t[kPanelWidth];
+
+void Narrow(const float* from, int64_t count, float16_t* to) {
+  int64_t i = 0;
+  for (; i + kHalfLanes <= count; i += kHalfLanes) {
+    vst1q_f16(to + i,
+              vcvt_high_f16_f32(vcvt_f16_f32(vld1q_f32(from + i)), vld1q_f32(from + i + kLanes)));
+  }
+  MRT_NO_UNROLL for (; i < count; ++i) to[i] = from[i];
+}
+
+// Takes `depth` elements from `start` on, counted through all the pieces of the row.
+void NarrowRow(const InputRows<float>& input, int64_t row, int64_t start, int64_t depth,
+               float16_t* to) {
+  int64_t tap = start / input.depth, offset = start % input.depth;
+  for (int64_t done = 0; done < depth; ++tap, offset = 0) {
+    const int64_t count = std::min(depth - done, input.depth - offset);
+    Narrow(input.Piece(row, tap) + offset, count, to + done);
+    done += count;
+  }
+}
+
+// The depth is a multiple of kHalfLanes.
+HWY_NOINLINE void MultiplyTile(const HalfRow* rows, const HalfStep* steps, int64_t depth,
+                               HalfStep* results) {
+  float16x8_t sums[kTileRows][kTileVectors] = {};
+  MRT_NO_UNROLL for (int64_t k = 0; k < depth; k += kHalfLanes) {
+    float16x8_t inputs[kTileRows];
+    MRT_UNROLL for (int r = 0; r < kTileRows; ++r) inputs[r] = vld1q_f16(rows[r] + k);
+    MRT_UNROLL for (int lane = 0; lane < kHalfLanes; ++lane) {
+      ForEachInTile<kTileRows, kTileVectors>([&](int r, int v) MRT_INLINE_LAMBDA {
+        const float16x8_t weights = vld1q_f16(steps[k + lane] + v * kHalfLanes);
+        sums[r][v] = vfmaq_f16(sums[r][v], weights, vdupq_n_f16(inputs[r][lane]));
+      });
+    }
+  }
+  ForEachInTile<kTileRows, kTileVectors>(
+      [&](int r, int v) MRT_INLINE_LAMBDA { vst1q_f16(results[r] + v * kHalfLanes, sums[r][v]); });
+}
+
+// Adds a tile's sums to what `last` says they start from, and writes them.
+void Finish(const Product& last, const HalfStep* sums, int64_t first_row, int64_t rows,
+            int64_t column) {
+  const Floats low = Splat(last.activation.a), high = Splat(last.activation.b);
+  const float* const bias = last.bias;
+  const int64_t columns = std::min(kPanelWidth, last.columns - column);
+  for (int64_t r = 0; r < rows; ++r) {
+    const float* residual =
+        last.residual ? last.residual + (first_row + r) * last.residual_stride : nullptr;
+    float* output = last.output + (first_row + r) * last.output_stride;
+    ForEachVector(columns, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+      Floats sum(vcvt_f32_f16(vld1_f16(sums[r] + i)));
+      if (bias) sum += Load(bias + column + i, lanes);
+      if (residual) sum += Load(residual + column + i, lanes);
+      Store(Clamped(sum, low, high), output + column + i, lanes);
+    });
+  }
+}
+
+void MultiplyBlock(const Product& product, int64_t first_row, int64_t rows, int64_t start) {
+  const int64_t whole_depth = product.input.taps * product.input.depth;
+  const int64_t depth = std::min(kBlockDepth, whole_depth - start);
+  const int64_t padded_depth = RoundUp(depth, kHalfLanes);
+  Product last = product;
+  if (start > 0) {
+    last.bias = nullptr;
+    last.residual = product.output;
+    last.residual_stride = product.output_stride;
+  }
+  if (start + depth < whole_depth || !product.activation.Clamps()) last.activation = {};
+
+  HalfRow inputs[kBlockRows];
+  for (int64_t r = 0; r < RoundUp(rows, kTileRows); ++r) {
+    NarrowRow(product.input, first_row + std::min(r, rows - 1), start, depth, inputs[r]);
+    std::fill(inputs[r] + depth, inputs[r] + padded_depth, 0);
+  }
+  HalfStep steps[kBlockDepth], sums[kTileRows];
+  for (int64_t k = depth; k < padded_depth; ++k) std::fill_n(steps[k], kPanelWidth, 0);
+  for (int64_t column = 0; column < product.columns; column += kPanelWidth) {
+    const float* panel = product.panels + column * whole_depth + start * kPanelWidth;
+    for (int64_t k = 0; k < depth; ++k) Narrow(panel + k * kPanelWidth, kPanelWidth, steps[k]);
+    for (int64_t r = 0; r < rows; r += kTileRows) {
+      MultiplyTile(inputs + r, steps, padded_depth, sums);
+      Finish(last, sums, first_row + r, std::min<int64_t>(kTileRows, rows - r), column);
+    }
+  }
+}
+
+}  // namespace
+
+void HalfGemm(const Product& product) {
+  const InputRows<float>& input = product.input;
+  for (int64_t row = 0; row < input.count; row += kBlockRows) {
+    for (int64_t start = 0; start < input.taps * input.depth; start += kBlockDepth)
+      MultiplyBlock(product, row, std::min(kBlockRows, input.count - row), start);
+  }
+  if (product.activation.kind != Activation::kClamp) {
+    kernels::Activate(product.activation, product.output, input.count, product.columns,
+                      product.output_stride);
+  }
+}
+
+#endif
+
+MRT_END_TIER
+
+MRT_EXPORT_KERNEL(HalfGemm);
