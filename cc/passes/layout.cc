@@ -58,6 +58,8 @@ FlowGraph::Marks FindShownLayouts(const ir::Function& function) {
       }
     }
   });
+  for (const Var result : function.body.results)
+    shown[result] |= !function.variables[result].any_layout;
   // Where a stored value comes out again is not tracked.
   if (std::count(shown.begin(), shown.end(), 1) > 0) {
     for (const Var var : stored) shown[var] = 1;
@@ -67,6 +69,10 @@ FlowGraph::Marks FindShownLayouts(const ir::Function& function) {
 }
 
 }  // namespace
+
+void FreeResultLayouts(const Environment&, ir::Function& function) {
+  for (const Var result : function.body.results) function.variables[result].any_layout = true;
+}
 
 void ChooseLayouts(const Environment& environment, ir::Function& function) {
   // `view` refuses the layouts that `reshape` copies. With no write to tell, the two are the same.

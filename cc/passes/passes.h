@@ -36,6 +36,9 @@ void SelectPackedOperators(const Environment& environment, ir::Function& functio
 // fold_affine.cc: a BatchNorm, or a constant scale or shift, goes into the weights before it.
 void FoldAffine(const Environment& environment, ir::Function& function);
 
+// layout.cc: the caller is taken not to care in which order results are stored.
+void FreeResultLayouts(const Environment& environment, ir::Function& function);
+
 // layout.cc: convolutions give channels-last results wherever nothing can tell.
 void ChooseLayouts(const Environment& environment, ir::Function& function);
 

@@ -14,10 +14,15 @@ struct Pass {
 };
 
 constexpr Pass kPasses[] = {
-    {"avoid_in_place", AvoidInPlace}, {"fold_constants", FoldConstants},
-    {"pack", SelectPackedOperators},  {"fold_affine", FoldAffine},
-    {"layout", ChooseLayouts},        {"fuse", FuseEpilogues},
-    {"chain", ChainConvolutions},     {"pack_operands", PackOperands},
+    {"avoid_in_place", AvoidInPlace},
+    {"fold_constants", FoldConstants},
+    {"pack", SelectPackedOperators},
+    {"fold_affine", FoldAffine},
+    {"result_layout", FreeResultLayouts},
+    {"layout", ChooseLayouts},
+    {"fuse", FuseEpilogues},
+    {"chain", ChainConvolutions},
+    {"pack_operands", PackOperands},
 };
 
 // Apart from the table, so that a build without passes can still name them.
