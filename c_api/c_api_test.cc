@@ -190,6 +190,28 @@ TEST(Tensors, BorrowedStridesAreHonouredAndResultsAreRowMajorUnlessAsked) {
   EXPECT_EQ(released, 1);
 }
 
+TEST(Tensors, AViewSharesWritesAndACopyOnWriteDoesNot) {
+  const Value original = Vector({1, 2, 3});
+  const int64_t two = 2;
+  const Value view = New(mrt_tensor_view, original.get(), &two, nullptr, 1);
+  const Value copy = New(mrt_tensor_copy_on_write, original.get());
+  const auto write = [](const Value& tensor, float first) {
+    void* data = nullptr;
+    EXPECT_OK(mrt_tensor_mutable_data(tensor.get(), &data, nullptr));
+    *static_cast<float*>(data) = first;
+  };
+  write(copy, 8);
+  write(view, 9);
+  EXPECT_EQ(Floats(original), (std::vector<float>{9, 2, 3}));
+  EXPECT_EQ(Floats(view), (std::vector<float>{9, 2}));
+  EXPECT_EQ(Floats(copy), (std::vector<float>{8, 2, 3}));
+
+  const int64_t too_far = 3;
+  mrt_value* refused;
+  EXPECT_EQ(mrt_tensor_view(original.get(), &two, &too_far, 1, &refused),
+            MRT_ERROR_INVALID_ARGUMENT);
+}
+
 TEST(Tensors, AQuantizedOneSurvivesAFile) {
   const int8_t elements[] = {3, 5};
   const int64_t size = 2;

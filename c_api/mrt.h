@@ -209,6 +209,15 @@ MRT_API mrt_status mrt_tensor_new_quantized(const mrt_value* integers, const dou
                                             const double* zero_points, size_t count, int64_t axis,
                                             mrt_value** tensor);
 
+/* Another tensor on the same memory, from the same first element. `strides` are as above. A model
+ * that reshapes the view leaves the original's shape alone. */
+MRT_API mrt_status mrt_tensor_view(const mrt_value* tensor, const int64_t* sizes,
+                                   const int64_t* strides, size_t rank, mrt_value** view);
+
+/* A tensor that reads the original's memory until it is first written, and then has a copy: an
+ * argument through which no model can change the original. */
+MRT_API mrt_status mrt_tensor_copy_on_write(const mrt_value* tensor, mrt_value** copy);
+
 MRT_API mrt_status mrt_tensor_dtype(const mrt_value* tensor, mrt_dtype* dtype);
 
 /* `strides` may be NULL. The arrays change if the tensor is given to a model that reshapes it. */
@@ -430,7 +439,7 @@ MRT_API mrt_status mrt_session_set_timeout(mrt_session* session, double seconds)
 MRT_API mrt_status mrt_session_set_seed(mrt_session* session, uint64_t seed);
 
 /* Results are row-major. With this on, they keep the layout that they were computed in, which may
- * save a copy: read their strides. */
+ * save a copy: read their strides. That is PyTorch's layout if the pass "result_layout" is off. */
 MRT_API mrt_status mrt_session_set_keep_strides(mrt_session* session, bool keep);
 
 /* Lets convolutions and linear layers with constant weights multiply in 16-bit floats, on CPUs that

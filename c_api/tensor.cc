@@ -101,6 +101,25 @@ mrt_status mrt_tensor_new_quantized(const mrt_value* integers, const double* sca
   });
 }
 
+mrt_status mrt_tensor_view(const mrt_value* tensor, const int64_t* sizes, const int64_t* strides,
+                           size_t rank, mrt_value** view) {
+  return CreateValue(view, [&] {
+    const Dims shape = DimsOf(sizes, rank);
+    return TensorOf(tensor).View(shape, strides ? DimsOf(strides, rank) : DenseStrides(shape),
+                                 TensorOf(tensor).offset());
+  });
+}
+
+mrt_status mrt_tensor_copy_on_write(const mrt_value* tensor, mrt_value** copy) {
+  return CreateValue(copy, [&] {
+    const Tensor& original = TensorOf(tensor);
+    const Bytes bytes(original.bytes(), original.SpanInBytes(),
+                      std::make_shared<Ref<Storage>>(original.storage()));
+    return Tensor(Storage::CopyOnWrite(bytes), original.dtype(), original.sizes(),
+                  original.strides(), 0, original.attachment());
+  });
+}
+
 mrt_status mrt_tensor_dtype(const mrt_value* tensor, mrt_dtype* dtype) {
   return Guard([&] { *Need(dtype) = static_cast<mrt_dtype>(TensorOf(tensor).dtype()); });
 }
