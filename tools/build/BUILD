@@ -1,3 +1,5 @@
+load(":sdk.bzl", "SDK_PLATFORMS")
+
 package(default_visibility = ["//visibility:public"])
 
 platform(
@@ -15,3 +17,27 @@ platform(
         "@platforms//os:linux",
     ],
 )
+
+constraint_setting(
+    name = "device",
+    default_constraint_value = ":real_device",
+)
+
+[
+    constraint_value(
+        name = kind + "_device",
+        constraint_setting = ":device",
+    )
+    for kind in [
+        "real",
+        "simulated",
+    ]
+]
+
+[
+    platform(
+        name = name,
+        constraint_values = constraints,
+    )
+    for name, constraints in SDK_PLATFORMS.items()
+]

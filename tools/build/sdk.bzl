@@ -1,0 +1,97 @@
+"""Builds for Android's and Apple's systems, with the clang of their SDKs."""
+
+load("@bazel_tools//tools/cpp:unix_cc_toolchain_config.bzl", "cc_toolchain_config")
+load("@rules_cc//cc:defs.bzl", "cc_toolchain")
+
+def _constraints(os, cpu, device = "real"):
+    return ["@platforms//os:" + os, "@platforms//cpu:" + cpu, Label("//tools/build:%s_device" % device)]
+
+SDK_PLATFORMS = {
+    "android_arm64": _constraints("android", "aarch64"),
+    "android_armv7": _constraints("android", "armv7"),
+    "android_x86_64": _constraints("android", "x86_64"),
+    "ios_arm64": _constraints("ios", "aarch64"),
+    "ios_simulator_arm64": _constraints("ios", "aarch64", "simulated"),
+    "macos_arm64": _constraints("osx", "aarch64"),
+    "macos_x86_64": _constraints("osx", "x86_64"),
+}
+
+def sdk_toolchain(name, ar, clang, flags, link_libs, strip):
+    """Declares the toolchain of one platform.
+
+    Args:
+      name: one of SDK_PLATFORMS.
+      ar: the archiver's path.
+      clang: the compiler's path.
+      flags: those that choose the target, for compiling and linking.
+      link_libs: the C++ library, and what else ends a link.
+      strip: the stripper's path.
+    """
+    unused = {tool: clang for tool in ["cpp", "gcov", "ld", "nm", "objcopy", "objdump"]}
+    cc_toolchain_config(
+        name = name + "_config",
+        abi_libc_version = name,
+        abi_version = name,
+        compile_flags = flags + ["-fno-omit-frame-pointer", "-fstack-protector-strong"],
+        compiler = "clang",
+        cpu = name,
+        cxx_builtin_include_directories = ["/"],
+        dbg_compile_flags = ["-g"],
+        host_system_name = "local",
+        link_flags = flags,
+        link_libs = link_libs,
+        opt_compile_flags = ["-O2", "-DNDEBUG", "-ffunction-sections", "-fdata-sections"],
+        opt_link_flags = ["-Wl,--gc-sections", "-Wl,--icf=safe"],  # Only Android's is linked.
+        supports_start_end_lib = True,
+        target_libc = name,
+        target_system_name = name,
+        tool_paths = unused | {"ar": ar, "gcc": clang, "strip": strip},
+        toolchain_identifier = name,
+        # Each release of an SDK brings new warnings, which must not stop its user's build.
+        unfiltered_compile_flags = ["-Wno-error"],
+    )
+    nothing = name + "_nothing"
+    native.filegroup(name = nothing)
+    cc_toolchain(
+        name = name + "_clang",
+        all_files = nothing,
+        compiler_files = nothing,
+        dwp_files = nothing,
+        linker_files = nothing,
+        objcopy_files = nothing,
+        strip_files = nothing,
+        toolchain_config = name + "_config",
+    )
+    native.toolchain(
+        name = name,
+        target_compatible_with = SDK_PLATFORMS[name],
+        toolchain = name + "_clang",
+        toolchain_type = "@bazel_tools//tools/cpp:toolchain_type",
+    )
+
+def _to_platform_impl(_settings, attr):
+    sdk = "@android_ndk" if attr.platform.startswith("android") else "@xcode"
+    return {
+        "//command_line_option:extra_toolchains": [sdk + "//:" + attr.platform],
+        "//command_line_option:platforms": [Label("//tools/build:" + attr.platform)],
+    }
+
+_to_platform = transition(
+    implementation = _to_platform_impl,
+    inputs = [],
+    outputs = ["//command_line_option:extra_toolchains", "//command_line_option:platforms"],
+)
+
+def _built_with_sdk_impl(ctx):
+    link = ctx.actions.declare_file(ctx.label.name + "/" + ctx.file.file.basename)
+    ctx.actions.symlink(output = link, target_file = ctx.file.file)
+    return [DefaultInfo(files = depset([link]), runfiles = ctx.runfiles([link]))]
+
+built_with_sdk = rule(
+    doc = "A file, built for one of SDK_PLATFORMS whatever the rest of the build is for.",
+    implementation = _built_with_sdk_impl,
+    attrs = {
+        "file": attr.label(cfg = _to_platform, allow_single_file = True, mandatory = True),
+        "platform": attr.string(values = SDK_PLATFORMS.keys(), mandatory = True),
+    },
+)
