@@ -1,8 +1,10 @@
 load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
-load(":library.bzl", "mrt_shared_library")
+load(":library.bzl", "mrt_shared_library", "static_library")
 load(":selection.bzl", "mrt_selection")
+load(":version.bzl", "SONAME", "VERSION")
 
 exports_files([
+    "abi.txt",
     "mrt.h",
     "mrt.lds",
 ])
@@ -72,6 +74,34 @@ mrt_shared_library(
     visibility = ["//visibility:public"],
 )
 
+mrt_shared_library(
+    name = SONAME,
+    operators = ":selection",
+)
+
+static_library(
+    name = "libmrt.a",
+    library = ":mrt",
+    visibility = ["//visibility:public"],
+)
+
+PACKAGED = [
+    "mrt.h",
+    SONAME,
+    ":libmrt.a",
+    "//tools/mrt",
+]
+
+genrule(
+    name = "package",
+    srcs = PACKAGED + glob(["package/*.in"]) + ["package/pack.sh"],
+    outs = ["mrt-%s.tar.gz" % VERSION],
+    cmd = "$(location package/pack.sh) $@ %s $(STRIP) " % VERSION +
+          " ".join(["$(location %s)" % file for file in PACKAGED]),
+    toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],
+    visibility = ["//visibility:public"],
+)
+
 # For library_test: a selective build.
 mrt_selection(
     name = "few_operators",
@@ -106,6 +136,24 @@ sh_test(
         "//c_api/examples:custom_operator",
         "//testdata:digits",
         "//testdata:models",
+    ],
+    tags = ["host"],
+)
+
+sh_test(
+    name = "package_test",
+    srcs = ["package/package_test.sh"],
+    args = [
+        "$(rootpath :package)",
+        "$(rootpath @bindings_tools//:cmake)",
+    ],
+    data = [
+        "abi.txt",
+        ":package",
+        "//c_api/examples:CMakeLists.txt",
+        "//c_api/examples:classify.c",
+        "//testdata:digits",
+        "@bindings_tools//:cmake",
     ],
     tags = ["host"],
 )

@@ -1,5 +1,10 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary")
 
+exports_files([
+    "CMakeLists.txt",
+    "classify.c",
+])
+
 [
     cc_binary(
         name = name,
