@@ -1,1 +1,64 @@
-# Bindings go through //c_api:header alone.
+load("@swift//:path.bzl", "SWIFT")
+load("//tools/build:sdk.bzl", "built_with_sdk")
+
+exports_files(
+    ["Sources/Mrt/Generated.swift"],
+    visibility = ["//tools/generate:__pkg__"],
+)
+
+filegroup(
+    name = "package",
+    srcs = ["Package.swift"] + glob([
+        "Examples/**",
+        "Sources/**",
+        "Tests/**",
+    ]),
+    visibility = ["//benchmarks/bindings:__pkg__"],
+)
+
+# buildifier: disable=no-effect
+# buildifier: disable=print
+SWIFT or print("Swift is not on the PATH, so //swift:test is skipped.")
+
+sh_test(
+    name = "test",
+    size = "large",
+    srcs = ["test.sh"],
+    args = [
+        SWIFT,
+        "$(rootpath //c_api:package)",
+    ],
+    data = [
+        ":package",
+        "//c_api:package",
+        "//testdata:converted",
+        "//testdata:digits",
+        "//testdata:models",
+    ],
+    tags = ["host"],
+    target_compatible_with = [] if SWIFT else ["@platforms//:incompatible"],
+)
+
+SLICES = [
+    "ios_arm64",
+    "ios_simulator_arm64",
+    "macos_arm64",
+    "macos_x86_64",
+]
+
+[
+    built_with_sdk(
+        name = platform,
+        file = "//c_api:libmrt.a",
+        platform = platform,
+        tags = ["manual"],
+    )
+    for platform in SLICES
+]
+
+sh_binary(
+    name = "xcframework",
+    srcs = ["xcframework.sh"],
+    data = SLICES + glob(["Sources/CMrt/*"]),
+    tags = ["manual"],
+)

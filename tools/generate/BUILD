@@ -2,3 +2,22 @@ exports_files(
     ["operator_table.py"],
     visibility = ["//visibility:public"],
 )
+
+sh_test(
+    name = "bindings_test",
+    size = "small",
+    srcs = ["bindings_test.sh"],
+    args = ["$(rootpath @python//:bin/python3)"],
+    data = [
+        "abi.py",
+        "bindings.py",
+        "bindings_test.py",
+        "header.py",
+        "swift.py",
+        "//c_api:abi.txt",
+        "//c_api:mrt.h",
+        "//swift:Sources/Mrt/Generated.swift",
+        "@python//:bin/python3",
+    ],
+    tags = ["host"],
+)

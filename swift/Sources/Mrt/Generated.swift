@@ -1,0 +1,648 @@
+// Written from mrt.h by tools/generate/bindings.py. Do not edit.
+// swift-format-ignore-file
+
+internal import CMrt
+
+extension MrtError {
+  /// The cause of an error.
+  public enum Code: Int32, Sendable, CaseIterable {
+    /// Also a shape, dtype or index that an operator refuses.
+    case invalidArgument = 1
+    /// A file could not be opened, read or written.
+    case io = 2
+    /// It is damaged, cut short or inconsistent.
+    case malformedFile = 3
+    /// A format, version or feature that mrt does not have.
+    case unsupported = 4
+    /// The message lists all missing operators and classes.
+    case missingOperator = 5
+    /// There is no such method, extra file or key.
+    case notFound = 6
+    /// See mrt_limit.
+    case limitExceeded = 7
+    /// The system refused memory or a thread.
+    case outOfMemory = 8
+    /// By mrt_session_cancel.
+    case cancelled = 9
+    /// See mrt_session_set_timeout.
+    case deadlineExceeded = 10
+    /// The model's own code raised an exception.
+    case modelRaised = 11
+    /// A fault in mrt.
+    case `internal` = 12
+  }
+}
+
+enum Kind: Int32, Sendable, CaseIterable {
+  case none = 0
+  case bool = 1
+  case int = 2
+  case float = 3
+  case complex = 4
+  case string = 5
+  case device = 6
+  case tensor = 7
+  case list = 8
+  case tuple = 9
+  case dict = 10
+  case object = 11
+  case enumMember = 12
+}
+
+/// The type of a tensor's elements.
+public enum DType: Int32, Sendable, CaseIterable {
+  case uint8 = 0
+  case int8 = 1
+  case int16 = 2
+  case int32 = 3
+  case int64 = 4
+  case float16 = 5
+  case float32 = 6
+  case float64 = 7
+  case complex32 = 8
+  case complex64 = 9
+  case complex128 = 10
+  /// One byte each, 0 or 1.
+  case bool = 11
+  case qint8 = 12
+  case quint8 = 13
+  case qint32 = 14
+  case bfloat16 = 15
+}
+
+enum ValueFormat: Int32, Sendable, CaseIterable {
+  /// For torch.load. An object becomes a dict, and an enum member its value.
+  case pt = 0
+  /// For numpy.load. One tensor.
+  case npy = 1
+}
+
+/// A bound on what a model may use. Each case ends with its default.
+public enum Limit: Int32, Sendable, CaseIterable {
+  /// Bytes of tensors made at load. Half the device's memory.
+  case modelMemory = 0
+  /// Bytes of each session's tensors, its live results too. The same.
+  case sessionMemory = 1
+  /// 1,000
+  case callDepth = 2
+  /// Operations in a method, with its calls inlined. 2,000,000
+  case graphSize = 3
+  /// Of all the compressed records in an archive. 4 GiB
+  case inflatedBytes = 4
+  /// Loop turns and calls in __setstate__ methods. 10,000,000
+  case loadSteps = 5
+}
+
+/// When an operator that this build lacks is an error.
+public enum OperatorCheck: Int32, Sendable, CaseIterable {
+  /// At load, if a live branch of `forward` has it. The default.
+  case forward = 0
+  /// At load, wherever it is.
+  case everything = 1
+  /// Only when a call gets to it.
+  case whenReached = 2
+}
+
+enum Event: Int32, Sendable, CaseIterable {
+  case loadStarted = 0
+  case loadEnded = 1
+  case loadFailed = 2
+  case callStarted = 3
+  case callEnded = 4
+  case callFailed = 5
+}
+
+enum ModelFormat: Int32, Sendable, CaseIterable {
+  /// Compiled, with packed weights. It runs on every CPU.
+  case mrt = 0
+  /// A MegEngine graph.
+  case mge = 1
+}
+
+enum Detail: Int32, Sendable, CaseIterable {
+  case sourceLocations = 0
+  case operatorNames = 1
+  case variableNames = 2
+  case weightNames = 3
+}
+
+enum Statistic: Int32, Sendable, CaseIterable {
+  /// In tensors, those of live results too.
+  case liveBytes = 0
+  case peakLiveBytes = 1
+  /// Kept for later calls.
+  case cachedBytes = 2
+  /// Times that the system was asked for a tensor's memory.
+  case systemAllocations = 3
+}
+
+final class SourceHandle: @unchecked Sendable {
+  let pointer: OpaquePointer
+
+  init(_ pointer: OpaquePointer) { self.pointer = pointer }
+  deinit { mrt_source_release(pointer) }
+
+  static func openPath(path: String) throws -> SourceHandle {
+    try checkNoZero(in: path)
+    var source: OpaquePointer? = nil
+    try throwIfFailed(mrt_source_open_path(path, &source))
+    return SourceHandle(source!)
+  }
+
+  static func openDescriptor(descriptor: Int32, offset: UInt64, size: UInt64) throws -> SourceHandle {
+    var source: OpaquePointer? = nil
+    try throwIfFailed(mrt_source_open_descriptor(descriptor, offset, size, &source))
+    return SourceHandle(source!)
+  }
+
+  static func copyMemory(data: UnsafeRawPointer?, size: Int) throws -> SourceHandle {
+    var source: OpaquePointer? = nil
+    try throwIfFailed(mrt_source_copy_memory(data, size, &source))
+    return SourceHandle(source!)
+  }
+
+  static func borrowMemory(data: UnsafeRawPointer?, size: Int, release: mrt_release_callback?, userData: UnsafeMutableRawPointer?) throws -> SourceHandle {
+    var source: OpaquePointer? = nil
+    try throwIfFailed(mrt_source_borrow_memory(data, size, release, userData, &source))
+    return SourceHandle(source!)
+  }
+
+  static func read(read: mrt_read_callback?, userData: UnsafeMutableRawPointer?, sizeHint: Int) throws -> SourceHandle {
+    var source: OpaquePointer? = nil
+    try throwIfFailed(mrt_source_read(read, userData, sizeHint, &source))
+    return SourceHandle(source!)
+  }
+
+  func inspect(options: OptionsHandle?) throws -> ValueHandle {
+    defer { withExtendedLifetime(options) {} }
+    var description: OpaquePointer? = nil
+    try throwIfFailed(mrt_inspect(pointer, options?.pointer, &description))
+    return ValueHandle(description!)
+  }
+
+  func convert(options: OptionsHandle?, conversion: ConversionHandle?, path: String) throws -> ValueHandle {
+    defer { withExtendedLifetime(options) {} }
+    defer { withExtendedLifetime(conversion) {} }
+    try checkNoZero(in: path)
+    var report: OpaquePointer? = nil
+    try throwIfFailed(mrt_convert(pointer, options?.pointer, conversion?.pointer, path, &report))
+    return ValueHandle(report!)
+  }
+}
+
+final class OptionsHandle: @unchecked Sendable {
+  let pointer: OpaquePointer
+
+  init(_ pointer: OpaquePointer) { self.pointer = pointer }
+  deinit { mrt_options_release(pointer) }
+
+  static func new() throws -> OptionsHandle {
+    var options: OpaquePointer? = nil
+    try throwIfFailed(mrt_options_new(&options))
+    return OptionsHandle(options!)
+  }
+
+  func setLimit(limit: Limit, value: Int64) throws {
+    try throwIfFailed(mrt_options_set_limit(pointer, mrt_limit(numericCast(limit.rawValue)), value))
+  }
+
+  func setOperatorCheck(check: OperatorCheck) throws {
+    try throwIfFailed(mrt_options_set_operator_check(pointer, mrt_operator_check(numericCast(check.rawValue))))
+  }
+
+  func setCopy(copy: Bool) throws {
+    try throwIfFailed(mrt_options_set_copy(pointer, copy))
+  }
+
+  func setPreferSource(prefer: Bool) throws {
+    try throwIfFailed(mrt_options_set_prefer_source(pointer, prefer))
+  }
+
+  func setVerifyChecksums(verify: Bool) throws {
+    try throwIfFailed(mrt_options_set_verify_checksums(pointer, verify))
+  }
+
+  func setPass(name: String, enabled: Bool) throws {
+    try checkNoZero(in: name)
+    try throwIfFailed(mrt_options_set_pass(pointer, name, enabled))
+  }
+
+  func addOperator(signature: String, callback: mrt_operator_callback?, release: mrt_release_callback?, userData: UnsafeMutableRawPointer?) throws {
+    try checkNoZero(in: signature)
+    try throwIfFailed(mrt_options_add_operator(pointer, signature, callback, release, userData))
+  }
+
+  func setObserver(observer: mrt_observer_callback?, release: mrt_release_callback?, userData: UnsafeMutableRawPointer?) throws {
+    try throwIfFailed(mrt_options_set_observer(pointer, observer, release, userData))
+  }
+}
+
+final class ModelHandle: @unchecked Sendable {
+  let pointer: OpaquePointer
+
+  init(_ pointer: OpaquePointer) { self.pointer = pointer }
+  deinit { mrt_model_release(pointer) }
+
+  static func load(source: SourceHandle?, options: OptionsHandle?) throws -> ModelHandle {
+    defer { withExtendedLifetime(source) {} }
+    defer { withExtendedLifetime(options) {} }
+    var model: OpaquePointer? = nil
+    try throwIfFailed(mrt_model_load(source?.pointer, options?.pointer, &model))
+    return ModelHandle(model!)
+  }
+
+  func methodCount() throws -> Int {
+    var count: Int = .init()
+    try throwIfFailed(mrt_model_method_count(pointer, &count))
+    return count
+  }
+
+  func methodName(index: Int) throws -> UnsafePointer<CChar>? {
+    var name: UnsafePointer<CChar>? = nil
+    try throwIfFailed(mrt_model_method_name(pointer, index, &name))
+    return name
+  }
+
+  func describeMethod(method: String) throws -> ValueHandle {
+    try checkNoZero(in: method)
+    var description: OpaquePointer? = nil
+    try throwIfFailed(mrt_model_describe_method(pointer, method, &description))
+    return ValueHandle(description!)
+  }
+
+  func printMethod(method: String) throws -> ValueHandle {
+    try checkNoZero(in: method)
+    var text: OpaquePointer? = nil
+    try throwIfFailed(mrt_model_print_method(pointer, method, &text))
+    return ValueHandle(text!)
+  }
+
+  func extraFile(name: String) throws -> (data: UnsafeRawPointer?, size: Int) {
+    try checkNoZero(in: name)
+    var data: UnsafeRawPointer? = nil
+    var size: Int = .init()
+    try throwIfFailed(mrt_model_extra_file(pointer, name, &data, &size))
+    return (data, size)
+  }
+
+  func metadata() throws -> ValueHandle {
+    var metadata: OpaquePointer? = nil
+    try throwIfFailed(mrt_model_metadata(pointer, &metadata))
+    return ValueHandle(metadata!)
+  }
+}
+
+final class SessionHandle: @unchecked Sendable {
+  let pointer: OpaquePointer
+
+  init(_ pointer: OpaquePointer) { self.pointer = pointer }
+  deinit { mrt_session_release(pointer) }
+
+  static func new(model: ModelHandle?, threads: Int32) throws -> SessionHandle {
+    defer { withExtendedLifetime(model) {} }
+    var session: OpaquePointer? = nil
+    try throwIfFailed(mrt_session_new(model?.pointer, threads, &session))
+    return SessionHandle(session!)
+  }
+
+  func call(method: String, arguments: [ValueHandle], count: Int) throws -> ValueHandle {
+    try checkNoZero(in: method)
+    defer { withExtendedLifetime(arguments) {} }
+    var result: OpaquePointer? = nil
+    try throwIfFailed(mrt_session_call(pointer, method, arguments.map { $0.pointer }, count, &result))
+    return ValueHandle(result!)
+  }
+
+  func cancel() throws {
+    try throwIfFailed(mrt_session_cancel(pointer))
+  }
+
+  func setTimeout(seconds: Double) throws {
+    try throwIfFailed(mrt_session_set_timeout(pointer, seconds))
+  }
+
+  func setSeed(seed: UInt64) throws {
+    try throwIfFailed(mrt_session_set_seed(pointer, seed))
+  }
+
+  func setKeepStrides(keep: Bool) throws {
+    try throwIfFailed(mrt_session_set_keep_strides(pointer, keep))
+  }
+
+  func setHalfPrecision(allow: Bool) throws {
+    try throwIfFailed(mrt_session_set_half_precision(pointer, allow))
+  }
+
+  func reset() throws {
+    try throwIfFailed(mrt_session_reset(pointer))
+  }
+
+  func trim() throws {
+    try throwIfFailed(mrt_session_trim(pointer))
+  }
+
+  func statistic(statistic: Statistic) throws -> Int64 {
+    var value: Int64 = .init()
+    try throwIfFailed(mrt_session_statistic(pointer, mrt_statistic(numericCast(statistic.rawValue)), &value))
+    return value
+  }
+
+  func setProfiler(profiler: mrt_profiler_callback?, userData: UnsafeMutableRawPointer?) throws {
+    try throwIfFailed(mrt_session_set_profiler(pointer, profiler, userData))
+  }
+}
+
+final class ValueHandle: @unchecked Sendable {
+  let pointer: OpaquePointer
+
+  init(_ pointer: OpaquePointer) { self.pointer = pointer }
+  deinit { mrt_value_release(pointer) }
+
+  static func newNone() throws -> ValueHandle {
+    var value: OpaquePointer? = nil
+    try throwIfFailed(mrt_value_new_none(&value))
+    return ValueHandle(value!)
+  }
+
+  static func newBool(flag: Bool) throws -> ValueHandle {
+    var value: OpaquePointer? = nil
+    try throwIfFailed(mrt_value_new_bool(flag, &value))
+    return ValueHandle(value!)
+  }
+
+  static func newInt(number: Int64) throws -> ValueHandle {
+    var value: OpaquePointer? = nil
+    try throwIfFailed(mrt_value_new_int(number, &value))
+    return ValueHandle(value!)
+  }
+
+  static func newFloat(number: Double) throws -> ValueHandle {
+    var value: OpaquePointer? = nil
+    try throwIfFailed(mrt_value_new_float(number, &value))
+    return ValueHandle(value!)
+  }
+
+  static func newComplex(real: Double, imaginary: Double) throws -> ValueHandle {
+    var value: OpaquePointer? = nil
+    try throwIfFailed(mrt_value_new_complex(real, imaginary, &value))
+    return ValueHandle(value!)
+  }
+
+  static func newString(text: String, size: Int) throws -> ValueHandle {
+    var value: OpaquePointer? = nil
+    try throwIfFailed(mrt_value_new_string(text, size, &value))
+    return ValueHandle(value!)
+  }
+
+  static func newDevice(name: String) throws -> ValueHandle {
+    try checkNoZero(in: name)
+    var value: OpaquePointer? = nil
+    try throwIfFailed(mrt_value_new_device(name, &value))
+    return ValueHandle(value!)
+  }
+
+  static func newList(items: [ValueHandle], count: Int) throws -> ValueHandle {
+    defer { withExtendedLifetime(items) {} }
+    var value: OpaquePointer? = nil
+    try throwIfFailed(mrt_value_new_list(items.map { $0.pointer }, count, &value))
+    return ValueHandle(value!)
+  }
+
+  static func newTuple(items: [ValueHandle], count: Int) throws -> ValueHandle {
+    defer { withExtendedLifetime(items) {} }
+    var value: OpaquePointer? = nil
+    try throwIfFailed(mrt_value_new_tuple(items.map { $0.pointer }, count, &value))
+    return ValueHandle(value!)
+  }
+
+  static func newDict(keys: [ValueHandle], items: [ValueHandle], count: Int) throws -> ValueHandle {
+    defer { withExtendedLifetime(keys) {} }
+    defer { withExtendedLifetime(items) {} }
+    var value: OpaquePointer? = nil
+    try throwIfFailed(mrt_value_new_dict(keys.map { $0.pointer }, items.map { $0.pointer }, count, &value))
+    return ValueHandle(value!)
+  }
+
+  static func newObject(className: String, names: [CString], attributes: [ValueHandle], count: Int) throws -> ValueHandle {
+    try checkNoZero(in: className)
+    defer { withExtendedLifetime(names) {} }
+    defer { withExtendedLifetime(attributes) {} }
+    var value: OpaquePointer? = nil
+    try throwIfFailed(mrt_value_new_object(className, names.map { $0.pointer }, attributes.map { $0.pointer }, count, &value))
+    return ValueHandle(value!)
+  }
+
+  static func newEnumMember(className: String, memberValue: ValueHandle?) throws -> ValueHandle {
+    try checkNoZero(in: className)
+    defer { withExtendedLifetime(memberValue) {} }
+    var value: OpaquePointer? = nil
+    try throwIfFailed(mrt_value_new_enum_member(className, memberValue?.pointer, &value))
+    return ValueHandle(value!)
+  }
+
+  func share() throws -> ValueHandle {
+    var value: OpaquePointer? = nil
+    try throwIfFailed(mrt_value_share(pointer, &value))
+    return ValueHandle(value!)
+  }
+
+  func kind() throws -> Kind {
+    var kind: mrt_kind = mrt_kind(0)
+    try throwIfFailed(mrt_value_kind(pointer, &kind))
+    return try known(Kind.self, kind.rawValue)
+  }
+
+  func getBool() throws -> Bool {
+    var flag: Bool = .init()
+    try throwIfFailed(mrt_value_get_bool(pointer, &flag))
+    return flag
+  }
+
+  func getInt() throws -> Int64 {
+    var number: Int64 = .init()
+    try throwIfFailed(mrt_value_get_int(pointer, &number))
+    return number
+  }
+
+  func getFloat() throws -> Double {
+    var number: Double = .init()
+    try throwIfFailed(mrt_value_get_float(pointer, &number))
+    return number
+  }
+
+  func getComplex() throws -> (real: Double, imaginary: Double) {
+    var real: Double = .init()
+    var imaginary: Double = .init()
+    try throwIfFailed(mrt_value_get_complex(pointer, &real, &imaginary))
+    return (real, imaginary)
+  }
+
+  func getString() throws -> (text: UnsafePointer<CChar>?, size: Int) {
+    var text: UnsafePointer<CChar>? = nil
+    var size: Int = .init()
+    try throwIfFailed(mrt_value_get_string(pointer, &text, &size))
+    return (text, size)
+  }
+
+  func count() throws -> Int {
+    var count: Int = .init()
+    try throwIfFailed(mrt_value_count(pointer, &count))
+    return count
+  }
+
+  func item(index: Int) throws -> ValueHandle {
+    var item: OpaquePointer? = nil
+    try throwIfFailed(mrt_value_item(pointer, index, &item))
+    return ValueHandle(item!)
+  }
+
+  func key(index: Int) throws -> ValueHandle {
+    var key: OpaquePointer? = nil
+    try throwIfFailed(mrt_value_key(pointer, index, &key))
+    return ValueHandle(key!)
+  }
+
+  func find(key: String) throws -> ValueHandle {
+    try checkNoZero(in: key)
+    var item: OpaquePointer? = nil
+    try throwIfFailed(mrt_value_find(pointer, key, &item))
+    return ValueHandle(item!)
+  }
+
+  func className() throws -> UnsafePointer<CChar>? {
+    var name: UnsafePointer<CChar>? = nil
+    try throwIfFailed(mrt_value_class_name(pointer, &name))
+    return name
+  }
+
+  static func tensorNew(dtype: DType, sizes: UnsafePointer<Int64>?, rank: Int, data: UnsafeRawPointer?, size: Int) throws -> ValueHandle {
+    var tensor: OpaquePointer? = nil
+    try throwIfFailed(mrt_tensor_new(mrt_dtype(numericCast(dtype.rawValue)), sizes, rank, data, size, &tensor))
+    return ValueHandle(tensor!)
+  }
+
+  static func tensorBorrow(dtype: DType, sizes: UnsafePointer<Int64>?, strides: UnsafePointer<Int64>?, rank: Int, data: UnsafeMutableRawPointer?, size: Int, release: mrt_release_callback?, userData: UnsafeMutableRawPointer?) throws -> ValueHandle {
+    var tensor: OpaquePointer? = nil
+    try throwIfFailed(mrt_tensor_borrow(mrt_dtype(numericCast(dtype.rawValue)), sizes, strides, rank, data, size, release, userData, &tensor))
+    return ValueHandle(tensor!)
+  }
+
+  func tensorNewQuantized(scales: UnsafePointer<Double>?, zeroPoints: UnsafePointer<Double>?, count: Int, axis: Int64) throws -> ValueHandle {
+    var tensor: OpaquePointer? = nil
+    try throwIfFailed(mrt_tensor_new_quantized(pointer, scales, zeroPoints, count, axis, &tensor))
+    return ValueHandle(tensor!)
+  }
+
+  func tensorView(sizes: UnsafePointer<Int64>?, strides: UnsafePointer<Int64>?, rank: Int) throws -> ValueHandle {
+    var view: OpaquePointer? = nil
+    try throwIfFailed(mrt_tensor_view(pointer, sizes, strides, rank, &view))
+    return ValueHandle(view!)
+  }
+
+  func tensorCopyOnWrite() throws -> ValueHandle {
+    var copy: OpaquePointer? = nil
+    try throwIfFailed(mrt_tensor_copy_on_write(pointer, &copy))
+    return ValueHandle(copy!)
+  }
+
+  func tensorDtype() throws -> DType {
+    var dtype: mrt_dtype = mrt_dtype(0)
+    try throwIfFailed(mrt_tensor_dtype(pointer, &dtype))
+    return try known(DType.self, dtype.rawValue)
+  }
+
+  func tensorShape() throws -> (rank: Int, sizes: UnsafePointer<Int64>?, strides: UnsafePointer<Int64>?) {
+    var rank: Int = .init()
+    var sizes: UnsafePointer<Int64>? = nil
+    var strides: UnsafePointer<Int64>? = nil
+    try throwIfFailed(mrt_tensor_shape(pointer, &rank, &sizes, &strides))
+    return (rank, sizes, strides)
+  }
+
+  func tensorData() throws -> (data: UnsafeRawPointer?, size: Int) {
+    var data: UnsafeRawPointer? = nil
+    var size: Int = .init()
+    try throwIfFailed(mrt_tensor_data(pointer, &data, &size))
+    return (data, size)
+  }
+
+  func tensorMutableData() throws -> (data: UnsafeMutableRawPointer?, size: Int) {
+    var data: UnsafeMutableRawPointer? = nil
+    var size: Int = .init()
+    try throwIfFailed(mrt_tensor_mutable_data(pointer, &data, &size))
+    return (data, size)
+  }
+
+  func tensorQuantization() throws -> (scales: UnsafePointer<Double>?, zeroPoints: UnsafePointer<Double>?, count: Int, axis: Int64) {
+    var scales: UnsafePointer<Double>? = nil
+    var zeroPoints: UnsafePointer<Double>? = nil
+    var count: Int = .init()
+    var axis: Int64 = .init()
+    try throwIfFailed(mrt_tensor_quantization(pointer, &scales, &zeroPoints, &count, &axis))
+    return (scales, zeroPoints, count, axis)
+  }
+
+  func tensorConvert(dtype: DType) throws -> ValueHandle {
+    var converted: OpaquePointer? = nil
+    try throwIfFailed(mrt_tensor_convert(pointer, mrt_dtype(numericCast(dtype.rawValue)), &converted))
+    return ValueHandle(converted!)
+  }
+
+  static func load(source: SourceHandle?) throws -> ValueHandle {
+    defer { withExtendedLifetime(source) {} }
+    var value: OpaquePointer? = nil
+    try throwIfFailed(mrt_value_load(source?.pointer, &value))
+    return ValueHandle(value!)
+  }
+
+  func save(format: ValueFormat, path: String) throws {
+    try checkNoZero(in: path)
+    try throwIfFailed(mrt_value_save(pointer, mrt_value_format(numericCast(format.rawValue)), path))
+  }
+
+  func write(format: ValueFormat, write: mrt_write_callback?, userData: UnsafeMutableRawPointer?) throws {
+    try throwIfFailed(mrt_value_write(pointer, mrt_value_format(numericCast(format.rawValue)), write, userData))
+  }
+}
+
+final class ConversionHandle: @unchecked Sendable {
+  let pointer: OpaquePointer
+
+  init(_ pointer: OpaquePointer) { self.pointer = pointer }
+  deinit { mrt_conversion_release(pointer) }
+
+  static func new(format: ModelFormat) throws -> ConversionHandle {
+    var conversion: OpaquePointer? = nil
+    try throwIfFailed(mrt_conversion_new(mrt_model_format(numericCast(format.rawValue)), &conversion))
+    return ConversionHandle(conversion!)
+  }
+
+  func setKeep(detail: Detail, keep: Bool) throws {
+    try throwIfFailed(mrt_conversion_set_keep(pointer, mrt_detail(numericCast(detail.rawValue)), keep))
+  }
+
+  func setPreferSize(prefer: Bool) throws {
+    try throwIfFailed(mrt_conversion_set_prefer_size(pointer, prefer))
+  }
+
+  func setMetadata(key: String, value: String) throws {
+    try checkNoZero(in: key)
+    try checkNoZero(in: value)
+    try throwIfFailed(mrt_conversion_set_metadata(pointer, key, value))
+  }
+
+  func setExampleInputs(arguments: [ValueHandle], count: Int) throws {
+    defer { withExtendedLifetime(arguments) {} }
+    try throwIfFailed(mrt_conversion_set_example_inputs(pointer, arguments.map { $0.pointer }, count))
+  }
+
+  func addOutputAlias(alias: String, output: String) throws {
+    try checkNoZero(in: alias)
+    try checkNoZero(in: output)
+    try throwIfFailed(mrt_conversion_add_output_alias(pointer, alias, output))
+  }
+
+  func setProgress(progress: mrt_progress_callback?, release: mrt_release_callback?, userData: UnsafeMutableRawPointer?) throws {
+    try throwIfFailed(mrt_conversion_set_progress(pointer, progress, release, userData))
+  }
+}

@@ -1,0 +1,45 @@
+"""The generators follow additions to mrt.h, and refuse a header that breaks the ABI."""
+
+import unittest
+
+from tools.generate import abi, header, swift
+from tools.generate.bindings import ABI, HEADER, SWIFT
+
+ADDITIONS = """
+typedef struct mrt_widget mrt_widget;
+typedef MRT_ENUM(mrt_shade){MRT_SHADE_DARK = 0, /* Nearly black. */
+                            MRT_SHADE_DEFAULT = 1} mrt_shade;
+typedef mrt_status (*mrt_tick_callback)(void* user_data, double share);
+MRT_API mrt_status mrt_widget_new(const mrt_model* model, mrt_shade shade, mrt_widget** widget);
+MRT_API mrt_status mrt_widget_run(
+    mrt_widget* widget, mrt_tick_callback tick, void* user_data, uint32_t* ticks);
+MRT_API void mrt_widget_release(mrt_widget* widget);
+"""
+
+
+class BindingsTest(unittest.TestCase):
+    def test_committed_files_are_fresh(self) -> None:
+        declared = header.parse(HEADER.read_text())
+        advice = "run python3 -m tools.generate.bindings"
+        self.assertEqual(abi.render(declared, ABI.read_text()), ABI.read_text(), advice)
+        self.assertEqual(swift.render(declared), SWIFT.read_text(), advice)
+
+    def test_additions_need_no_edit(self) -> None:
+        grown = header.parse(HEADER.read_text() + ADDITIONS)
+        added = set(abi.render(grown, ABI.read_text()).splitlines())
+        self.assertEqual(len(added - set(ABI.read_text().splitlines())), 6)
+        code = swift.render(grown)
+        self.assertIn("  /// Nearly black.\n  case dark = 0\n  case `default` = 1\n", code)
+        self.assertIn("static func new(model: ModelHandle?, shade: Shade) throws", code)
+        self.assertIn("userData: UnsafeMutableRawPointer?) throws -> UInt32", code)
+
+    def test_changes_are_refused(self) -> None:
+        for old, new, lost in [
+            ("MRT_ERROR_IO = 2", "MRT_ERROR_IO = 99", "MRT_ERROR_IO = 2"),
+            ("mrt_session_trim(", "mrt_session_shrink(", "mrt_session_trim"),
+            ("uint64_t seed", "uint32_t seed", "mrt_session_set_seed"),
+            ("MRT_ERROR_IO = 2", "MRT_ERROR_IO", "needs a decimal number"),
+            ("#undef MRT_ENUM", "struct mrt_open { int a; };", "unknown style"),
+        ]:
+            with self.subTest(new), self.assertRaisesRegex(ValueError, lost):
+                abi.render(header.parse(HEADER.read_text().replace(old, new)), ABI.read_text())

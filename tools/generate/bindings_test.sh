@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+exec "$1" -m unittest tools.generate.bindings_test
