@@ -1,1 +1,215 @@
-# Bindings go through //c_api:header alone.
+load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//c_api:library.bzl", "self_contained_library")
+load(":android/aar.bzl", "aar")
+load(":rules.bzl", "JUNIT", "jar", "junit_test")
+
+# ---- The JNI layer
+
+genrule(
+    name = "swig",
+    srcs = [
+        "jni/mrt.i",
+        "jni/support.h",
+        "//c_api:mrt.h",
+    ],
+    outs = [
+        "generated/CApi.java",
+        "generated/CApiConstants.java",
+        "generated/CApiJNI.java",
+        "generated/wrappers.cc",
+    ],
+    cmd = "$(location @bindings_tools//:swig) -c++ -java -Werror -package mrt " +
+          "-I$$(dirname $(location //c_api:mrt.h)) -outdir $(RULEDIR)/generated " +
+          "-o $(location generated/wrappers.cc) $(location jni/mrt.i)",
+    tools = ["@bindings_tools//:swig"],
+)
+
+cc_library(
+    name = "jni",
+    srcs = [
+        "generated/wrappers.cc",
+        "jni/support.cc",
+        "jni/support.h",
+    ],
+    deps = [
+        "//c_api:header",
+        "@bindings_tools//:jni",
+    ],
+    alwayslink = True,
+)
+
+self_contained_library(
+    name = "libmrt_jni.so",
+    linkopts = ["-Wl,--strip-all"],
+    visibility = ["//visibility:public"],
+    exports = "jni/jni.lds",
+    deps = [
+        ":jni",
+        "//c_api:mrt",
+    ],
+)
+
+# ---- The classes
+
+DOCLINT = ["-Xdoclint:all,-missing"]
+
+# The few Android classes that mrt names. They work, so tests run on them, and android/check.sh
+# shows that the real android.jar gives the same class files.
+jar(
+    name = "stand_ins",
+    srcs = glob(["android/stand_ins/**/*.java"]),
+)
+
+jar(
+    name = "classes",
+    srcs = glob(["src/**/*.java"]) + [
+        "generated/CApi.java",
+        "generated/CApiConstants.java",
+        "generated/CApiJNI.java",
+    ],
+    javacopts = DOCLINT,
+    deps = [":stand_ins"],
+)
+
+jar(
+    name = "mrt-pytorch",
+    srcs = glob(["pytorch/**/*.java"]),
+    javacopts = DOCLINT,
+    visibility = ["//visibility:public"],
+    deps = [
+        ":classes",
+        ":stand_ins",
+    ],
+)
+
+# ---- The products
+
+# For desktops: the classes with the library, in a folder named for os.name and os.arch.
+genrule(
+    name = "mrt",
+    srcs = [
+        ":classes",
+        ":libmrt_jni.so",
+    ],
+    outs = ["mrt.jar"],
+    cmd = "platform=" + select({
+        "@platforms//cpu:aarch64": "Linux-aarch64",
+        "@platforms//cpu:armv7": "Linux-arm",
+        "@platforms//cpu:x86_64": "Linux-amd64",
+    }) + """
+        stage=$$(mktemp -d)
+        install -D -t $$stage/mrt/native/$$platform $(location :libmrt_jni.so)
+        install -m 644 $(location :classes) $@
+        $(location @bindings_tools//:jar) --update --date 2020-01-01T00:00:00Z --file $@ -C $$stage .
+        rm -r $$stage
+    """,
+    tools = ["@bindings_tools//:jar"],
+    visibility = ["//visibility:public"],
+)
+
+aar(
+    name = "mrt_aar",
+    artifact = "mrt-android",
+    classes = ":classes",
+    folder = "maven",
+    jni_library = ":libmrt_jni.so",
+    keep_rules = "android/keep.pro",
+)
+
+aar(
+    name = "pytorch_aar",
+    artifact = "mrt-pytorch-android",
+    classes = ":mrt-pytorch",
+    folder = "maven",
+    needs = "mrt-android",
+)
+
+filegroup(
+    name = "aar",
+    srcs = [
+        ":mrt_aar",
+        ":pytorch_aar",
+    ],
+    tags = ["manual"],
+    visibility = ["//visibility:public"],
+)
+
+# ---- Tests
+
+LIBRARIES = [
+    ":mrt",
+    ":mrt-pytorch",
+    ":stand_ins",
+]
+
+jar(
+    name = "tests",
+    testonly = True,
+    srcs = glob([
+        "examples/*.java",
+        "tests/**/*.java",
+    ]),
+    # Closing early, twice or never is what some tests are about.
+    javacopts = ["-Xlint:-try"],
+    deps = LIBRARIES + JUNIT,
+)
+
+junit_test(
+    name = "api_test",
+    classes = [
+        "ExamplesTest",
+        "mrt.ModelTest",
+        "mrt.SessionTest",
+        "mrt.TensorTest",
+        "mrt.ValueTest",
+        "org.pytorch.ModuleTest",
+        "org.pytorch.TensorImageUtilsTest",
+        "org.pytorch.TensorTest",
+    ],
+    data = [
+        "//testdata:converted",
+        "//testdata:digits",
+        "//testdata:models",
+    ],
+    jars = LIBRARIES + [":tests"],
+)
+
+# The heap is all resident from the start, so any growth is native.
+junit_test(
+    name = "memory_test",
+    classes = ["mrt.MemoryTest"],
+    data = ["//testdata:models"],
+    jars = LIBRARIES + [":tests"],
+    jvm_flags = [
+        "-Xms256m",
+        "-Xmx256m",
+        "-XX:+AlwaysPreTouch",
+    ],
+)
+
+# Give it --test_env=MRT_CASES=FOLDER.
+junit_test(
+    name = "reference_test",
+    classes = ["org.pytorch.AndroidApiModuleTest"],
+    jars = LIBRARIES + [":tests"],
+    tags = ["manual"],
+)
+
+# For android/check.sh: the packing and the NDK's wiring, with a library that needs no sysroot.
+self_contained_library(
+    name = "libprobe.so",
+    srcs = ["android/probe.c"],
+    linkopts = ["-nostdlib"],
+    tags = ["manual"],
+    exports = "jni/jni.lds",
+    deps = [],
+)
+
+aar(
+    name = "probe_aar",
+    artifact = "mrt-android",
+    classes = ":classes",
+    folder = "probe",
+    jni_library = ":libprobe.so",
+    keep_rules = "android/keep.pro",
+)

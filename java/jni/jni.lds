@@ -1,0 +1,4 @@
+{
+  global: JNI_OnLoad; Java_mrt_*;
+  local: *;
+};

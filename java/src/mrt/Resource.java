@@ -1,0 +1,97 @@
+package mrt;
+
+import java.lang.ref.PhantomReference;
+import java.lang.ref.ReferenceQueue;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * A C handle, which is released once: on request, or else after its owner has become garbage.
+ *
+ * <p>The collector sees a small object where there may be megabytes, and so has no reason to run.
+ * This class counts those bytes, and asks for a collection when they have doubled.
+ */
+final class Resource extends PhantomReference<Object> {
+  enum Type {
+    TENSOR,
+    MODEL,
+    SESSION
+  }
+
+  private static final long BYTES_OF_A_HANDLE = 512;
+  private static final long SLACK_BYTES = 64 << 20;
+  private static final ReferenceQueue<Object> GARBAGE = new ReferenceQueue<>();
+
+  // All three are guarded by LIVE.
+  private static final Set<Resource> LIVE = new HashSet<>();
+  private static long liveBytes;
+  private static long fewestBytesSinceCollection;
+
+  static {
+    Thread reaper =
+        new Thread("mrt-reaper") {
+          @Override
+          public void run() {
+            while (true) {
+              try {
+                ((Resource) GARBAGE.remove()).release();
+              } catch (InterruptedException ignored) {
+                // Garbage keeps coming for as long as the process lives.
+              }
+            }
+          }
+        };
+    reaper.setDaemon(true);
+    reaper.start();
+  }
+
+  final Type type;
+  final long pointer;
+  private final long bytes;
+
+  private Resource(Object owner, Type type, long pointer, long bytes) {
+    super(owner, GARBAGE);
+    this.type = type;
+    this.pointer = pointer;
+    this.bytes = bytes + BYTES_OF_A_HANDLE;
+  }
+
+  static Resource track(Object owner, Type type, long pointer, long bytes) {
+    Resource resource = new Resource(owner, type, pointer, bytes);
+    // Whoever makes garbage helps to free it, so that the reaper cannot fall behind.
+    for (Object garbage; (garbage = GARBAGE.poll()) != null; ) {
+      ((Resource) garbage).release();
+    }
+    boolean isCrowded;
+    synchronized (LIVE) {
+      // The newcomer is not garbage, so however large it is, it is no reason to collect.
+      isCrowded = liveBytes > 2 * fewestBytesSinceCollection + SLACK_BYTES;
+      LIVE.add(resource);
+      liveBytes += resource.bytes;
+      if (isCrowded) {
+        fewestBytesSinceCollection = liveBytes;
+      }
+    }
+    if (isCrowded) {
+      Runtime.getRuntime().gc(); // Android may put off System.gc().
+    }
+    return resource;
+  }
+
+  void release() {
+    synchronized (LIVE) {
+      if (!LIVE.remove(this)) {
+        return;
+      }
+      liveBytes -= bytes;
+      fewestBytesSinceCollection = Math.min(fewestBytesSinceCollection, liveBytes);
+    }
+    if (type == Type.TENSOR) {
+      CApi.mrt_value_release(pointer);
+    } else if (type == Type.MODEL) {
+      CApi.mrt_model_release(pointer);
+    } else {
+      CApi.mrt_session_release(pointer);
+    }
+  }
+}
