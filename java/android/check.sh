@@ -20,15 +20,18 @@ refused() {
   fi
 }
 
-echo "Without their SDKs, the targets say what they need."
+echo "Without an NDK, the target says what it needs."
 ANDROID_NDK_HOME='' refused "Set ANDROID_NDK_HOME" bazel build //java:aar
 ANDROID_NDK_HOME=$work refused "there is no $work" bazel build //java:aar
-refused "needs a Mac" bazel build //swift:xcframework
 
 echo "With Debian's clang where the NDK has its own, every ABI is built and packed."
-export ANDROID_NDK_HOME=$cache/android/ndk
-mkdir -p "$ANDROID_NDK_HOME/toolchains/llvm/prebuilt/linux-x86_64/bin"
-ln -sf /usr/lib/llvm-19/bin/{clang,llvm-ar,llvm-strip} "$ANDROID_NDK_HOME"/toolchains/*/*/*/bin
+export ANDROID_NDK_HOME=$cache/android/ndk # Bazel's sandbox cannot see /tmp.
+bin=$ANDROID_NDK_HOME/toolchains/llvm/prebuilt/linux-x86_64/bin
+rm -rf "$ANDROID_NDK_HOME"
+mkdir -p "$bin"
+printf '#!/bin/sh\nexec clang-19 -Qunused-arguments -L%s "$@"\n' "$bin" >"$bin/clang"
+chmod +x "$bin/clang"
+for library in c++_static c++abi m; do ar rc "$bin/lib$library.a"; done
 bazel build --nobuild //java:aar
 bazel build //java:probe_aar //java:pytorch_aar //java:libmrt_jni.so
 unzip -q -d "$work/mrt" bazel-bin/java/probe/mrt/mrt-android/*/*.aar

@@ -18,10 +18,8 @@ platform(
     ],
 )
 
-constraint_setting(
-    name = "device",
-    default_constraint_value = ":real_device",
-)
+# The host has none, so a Mac's own tools are not built with an SDK's toolchain.
+constraint_setting(name = "device")
 
 [
     constraint_value(

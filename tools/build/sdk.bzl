@@ -27,7 +27,7 @@ def sdk_toolchain(name, ar, clang, flags, link_libs, strip):
       link_libs: the C++ library, and what else ends a link.
       strip: the stripper's path.
     """
-    unused = {tool: clang for tool in ["cpp", "gcov", "ld", "nm", "objcopy", "objdump"]}
+    unused = {tool: clang for tool in ["cpp", "gcov", "ld", "llvm-cov", "nm", "objcopy", "objdump"]}
     cc_toolchain_config(
         name = name + "_config",
         abi_libc_version = name,
@@ -69,17 +69,20 @@ def sdk_toolchain(name, ar, clang, flags, link_libs, strip):
         toolchain_type = "@bazel_tools//tools/cpp:toolchain_type",
     )
 
-def _to_platform_impl(_settings, attr):
+_TOOLCHAINS = "//command_line_option:extra_toolchains"
+_PLATFORMS = "//command_line_option:platforms"
+
+def _to_platform_impl(settings, attr):
     sdk = "@android_ndk" if attr.platform.startswith("android") else "@xcode"
     return {
-        "//command_line_option:extra_toolchains": [sdk + "//:" + attr.platform],
-        "//command_line_option:platforms": [Label("//tools/build:" + attr.platform)],
+        _TOOLCHAINS: settings[_TOOLCHAINS] + [sdk + "//:all"],
+        _PLATFORMS: [Label("//tools/build:" + attr.platform)],
     }
 
 _to_platform = transition(
     implementation = _to_platform_impl,
-    inputs = [],
-    outputs = ["//command_line_option:extra_toolchains", "//command_line_option:platforms"],
+    inputs = [_TOOLCHAINS],
+    outputs = [_TOOLCHAINS, _PLATFORMS],
 )
 
 def _built_with_sdk_impl(ctx):
