@@ -7,6 +7,7 @@ exports_files([
     "abi.txt",
     "mrt.h",
     "mrt.lds",
+    "terminate.cc",
 ])
 
 cc_library(

@@ -18,14 +18,16 @@ def self_contained_library(name, deps, exports = Label("//c_api:mrt.lds"), linko
     """
     cc_binary(
         name = name,
+        srcs = [Label("//c_api:terminate.cc")],
         linkopts = linkopts + [
+            "-Wl,--icf=all",  # Nothing compares the addresses of functions.
             "-Wl,--version-script=$(location %s)" % exports,
             "-Wl,-soname," + name,
             "-Wl,-z,max-page-size=16384",  # Android requires it.
         ] + select({
             "@platforms//os:android": [],  # Its toolchain links libc++ statically.
             # Bazel adds -lstdc++, which defeats -static-libstdc++.
-            "//conditions:default": ["-l:libstdc++.a", "-static-libgcc"],
+            "//conditions:default": ["-l:libstdc++.a", "-static-libgcc", "-Wl,-z,pack-relative-relocs"],
         }),
         linkshared = True,
         deps = deps + [exports],

@@ -31,3 +31,8 @@ genrule(
           "--metadata author=me >/dev/null 2>&1",
     tags = ["manual"],
 )
+
+filegroup(
+    name = "mrt",
+    srcs = glob(["mrt/*.mrt"]),
+)

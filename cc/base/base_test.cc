@@ -2,6 +2,9 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <bit>
+#include <charconv>
+#include <cmath>
 #include <random>
 #include <vector>
 
@@ -17,6 +20,32 @@ namespace {
 TEST(Text, PrintsFloatsAsPythonDoes) {
   EXPECT_EQ(Concat(1.0, " ", 0.1, " ", 1e-5, " ", 1e16, " ", -INFINITY),
             "1.0 0.1 1e-05 1e+16 -inf");
+}
+
+TEST(Text, WritesTheShortestDigitsThatReadBack) {
+  EXPECT_EQ(Concat(-0.0, " ", 1e-4, " ", 123456.75, " ", 1e15, " ", 0x1p-44, " ", 5e-324),
+            "-0.0 0.0001 123456.75 1000000000000000.0 5.684341886080802e-14 5e-324");
+  std::mt19937_64 random(1);
+  for (int round = 0; round < 4000; ++round) {
+    const double number =
+        round < 2000 ? std::ldexp(1, round - 1000) : std::bit_cast<double>(random());
+    if (!std::isfinite(number)) continue;
+    EXPECT_EQ(ParseFloat(Concat(number)), number);
+    if (std::abs(number) >= 1e-4 && std::abs(number) < 1e16) continue;
+    char expected[32];
+    char* end =
+        std::to_chars(expected, std::end(expected), number, std::chars_format::scientific).ptr;
+    EXPECT_EQ(Concat(number), std::string(expected, end));
+  }
+}
+
+TEST(Text, ReadsWholeFloatsOnly) {
+  EXPECT_EQ(ParseFloat("-.5E+1"), -5);
+  EXPECT_EQ(ParseFloat("2."), 2);
+  EXPECT_EQ(ParseFloat("1e99999999999999999999"), INFINITY);
+  EXPECT_EQ(ParseFloat("-Infinity"), -INFINITY);
+  for (const char* text : {"", ".", "-", "1e", "1,5", " 1", "1 ", "0x10", "--1", "e5"})
+    EXPECT_EQ(ParseFloat(text), std::nullopt) << text;
 }
 
 TEST(Text, EscapesControlsAndBrokenUtf8) {

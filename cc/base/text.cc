@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cmath>
 
 namespace mrt {
 namespace {
@@ -23,31 +22,11 @@ size_t PrintableLength(std::string_view text) {
   return code >= kSmallest[length - 2] && code <= 0x10ffff && !surrogate ? length : 0;
 }
 
-template <typename Number>
-std::optional<Number> ParseNumber(std::string_view text) {
-  Number number;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
-  return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
-}
-
 }  // namespace
 
 void AppendText(std::string& out, std::string_view text) { out += text; }
 void AppendText(std::string& out, int64_t number) { out += std::to_string(number); }
 void AppendText(std::string& out, uint64_t number) { out += std::to_string(number); }
-
-void AppendText(std::string& out, double number) {
-  if (std::isnan(number)) return AppendText(out, "nan");
-  const double size = std::abs(number);
-  const bool fixed = size == 0 || (size >= 1e-4 && size < 1e16);
-  char buffer[32];
-  char* end = std::to_chars(buffer, std::end(buffer), number,
-                            fixed ? std::chars_format::fixed : std::chars_format::scientific)
-                  .ptr;
-  out.append(buffer, end);
-  if (fixed && std::find(buffer, end, '.') == end) out += ".0";
-}
 
 std::string ConcatPieces(std::initializer_list<TextPiece> pieces) {
   std::string out;
@@ -61,8 +40,12 @@ std::string_view Trim(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kSpace) + 1);
 }
 
-std::optional<int64_t> ParseInteger(std::string_view text) { return ParseNumber<int64_t>(text); }
-std::optional<double> ParseFloat(std::string_view text) { return ParseNumber<double>(text); }
+std::optional<int64_t> ParseInteger(std::string_view text) {
+  int64_t number;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+}
 
 std::string Printable(std::string_view text) {
   constexpr std::string_view kDigits = "0123456789abcdef";

@@ -29,7 +29,10 @@ cc_library(
     name = "models",
     srcs = ["models.cc"],
     hdrs = ["models.h"],
-    data = ["//testdata:models"],
+    data = [
+        "//testdata:models",
+        "//testdata:mrt",
+    ],
     deps = [
         ":operators",
         "//cc/formats/torchscript",

@@ -46,6 +46,28 @@ class ConvNet(nn.Module):
         return self.head(y.relu().mean([2, 3], keepdim=True))
 
 
+class Quantized(nn.Module):
+    """Every kind of packed int8 weight."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = torch.ao.quantization.QuantWrapper(
+            nn.Sequential(
+                nn.Conv2d(3, 12, 3, 2, 1),
+                nn.Conv2d(12, 12, 3, 1, 1, groups=12),
+                nn.ConvTranspose2d(12, 10, 2, 2),
+                nn.Conv2d(10, 18, 3, 1, 1, groups=2),
+                nn.AdaptiveAvgPool2d(2),
+                nn.Flatten(2),
+                nn.Linear(4, 6),
+            )
+        )
+        self.recurrent = nn.LSTM(6, 4, batch_first=True)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.recurrent(self.layers(x))[0]
+
+
 class Summary(NamedTuple):
     total: float
     largest: Tensor
@@ -255,6 +277,22 @@ def write_convnet() -> None:
     write_zip("version99.ptl", {"archive/bytecode.pkl": future, **small(records)})
 
 
+def write_quantized() -> None:
+    torch.manual_seed(0)
+    torch.backends.quantized.engine = "qnnpack"
+    quantization = torch.ao.quantization
+    model = Quantized().eval()
+    model.layers.qconfig = quantization.get_default_qconfig("qnnpack")
+    model.layers.module[0].qconfig = model.layers.qconfig._replace(
+        weight=quantization.default_per_channel_weight_observer
+    )
+    quantization.prepare(model, inplace=True)(torch.randn(8, 3, 9, 11))
+    model = quantization.quantize_dynamic(quantization.convert(model), {nn.LSTM})
+    (x,) = torch.load(HERE / "convnet.inputs.pt")
+    torch.save(model(x), HERE / "quantized.expected.pt")
+    write_zip("quantized.ptl", without_debug_records(lite(torch.jit.trace(model, x))))
+
+
 def small(records: dict[str, bytes]) -> dict[str, bytes]:
     return {name: data for name, data in records.items() if name.endswith(("version", "data.pkl"))}
 
@@ -322,6 +360,7 @@ def main() -> None:
         write_debuggable()
         write_language()
         write_values()
+        write_quantized()
 
 
 if __name__ == "__main__":

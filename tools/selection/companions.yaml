@@ -22,8 +22,6 @@
 # What the passes emit.
 - with: [aten::_convolution, aten::conv1d, aten::conv2d, aten::convolution, prepacked::conv2d_*]
   add:
-    - aten::reshape
-    - aten::reshape_as
     - aten::squeeze.dim
     - aten::unsqueeze
     - mrt::conv2d
@@ -34,8 +32,10 @@
   add: [mrt::linear, mrt::pack_linear, mrt::restore_linear]
 - with: [aten::_native_multi_head_attention, aten::_transformer_encoder_layer_fwd]
   add: [mrt::pack_linear, mrt::restore_linear]
+- with: [aten::_unsafe_view, aten::view, aten::view_as]
+  add: [aten::reshape, aten::reshape_as]
 - with: [aten::batch_norm]
-  add: [aten::ne.int]
+  add: [aten::ne.int, aten::size]
 
 # What builds the objects that hold packed weights.
 - with: ["prepacked::*"]

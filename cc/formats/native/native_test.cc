@@ -42,6 +42,38 @@ TEST(Native, EveryFormOfANetworkGivesPyTorchsResultFromAnyAddress) {
   }
 }
 
+// What earlier releases wrote. A failure here is mended in the reader, never in the fixtures.
+TEST(Native, ReadsVersion1) {
+  const auto load = [](const char* name) {
+    return std::make_shared<Model>(MapFile(Concat("testdata/mrt/v1_", name, ".mrt")),
+                                   LoadOptions{.verify_checksums = true});
+  };
+  const Value picture = LoadFixtureValue("convnet.inputs.pt");
+  EXPECT_TRUE(Matches(Forward(load("convnet"), picture.AsTuple()),
+                      LoadFixtureValue("convnet.expected.pt")));
+  EXPECT_TRUE(Matches(Forward(load("quantized"), picture.AsTuple()),
+                      LoadFixtureValue("quantized.expected.pt"), 0.01));
+  EXPECT_TRUE(Matches(Forward(load("language"), LoadFixtureValue("language.inputs.pt").AsTuple()),
+                      LoadFixtureValue("language.expected.pt")));
+
+  const auto toolbox = load("toolbox");
+  EXPECT_EQ(toolbox->facts().metadata.at("origin"), "toolbox.ptl");
+  EXPECT_EQ(toolbox->facts().extra_files.at("model_name").view(), "toolbox");
+  Session session(toolbox, 1);
+  const Value x = TensorOf({2}, {1, 2});
+  EXPECT_TRUE(Matches(CallMethod(session, "forward", {x}), TensorOf({2}, {6, 12})));
+  CallMethod(session, "accumulate", {x});
+  EXPECT_TRUE(
+      Matches(CallMethod(session, "accumulate", {x}), Value::NewTuple({TensorOf({1}, {4}), 2})));
+}
+
+TEST(Native, QuantizedWeightsGiveTheSameResult) {
+  const auto model = LoadFixture("quantized.ptl");
+  const Value picture = LoadFixtureValue("convnet.inputs.pt");
+  EXPECT_TRUE(
+      Matches(Forward(Reloaded(model), picture.AsTuple()), Forward(model, picture.AsTuple()), 0));
+}
+
 TEST(Native, KeepsClassesEnumsAndNamedTuples) {
   EXPECT_TRUE(Matches(Forward(Reloaded(LoadFixture("language.pt")),
                               LoadFixtureValue("language.inputs.pt").AsTuple()),
