@@ -3,6 +3,11 @@ load("//c_api:library.bzl", "self_contained_library")
 load(":android/aar.bzl", "aar")
 load(":rules.bzl", "JUNIT", "jar", "junit_test")
 
+exports_files(
+    glob(["examples/*"]),
+    visibility = ["//docs:__pkg__"],
+)
+
 # ---- The JNI layer
 
 genrule(
@@ -104,6 +109,31 @@ genrule(
         rm -r $$stage
     """,
     tools = ["@bindings_tools//:jar"],
+    visibility = ["//visibility:public"],
+)
+
+genrule(
+    name = "javadoc",
+    srcs = glob([
+        "pytorch/**/*.java",
+        "src/**/*.java",
+    ]) + [
+        ":classes",
+        ":stand_ins",
+    ],
+    outs = ["javadoc.jar"],
+    cmd = """
+        pages=$$(mktemp -d)
+        $(location @bindings_tools//:javadoc) -quiet -notimestamp -encoding UTF-8 -Werror \
+            -Xdoclint:all,-missing -cp $(location :classes):$(location :stand_ins) -d $$pages \
+            $$(printf '%s\\n' $(SRCS) | grep 'java$$')
+        $(location @bindings_tools//:jar) --create --date 2020-01-01T00:00:00Z --file $@ -C $$pages .
+        rm -r $$pages
+    """,
+    tools = [
+        "@bindings_tools//:jar",
+        "@bindings_tools//:javadoc",
+    ],
     visibility = ["//visibility:public"],
 )
 

@@ -6,6 +6,11 @@ exports_files(
     visibility = ["//tools/generate:__pkg__"],
 )
 
+exports_files(
+    ["Examples/Classify.swift"],
+    visibility = ["//docs:__pkg__"],
+)
+
 filegroup(
     name = "package",
     srcs = ["Package.swift"] + glob([
