@@ -18,7 +18,10 @@ def self_contained_library(name, deps, exports = Label("//c_api:mrt.lds"), linko
     """
     cc_binary(
         name = name,
-        srcs = [Label("//c_api:terminate.cc")],
+        srcs = select({
+            "@platforms//os:android": [],
+            "//conditions:default": [Label("//c_api:terminate.cc")],
+        }),
         linkopts = linkopts + [
             "-Wl,--icf=all",  # Nothing compares the addresses of functions.
             "-Wl,--version-script=$(location %s)" % exports,

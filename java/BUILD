@@ -197,9 +197,9 @@ junit_test(
         "org.pytorch.TensorTest",
     ],
     data = [
-        "//testdata:converted",
         "//testdata:digits",
         "//testdata:models",
+        "//testdata:mrt",
     ],
     jars = LIBRARIES + [":tests"],
 )
@@ -226,13 +226,18 @@ junit_test(
 )
 
 # For android/check.sh: the packing and the NDK's wiring, with a library that needs no sysroot.
+cc_library(
+    name = "probe",
+    srcs = ["android/probe.c"],
+    alwayslink = True,
+)
+
 self_contained_library(
     name = "libprobe.so",
-    srcs = ["android/probe.c"],
     linkopts = ["-nostdlib"],
     tags = ["manual"],
     exports = "jni/jni.lds",
-    deps = [],
+    deps = [":probe"],
 )
 
 aar(

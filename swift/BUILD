@@ -36,9 +36,9 @@ sh_test(
     data = [
         ":package",
         "//c_api:package",
-        "//testdata:converted",
         "//testdata:digits",
         "//testdata:models",
+        "//testdata:mrt",
     ],
     tags = ["host"],
     target_compatible_with = [] if SWIFT else ["@platforms//:incompatible"],

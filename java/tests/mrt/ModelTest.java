@@ -114,12 +114,13 @@ public class ModelTest {
 
   @Test
   public void loadsAConvertedModel() throws IOException {
+    File converted = new File("testdata/mrt/v1_toolbox.mrt");
     Model.Options verify = new Model.Options().setVerifyChecksums(true);
-    Model model = Model.load(file("toolbox.mrt"), verify);
-    assertEquals("me", model.metadata().get("author"));
+    Model model = Model.load(converted, verify);
+    assertEquals("toolbox.ptl", model.metadata().get("origin"));
     assertRuns(model);
 
-    byte[] damaged = Files.readAllBytes(file("toolbox.mrt").toPath());
+    byte[] damaged = Files.readAllBytes(converted.toPath());
     damaged[damaged.length - 1] ^= 1;
     assertFails(MrtException.class, "checksum", () -> Model.load(ByteBuffer.wrap(damaged), verify));
   }

@@ -34,8 +34,8 @@ func matchesPyTorch(name: String) throws {
 @Test func loadsAConvertedModel() throws {
   var options = Model.Options()
   options.verifiesChecksums = true
-  var data = try Data(contentsOf: testdata("models/toolbox.mrt"))
-  #expect(try Model(data: data, options: options).metadata["author"] == "me")
+  var data = try Data(contentsOf: testdata("mrt/v1_toolbox.mrt"))
+  #expect(try Model(data: data, options: options).metadata["origin"] == "toolbox.ptl")
   data[data.count - 1] ^= 1
   expectError(.malformedFile, "checksum") { try Model(data: data, options: options) }
 }
