@@ -2,10 +2,14 @@ load("//tools/build:layer.bzl", "layer")
 
 layer(
     name = "runtime",
-    test_deps = ["//cc/testing:models"],
+    test_deps = [
+        "//cc/testing:models",
+        "//cc/testing:stack",
+    ],
     visibility = [
         "//benchmarks:__subpackages__",
         "//c_api:__pkg__",
+        "//cc/fuzz:__pkg__",
         "//cc/runtime/linked:__pkg__",
         "//cc/testing:__pkg__",
     ],

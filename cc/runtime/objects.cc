@@ -59,6 +59,9 @@ class Builder final : vm::Host {
     return *code;
   }
 
+  void ForEachState(FunctionRef<void(const Value&)> visit) const override {
+    for (const ir::Recipe::Step& step : program_.recipe.steps) visit(step.object);
+  }
   Value Localize(const Value& constant) override { return constant; }
   std::vector<std::string> Describe(ir::Location location) override {
     return DescribeQuietly(program_, location);

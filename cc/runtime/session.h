@@ -36,6 +36,9 @@ class Session final : vm::Host {
   std::vector<std::string> Describe(ir::Location location) override {
     return model_->Describe(location);
   }
+  void ForEachState(FunctionRef<void(const Value&)> visit) const override {
+    for (const auto& [original, copy] : values_) visit(copy);
+  }
   Value Localize(const Value& constant) override;
   Ref<Storage> Localize(const Ref<Storage>& storage);
 

@@ -40,3 +40,9 @@ cc_library(
         "//cc/runtime/linked:all_parts",
     ],
 )
+
+cc_library(
+    name = "stack",
+    hdrs = ["stack.h"],
+    deps = [":errors"],
+)

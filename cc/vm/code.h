@@ -36,14 +36,16 @@ using Register = uint32_t;
   X(GreaterFloat, "aten::gt.float", x > y)
 
 enum class Opcode : uint32_t {
-  kOperator,    // The operator of sites[a].
-  kNode,        // The node of sites[a]: a container, an attribute or a test of type.
-  kCall,        // The function or method of sites[a].
-  kReturn,      // Register b.
-  kCopy,        // a = b
-  kMove,        // a = b, which is cleared.
-  kClear,       // a = None, which frees what it held.
-  kJump,        // To a.
+  kOperator,  // The operator of sites[a].
+  kNode,      // The node of sites[a]: a container, an attribute or a test of type.
+  kCall,      // The function or method of sites[a].
+  kReturn,    // Register b.
+  kCopy,      // a = b
+  kMove,      // a = b, which is cleared.
+  kClear,     // a = None, which frees what it held.
+  kClaim,     // Counts the memory of a, which is a new container or string.
+  kStore,     // Comes before b is put into a; with c, only its items are. Refuses to make a cycle.
+  kJump,      // To a.
   kJumpUnless,  // To a unless b.
   kEnterLoop,   // These two read the registers b (index), b + 1 (limit) and b + 2 (condition).
   kNextTurn,    // One goes to a if there is no first turn, the other if there is another.

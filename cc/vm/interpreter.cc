@@ -2,6 +2,7 @@
 
 #include "cc/ir/instance.h"
 #include "cc/ops/call.h"
+#include "cc/vm/containers.h"
 
 namespace mrt::vm {
 namespace {
@@ -67,6 +68,13 @@ void Unpack(const Value& sequence, size_t count, Value* results) {
 }
 
 }  // namespace
+
+Interpreter::Interpreter(Host& host, Context& context, int64_t max_call_depth)
+    : host_(host), context_(context), max_call_depth_(max_call_depth) {
+  context_.allocator().SetCensus(this);
+}
+
+Interpreter::~Interpreter() { context_.allocator().SetCensus(nullptr); }
 
 Value Interpreter::Run(const Code& code, std::span<const Value> arguments) {
   try {
@@ -138,6 +146,27 @@ inline void Interpreter::CountStep() {
   context_.CheckInterrupt();
 }
 
+// In batches, since the allocator takes a lock.
+void Interpreter::Claim(const Value& value) {
+  constexpr int64_t kBatch = 4096;
+  if ((unclaimed_bytes_ += ShallowBytes(value)) >= kBatch)
+    context_.allocator().CheckAffordable(std::exchange(unclaimed_bytes_, 0));
+}
+
+void Interpreter::GuardStore(const Value& target, const Value& value, bool items_only) {
+  if (!value.is_container()) return Claim(value);
+  RefuseCycle(target, items_only ? std::span(value.AsContainer().items()) : std::span(&value, 1));
+}
+
+int64_t Interpreter::CountBytes() const {
+  Walk walk;
+  int64_t bytes = 0;
+  for (const Frame& frame : stack_) walk.Add(frame.registers);
+  host_.ForEachState([&](const Value& value) { walk.Add({&value, 1}); });
+  while (const Value* value = walk.Next()) bytes += ShallowBytes(*value);
+  return bytes;
+}
+
 void Interpreter::CallProfiled(const Operator& op, Arguments arguments, Value* results) {
   const auto start = Context::Clock::now();
   Call(op, context_, arguments, results);
@@ -182,6 +211,12 @@ void Interpreter::Execute() {
       case Opcode::kClear:
         if (registers[a].is(Value::kTensor)) context_.Offer(registers[a].AsTensor());
         registers[a] = Value();
+        break;
+      case Opcode::kClaim:
+        Claim(registers[a]);
+        break;
+      case Opcode::kStore:
+        GuardStore(registers[a], registers[b], c != 0);
         break;
       case Opcode::kJump:
         next = start + a;

@@ -21,6 +21,9 @@ class Host {
 
   virtual std::vector<std::string> Describe(ir::Location location) = 0;
 
+  // Offers each value that outlives calls.
+  virtual void ForEachState(FunctionRef<void(const Value&)> visit) const = 0;
+
  protected:
   ~Host() = default;
 };
@@ -36,10 +39,11 @@ class Profiler {
 };
 
 // Runs one call at a time. Frames live on the heap, so the depth of calls costs no stack.
-class Interpreter {
+class Interpreter final : Allocator::Census {
  public:
-  Interpreter(Host& host, Context& context, int64_t max_call_depth)
-      : host_(host), context_(context), max_call_depth_(max_call_depth) {}
+  Interpreter(Host& host, Context& context, int64_t max_call_depth);
+  Interpreter(const Interpreter&) = delete;
+  ~Interpreter();
 
   // After an error, which says where it arose, the interpreter is as good as before.
   Value Run(const Code& code, std::span<const Value> arguments);
@@ -65,12 +69,16 @@ class Interpreter {
   void Execute();
   void CallProfiled(const Operator& op, Arguments arguments, Value* results);
   void CountStep();
+  void Claim(const Value& value);
+  void GuardStore(const Value& target, const Value& value, bool items_only);
+  int64_t CountBytes() const override;
   void Explain(Error& error);
 
   Host& host_;
   Context& context_;
   const int64_t max_call_depth_;
   int64_t steps_left_ = INT64_MAX;
+  int64_t unclaimed_bytes_ = 0;
   Profiler* profiler_ = nullptr;
   std::vector<Frame> stack_;
 

@@ -23,6 +23,13 @@ std::optional<Opcode> ScalarOpcode(const Operator& op) {
 
 bool IsScalar(const Type& type) { return type.kind >= Type::kNone && type.kind <= Type::kFloat; }
 
+bool MakesContainer(const Node& node, size_t output) {
+  if (!node.op) return node.kind >= Node::kNewObject && node.kind <= Node::kNewDict;
+  const Type::Kind kind = node.op->signature.results[output]->kind;
+  return (kind == Type::kString || kind == Type::kList || kind == Type::kDict) &&
+         !node.op->signature.WritesArguments();
+}
+
 class Lowering {
  public:
   explicit Lowering(Code& code)
@@ -184,6 +191,19 @@ class Lowering {
     JumpHere(enter);
   }
 
+  void GuardStores(const Node& node) {
+    if (node.kind == Node::kSetAttribute)
+      Emit(Opcode::kStore, Read(node.inputs[0]), Read(node.inputs[1]));
+    if (!node.op) return;
+    const std::vector<Parameter>& parameters = node.op->signature.parameters;
+    for (size_t i = 1; i < parameters.size(); ++i) {
+      if (parameters[i].access != Parameter::kStored) continue;
+      const Type::Kind kind = parameters[i].type->kind;
+      Emit(Opcode::kStore, Read(node.inputs[0]), Read(node.inputs[i]),
+           kind == Type::kList || kind == Type::kDict ? 1 : 0);
+    }
+  }
+
   void LowerStraight(const Node& node) {
     for (size_t i = 0; i < node.outputs.size(); ++i) {
       Define(node.outputs[i]);
@@ -198,11 +218,15 @@ class Lowering {
         return;
       }
     }
+    GuardStores(node);
     const bool is_call = node.kind == Node::kCall || node.kind == Node::kCallMethod;
     Emit(node.op ? Opcode::kOperator : is_call ? Opcode::kCall : Opcode::kNode, code_.sites.size());
     code_.sites.push_back({node.op, static_cast<uint32_t>(code_.arguments.size()),
                            static_cast<uint32_t>(node.inputs.size()), result});
     for (const Var input : node.inputs) code_.arguments.push_back(Read(input));
+    for (size_t i = 0; i < node.outputs.size(); ++i) {
+      if (MakesContainer(node, i)) Emit(Opcode::kClaim, slots_[node.outputs[i]].home);
+    }
   }
 
   void LowerNodes(const Block& block) {

@@ -58,6 +58,8 @@ expect 1 "int64[1, 3, 1, 1]" run $models/convnet.ptl "[[[[1]], [[2]], [[3]]]]"
 expect 1 "float32[1, 1, 64, 64]" run $models/convnet.ptl $digits/seven.png --gray
 expect 1 "time limit" run $toolbox 9000000000000000000 --method count --timeout 0.05
 expect 1 "cannot write" run $toolbox 1 --output "$scratch/absent/out.pt"
+expect 1 "memory budget of 100 bytes" run $models/convnet.ptl --limit call-depth=9 --limit session-memory=100 --inputs $models/convnet.inputs.pt
+expect 2 "session-memory" run $toolbox --limit call-depth=9 --limit memory=100
 expect 2 "required" run
 expect 2 "--tpo" run $toolbox 1 --tpo 3
 expect 2 "--threads" run $toolbox --threads 0

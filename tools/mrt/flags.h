@@ -8,9 +8,14 @@
 
 namespace mrt::cli {
 
+// In the order of mrt_limit.
+inline constexpr const char* kLimitNames[] = {"model-memory", "session-memory", "call-depth",
+                                              "graph-size",   "inflated-bytes", "load-steps"};
+
 struct LoadFlags {
   std::string model;
   std::vector<std::string> disabled_passes;
+  std::vector<std::pair<std::string, int64_t>> limits;
   std::string operator_check = "forward";
   bool source = false;
   bool verify_checksums = false;

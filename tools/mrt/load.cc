@@ -1,5 +1,7 @@
 #include "tools/mrt/load.h"
 
+#include <algorithm>
+
 namespace mrt::cli {
 
 Options MakeOptions(const LoadFlags& flags) {
@@ -8,6 +10,10 @@ Options MakeOptions(const LoadFlags& flags) {
   Options options(handle);
   for (const std::string& pass : flags.disabled_passes)
     Check(mrt_options_set_pass(handle, pass.c_str(), false));
+  for (const auto& [name, value] : flags.limits) {
+    const auto number = std::ranges::find(kLimitNames, name) - std::begin(kLimitNames);
+    Check(mrt_options_set_limit(handle, static_cast<mrt_limit>(number), value));
+  }
   Check(mrt_options_set_prefer_source(handle, flags.source));
   Check(mrt_options_set_verify_checksums(handle, flags.verify_checksums));
   Check(mrt_options_set_operator_check(handle, flags.operator_check == "forward" ? MRT_CHECK_FORWARD

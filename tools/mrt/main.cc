@@ -30,6 +30,12 @@ void AddLoadFlags(CLI::App& command, LoadFlags& flags) {
                   "A .ptl, .ff, .pt or .mrt model, whatever its extension")
       ->required();
   command.add_flag("--source", flags.source, kSourceHelp);
+  command.add_option("--limit", flags.limits, "Set one, as NAME=NUMBER")
+      ->delimiter('=')
+      ->allow_extra_args(false)
+      ->check(
+          CLI::IsMember(std::vector<std::string>(std::begin(kLimitNames), std::end(kLimitNames)))
+              .application_index(0));
   command.add_flag("--verify-checksums", flags.verify_checksums,
                    "Read all weights, and refuse damaged ones");
   command

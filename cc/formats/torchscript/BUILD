@@ -2,7 +2,10 @@ load("//tools/build:layer.bzl", "layer")
 
 layer(
     name = "torchscript",
-    test_deps = ["//cc/testing:models"],
+    test_deps = [
+        "//cc/testing:models",
+        "//cc/testing:stack",
+    ],
     visibility = [
         "//cc/formats:__pkg__",
         "//cc/testing:__pkg__",

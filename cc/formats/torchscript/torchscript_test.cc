@@ -1,6 +1,5 @@
-#include <pthread.h>
-
 #include "cc/testing/models.h"
+#include "cc/testing/stack.h"
 
 namespace mrt::torchscript {
 namespace {
@@ -63,7 +62,7 @@ TEST(Importer, ReadsOnlyWhatIsNeeded) {
 }
 
 TEST(Importer, NestingIsLimitedAndFitsASmallStack) {
-  const auto run = [](void*) -> void* {
+  OnSmallStack([] {
     EXPECT_TRUE(
         Matches(Evaluate(Repeat("torch.neg(", 90) + "x" + Repeat(")", 90)), TensorOf({2}, {3, 1})));
     EXPECT_ERROR(Evaluate(Repeat("[", 100'000)), kLimitExceeded, "nested more than");
@@ -83,14 +82,7 @@ TEST(Importer, NestingIsLimitedAndFitsASmallStack) {
         kLimitExceeded, "nested more than");
     EXPECT_ERROR(LoadSource(Method(Repeat("x = (x, x)\n    ", 60) + "return x")), kLimitExceeded,
                  "a type has more than");
-    return nullptr;
-  };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, __has_feature(address_sanitizer) ? 8 << 20 : 512 << 10);
-  pthread_t thread;
-  ASSERT_EQ(pthread_create(&thread, &attributes, run, nullptr), 0);
-  pthread_join(thread, nullptr);
+  });
 }
 
 }  // namespace

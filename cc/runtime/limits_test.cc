@@ -1,0 +1,92 @@
+#include "cc/ir/printer.h"
+#include "cc/runtime/value_files.h"
+#include "cc/testing/models.h"
+#include "cc/testing/stack.h"
+
+namespace mrt {
+namespace {
+
+// The body of `forward(self, n: int) -> Any`.
+std::shared_ptr<Model> LoadBody(const std::string& body, const LoadOptions& options = {}) {
+  return LoadSource("class M(Module):\n  kept : Any\n  def forward(self, n: int) -> Any:\n" + body,
+                    {{"kept", {}}}, options);
+}
+
+TEST(Limits, ListsAndStringsCountAgainstTheBudgetInSum) {
+  for (const char* growth :
+       {"_0 = torch.append(all, torch.slice(row))",
+        "_0 = torch.append(all, torch.add(text, str(i)))", "self.kept = (self.kept, i)"}) {
+    const auto model = LoadBody(Concat("    all = annotate(List[Any], [])\n"
+                                       "    row = torch.mul([n], 1000)\n"
+                                       "    text = torch.zfill(str(n), 1000)\n"
+                                       "    for i in range(n):\n      ",
+                                       growth, "\n    return torch.len(all)\n"),
+                                {.limits = {.session_memory = 1 << 20}});
+    Session session(model, 1);
+    EXPECT_ERROR(CallMethod(session, "forward", {1'000'000'000}), kLimitExceeded, "memory budget")
+        << growth;
+    session.Reset();
+    EXPECT_NO_THROW(CallMethod(session, "forward", {10}));
+  }
+}
+
+TEST(Limits, WhatIsDroppedAgainDoesNotCount) {
+  const auto model =
+      LoadBody("    for i in range(n):\n      self.kept = torch.mul([i], 1000)\n    return n\n",
+               {.limits = {.session_memory = 1 << 20}});
+  EXPECT_EQ(Forward(model, {2000}).AsInt(), 2000);
+}
+
+TEST(Limits, NothingCanBeMadeToHoldItself) {
+  const std::string start = "    a = annotate(List[Any], [n])\n";
+  for (const char* cycle :
+       {"_0 = torch.append(a, a)", "torch.extend(a, annotate(List[Any], [(n, a)]))",
+        "_0 = torch._set_item(a, 0, {\"k\": a})", "self.kept = [self]"}) {
+    EXPECT_ERROR(Forward(LoadBody(Concat(start, "    ", cycle, "\n    return a\n")), {1}),
+                 kUnsupported, "cannot be made to hold itself")
+        << cycle;
+  }
+  EXPECT_TRUE(Matches(Forward(LoadBody(start + "    torch.extend(a, a)\n    return a\n"), {1}),
+                      Value::NewList({1, 1})));
+}
+
+TEST(Limits, TheDeepestValuesFitASmallStack) {
+  OnSmallStack([] {
+    const auto nest = LoadBody(
+        "    for i in range(n):\n      self.kept = [self.kept]\n    return (self.kept, "
+        "str(self.kept))\n");
+    const Value deep = Forward(nest, {kMaxNesting - 3}).ItemAt(0);
+    std::string file;
+    SaveValue(deep, ValueFormat::kTorch, [&](std::string_view bytes) { file += bytes; });
+    const auto holder = LoadSource(
+        "class M(Module):\n  deep : Any\n  def forward(self) -> Any:\n    return self.deep\n",
+        {{"deep", LoadValue(Bytes::CopyOf(file))}});
+    EXPECT_TRUE(Matches(Forward(Reloaded(holder), {}), deep));
+    EXPECT_ERROR(Forward(nest, {5000}), kLimitExceeded, "nested more than");
+  });
+}
+
+TEST(Limits, TheDeepestCodeFitsASmallStack) {
+  // Each function opens 30 branches before it calls the next.
+  const auto nested = [](int functions) {
+    std::string source = "def f0(n: int) -> int:\n  return torch.neg(n)\n";
+    for (int f = 1; f <= functions; ++f) {
+      source += Concat("def f", f, "(n: int) -> int:\n  r = 0\n");
+      for (int level = 1; level <= 30; ++level)
+        source += Concat(std::string(2 * level, ' '), "if torch.gt(n, ", level, "):\n");
+      source += Concat(std::string(62, ' '), "r = __torch__.f", f - 1, "(n)\n  return r\n");
+    }
+    return LoadSource(Concat(
+        source, "class M(Module):\n  def forward(self, n: int) -> int:\n    return __torch__.f",
+        functions, "(n)\n"));
+  };
+  OnSmallStack([&] {
+    const auto model = Reloaded(nested(6));
+    EXPECT_EQ(Forward(model, {100}).AsInt(), -100);
+    EXPECT_FALSE(ir::Print(model->MethodCode("forward").function).empty());
+    EXPECT_ERROR(nested(7), kLimitExceeded, "nested more than");
+  });
+}
+
+}  // namespace
+}  // namespace mrt

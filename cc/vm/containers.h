@@ -1,0 +1,33 @@
+// Keeps a model's lists, dicts and objects within bounds. They are counted by reference and come
+// from the C++ heap, so the allocator does not see them, and a cycle would never be freed.
+#pragma once
+
+#include <span>
+#include <unordered_set>
+#include <vector>
+
+#include "cc/core/value.h"
+
+namespace mrt::vm {
+
+// Roughly what the value itself takes: not its items' own memory, and not a tensor's elements.
+int64_t ShallowBytes(const Value& value);
+
+// Visits what can be reached from some values, once each and without recursion. It passes over
+// what is frozen: that is the model's, and cannot lead to anything that changes.
+class Walk {
+ public:
+  void Add(std::span<const Value> values);
+
+  // Null at the end.
+  const Value* Next();
+
+ private:
+  SmallVector<std::span<const Value>, 8> pending_;
+  std::unordered_set<const HeapObject*> seen_;
+};
+
+// Throws if `target` would come to hold itself, were these put into it.
+void RefuseCycle(const Value& target, std::span<const Value> values);
+
+}  // namespace mrt::vm
