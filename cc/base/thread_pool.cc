@@ -1,5 +1,10 @@
 #include "cc/base/thread_pool.h"
 
+#ifdef __linux__
+#include <pthread.h>
+#include <sched.h>
+#endif
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -8,6 +13,7 @@
 #include <mutex>
 #include <span>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace mrt {
@@ -99,6 +105,7 @@ class ThreadPool::Workers {
 
   void Run(int64_t count, Task task) {
     Loop loop(count, task, shares_);
+    KeepOffCallersCore();
     resting_.store(false, std::memory_order_relaxed);
     loop_ = &loop;
     Announce();
@@ -112,6 +119,26 @@ class ThreadPool::Workers {
   void Rest() { resting_.store(true, std::memory_order_relaxed); }
 
  private:
+  // Linux often wakes a thread on the core of its waker, and takes longer than a call to move it.
+  void KeepOffCallersCore() {
+#ifdef __linux__
+    const int core = sched_getcpu();
+    if (std::exchange(callers_core_, core) == core) return;
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) != 0 ||
+        CPU_COUNT(&cores) <= std::ssize(threads_))
+      return;
+    CPU_CLR(core, &cores);
+    for (std::thread& thread : threads_) {
+#ifdef __ANDROID__
+      sched_setaffinity(pthread_gettid_np(thread.native_handle()), sizeof cores, &cores);
+#else
+      pthread_setaffinity_np(thread.native_handle(), sizeof cores, &cores);
+#endif
+    }
+#endif
+  }
+
   void Announce() {
     ++epoch_;
     if (sleepers_ == 0) return;
@@ -147,6 +174,7 @@ class ThreadPool::Workers {
   std::atomic<int> sleepers_ = 0;
   std::atomic<bool> resting_ = false;
   std::atomic<bool> stopping_ = false;
+  [[maybe_unused]] int callers_core_ = -1;
   std::mutex mutex_;
   std::condition_variable wake_;
   std::vector<Share> shares_;
