@@ -18,10 +18,6 @@ constexpr int64_t kLeastRows = 24;
 // The widest register tile.
 constexpr int64_t kColumnStep = 4 * kernels::kPanelWidth;
 
-int64_t PieceSize(int64_t total, int64_t pieces, int64_t step) {
-  return RoundUp(DivideRoundingUp(total, pieces), step);
-}
-
 }  // namespace
 
 GemmFunction GemmFor(const Context& context, const ProductShape& shape) {
@@ -31,42 +27,46 @@ GemmFunction GemmFor(const Context& context, const ProductShape& shape) {
   return context.allows_half_precision && pays ? kernels::HalfGemm : kernels::Gemm;
 }
 
+int64_t Blocks::Cut::Start(int64_t piece) const {
+  const int64_t longer = steps() % pieces;  // Spread evenly, so that threads get equal shares.
+  return std::min(total, (steps() / pieces * piece + longer * piece / pieces) * step);
+}
+
 Blocks::Blocks(Context& context, const ProductShape& shape, int64_t max_columns)
-    : context_(context), shape_(shape) {
+    : context_(context),
+      matrices_(shape.matrices),
+      down_{shape.rows, kernels::kGemmRowStep, DivideRoundingUp(shape.rows, kMaxRows)},
+      across_{shape.columns, kColumnStep, DivideRoundingUp(shape.columns, max_columns)} {
   const int64_t threads = context.threads().size();
   const double weights = static_cast<double>(shape.depth) * shape.columns;
   parallel_ = threads > 1 && weights * shape.rows * shape.matrices >= kParallelWork;
 
-  int64_t down = DivideRoundingUp(shape.rows, kMaxRows);
-  int64_t across = DivideRoundingUp(shape.columns, max_columns);
-  const int64_t wanted =
-      parallel_ ? DivideRoundingUp(kTasksPerThread * threads, shape.matrices) : 1;
-  if (down * across < wanted) {
-    // A thread that takes rows keeps them from layer to layer, but reads all of the weights.
-    if (shape.rows > shape.columns ||
-        (weights <= kSmallWeights && shape.rows >= kLeastRows * threads)) {
-      down = shape.rows < kLeastRows * wanted ? threads : DivideRoundingUp(wanted, across);
-    } else {
-      across = DivideRoundingUp(wanted, down);
-    }
+  const int64_t shares = parallel_ ? DivideRoundingUp(threads, shape.matrices) : 1;
+  const int64_t wanted = parallel_ ? DivideRoundingUp(kTasksPerThread * threads, shape.matrices) : 1;
+  // A thread that takes rows keeps them from layer to layer, but reads all of the weights.
+  if (shape.rows > shape.columns ||
+      (weights <= kSmallWeights && shape.rows >= kLeastRows * threads)) {
+    const int64_t least = shape.rows < kLeastRows * wanted ? shares : wanted;
+    down_.pieces = RoundUp(std::max(down_.pieces, least), shares);
+  } else if (down_.pieces * across_.pieces < wanted || down_.pieces * across_.pieces % shares != 0) {
+    // Narrower tiles cost less than a thread that waits.
+    const bool is_uneven = across_.steps() % shares != 0 && across_.steps() < 4 * wanted;
+    if (is_uneven) across_.step = kernels::kPanelWidth;
+    across_.pieces = RoundUp(std::max(across_.pieces, is_uneven ? shares : wanted), shares);
   }
-  const bool is_wide = shape.columns >= threads * kColumnStep;
-  rows_ = PieceSize(shape.rows, down, kernels::kGemmRowStep);
-  columns_ = PieceSize(shape.columns, across, is_wide ? kColumnStep : kernels::kPanelWidth);
+  for (Cut* cut : {&down_, &across_}) cut->pieces = std::min(cut->pieces, cut->steps());
 }
 
 void Blocks::ForEach(FunctionRef<void(const Block&, int worker)> visit) const {
-  const int64_t down = DivideRoundingUp(shape_.rows, rows_);
-  const int64_t across = DivideRoundingUp(shape_.columns, columns_);
   const auto run = [&](int64_t task, int worker) {
     context_.CheckInterrupt();
-    const int64_t row = task % down * rows_;
-    const int64_t column = task / down % across * columns_;
-    visit({task / down / across, row, std::min(rows_, shape_.rows - row), column,
-           std::min(columns_, shape_.columns - column)},
+    const int64_t down = task % down_.pieces, across = task / down_.pieces % across_.pieces;
+    const int64_t row = down_.Start(down), column = across_.Start(across);
+    visit({task / down_.pieces / across_.pieces, row, down_.Start(down + 1) - row, column,
+           across_.Start(across + 1) - column},
           worker);
   };
-  const int64_t tasks = shape_.matrices * down * across;
+  const int64_t tasks = matrices_ * down_.pieces * across_.pieces;
   if (parallel_) return context_.threads().ParallelFor(tasks, run);
   for (int64_t task = 0; task < tasks; ++task) run(task, 0);
 }

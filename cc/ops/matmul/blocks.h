@@ -37,18 +37,29 @@ class Blocks {
   Blocks(Context& context, const ProductShape& shape, int64_t max_columns = kMaxColumns);
 
   // The size of the largest block.
-  int64_t rows() const { return rows_; }
-  int64_t columns() const { return columns_; }
+  int64_t rows() const { return down_.longest(); }
+  int64_t columns() const { return across_.longest(); }
 
   // Blocks that share their columns follow each other.
   void ForEach(FunctionRef<void(const Block&, int worker)> visit) const;
 
  private:
+  // One side, in pieces of whole steps that differ by at most one step.
+  struct Cut {
+    int64_t steps() const { return DivideRoundingUp(total, step); }
+    int64_t longest() const { return DivideRoundingUp(steps(), pieces) * step; }
+    int64_t Start(int64_t piece) const;
+
+    int64_t total;
+    int64_t step;
+    int64_t pieces;
+  };
+
   Context& context_;
-  ProductShape shape_;
+  int64_t matrices_;
   bool parallel_;
-  int64_t rows_;
-  int64_t columns_;
+  Cut down_;
+  Cut across_;
 };
 
 // Working memory with a part for each thread. The parts share no cache line.

@@ -1,4 +1,5 @@
 #include "cc/kernels/rows.h"
+#include "cc/ops/convolution/channels_last.h"
 #include "cc/ops/define.h"
 #include "cc/ops/engine/copy.h"
 #include "cc/ops/pooling/regions.h"
@@ -46,6 +47,26 @@ Tensor AverageOfPlanes(Context& context, const Tensor& image, const Regions& reg
     results[plane] = kernels::RowSum(image.data<float>() + plane * size, size) / size;
   }
   return output;
+}
+
+// For a large channels-last image. Each thread sums the lines that it has just computed, since
+// fetching them from another core takes several times as long.
+Tensor AverageByBands(Context& context, const Tensor& image, const Regions& regions) {
+  constexpr int64_t kMostBands = 8;
+  const int64_t channels = image.size(1), stride = *PixelStride(image), width = image.size(-1);
+  const int64_t lines = regions.input_pixels() / width, bands = std::min(lines, kMostBands);
+  const Scratch<float> sums = context.AllocateScratch<float>(image.size(0) * bands * channels);
+  context.threads().ParallelFor(image.size(0) * bands, [&](int64_t band, int) {
+    const int64_t first = band * lines / bands, count = (band + 1) * lines / bands - first;
+    kernels::BoxAverage({image.data<float>() + first * width * stride, channels, {1, count, width}, {0, width * stride, stride}},
+                        1, &sums[band * channels]);
+  });
+  Tensor output = EmptyChannelsLast(context, DType::kFloat32, regions.output_sizes());
+  for (int64_t i = 0; i < image.size(0); ++i) {
+    kernels::BoxAverage({&sums[i * bands * channels], channels, {1, 1, bands}, {0, 0, channels}},
+                        regions.input_pixels(), output.mutable_data<float>() + i * channels);
+  }
+  return SuggestsChannelsLast(image) ? output : ToRowMajor(context, output);
 }
 
 Tensor AverageOfBytes(Context& context, const Tensor& image, const Regions& regions,
@@ -99,10 +120,13 @@ Tensor AdaptiveAvgPool(Context& context, int64_t rank, const Tensor& input, cons
   const Batched batched(input, rank);
   const Tensor& image = batched.image();
   const Regions regions = Regions::Adaptive(context, image, size);
-  const bool by_plane =
-      regions.output_pixels() == 1 && image.dtype() == DType::kFloat32 && image.IsContiguous();
-  return batched.Restore(by_plane ? AverageOfPlanes(context, image, regions)
-                                  : Average(context, image, regions, {}));
+  constexpr int64_t kLargeImage = 1 << 15;
+  if (regions.output_pixels() == 1 && image.dtype() == DType::kFloat32) {
+    if (image.IsContiguous()) return batched.Restore(AverageOfPlanes(context, image, regions));
+    if (image.numel() >= kLargeImage && PixelStride(image))
+      return batched.Restore(AverageByBands(context, image, regions));
+  }
+  return batched.Restore(Average(context, image, regions, {}));
 }
 
 template <int kRank>
