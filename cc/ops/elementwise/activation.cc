@@ -97,6 +97,13 @@ Tensor Softshrink(Context& context, const Tensor& self, const Scalar& radius) {
 }  // namespace
 
 Tensor Relu(Context& context, const Tensor& self) {
+  if (self.dtype() == DType::kFloat32) {  // On a few elements, Clamp's promotion would cost most.
+    const auto kernel = [](const float* x, float* y, int64_t count) {
+      kernels::Clamp(x, y, count, 0, kInfinity);
+    };
+    return MapAs<float>(context, DType::kFloat32,
+                        Vectorized(kernel, [](float x) { return kLarger(x, 0.0F); }), self);
+  }
   MRT_CHECK(self.dtype() != DType::kBool, "relu is not defined for a bool tensor");
   return Clamp(context, self, 0, std::nullopt);
 }
