@@ -17,6 +17,11 @@ extern const Kernel<float(const float* a, const float* b, int64_t count)> RowDot
 
 extern const Kernel<void(const float* x, float* y, int64_t count)> Softmax, LogSoftmax;
 
+// Multiplies each of `rows` runs, which lie `stride` apart, by `factors`. The output has no gaps.
+extern const Kernel<void(const float* x, int64_t stride, int64_t rows, const float* factors,
+                         int64_t count, float* y)>
+    ScaleRows;
+
 struct Moments {
   float mean;
   float inverse_deviation;  // 1 / sqrt(variance + epsilon)

@@ -88,6 +88,15 @@ void LogSoftmax(const float* x, float* y, int64_t count) {
   });
 }
 
+void ScaleRows(const float* x, int64_t stride, int64_t rows, const float* factors, int64_t count,
+               float* y) {
+  for (; rows > 0; --rows, x += stride, y += count) {
+    ForEachVector(count, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+      Store(Load(x + i, lanes) * Load(factors + i, lanes), y + i, lanes);
+    });
+  }
+}
+
 Moments LayerNorm(const float* x, const float* weight, const float* bias, float* y, int64_t count,
                   float epsilon) {
   const float mean = RowSum(x, count) / count;
@@ -113,4 +122,5 @@ MRT_EXPORT_KERNEL(RowMin);
 MRT_EXPORT_KERNEL(RowDot);
 MRT_EXPORT_KERNEL(Softmax);
 MRT_EXPORT_KERNEL(LogSoftmax);
+MRT_EXPORT_KERNEL(ScaleRows);
 MRT_EXPORT_KERNEL(LayerNorm);

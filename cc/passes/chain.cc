@@ -15,11 +15,6 @@ bool ReadsLines(const ir::Function& function, const Node& convolution) {
   return weight[1] == 1 || weight[2] * weight[3] == 1;
 }
 
-bool HasFreeLayout(const ir::Function& function, const Node& convolution) {
-  return function.constant(convolution.inputs[packed::kMemoryFormat])->AsInt() ==
-         static_cast<int>(MemoryFormat::kChannelsLast);
-}
-
 }  // namespace
 
 void ChainConvolutions(const Environment& environment, ir::Function& function) {
@@ -28,7 +23,7 @@ void ChainConvolutions(const Environment& environment, ir::Function& function) {
   packed::AbsorbConsumers(function, [&](Node& node, const Node& consumer, size_t operand) {
     if (node.Is(packed::kLinear) || !consumer.Is(packed::kConvolution) ||
         operand != packed::kInput || packed::HasResidual(function, node) ||
-        !HasFreeLayout(function, node) || !ReadsLines(function, consumer)) {
+        !packed::HasFreeLayout(function, node) || !ReadsLines(function, consumer)) {
       return false;
     }
     ir::Vars inputs = consumer.inputs;

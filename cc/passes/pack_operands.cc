@@ -18,6 +18,17 @@ std::span<const size_t> WeightInputs(const Node& node) {
   return {};
 }
 
+// The inputs that are matrices of a recurrent layer, or lists of all its parameters.
+Dims RecurrentInputs(const Node& node) {
+  for (const char* kind : {"aten::lstm", "aten::gru", "aten::rnn_tanh", "aten::rnn_relu"}) {
+    if (!node.op || !node.op->name().starts_with(kind)) continue;
+    if (node.Is(Concat(kind, "_cell"))) return {2, 3};
+    if (node.Is(Concat(kind, ".input"))) return {2};
+    if (node.Is(Concat(kind, ".data"))) return {3};
+  }
+  return {};
+}
+
 bool IsSameView(const Tensor& a, const Tensor& b) {
   return a.bytes() == b.bytes() && a.sizes() == b.sizes() && a.strides() == b.strides();
 }
@@ -42,6 +53,22 @@ class OperandPacker {
       const Value layer = environment_.evaluator.Pack(packer_, {*weight, *bias});
       node.inputs[input] = function_.NewConstant(layer);
       node.inputs[input + 1] = function_.NewConstant({});
+    }
+  }
+
+  void PackRecurrence(Node& node) {
+    for (const int64_t input : RecurrentInputs(node)) {
+      const Value* constant = function_.constant(node.inputs[input]);
+      if (!constant || !environment_.mutability.IsStable(*constant)) continue;
+      const bool is_list = constant->is(Value::kList);
+      std::vector<Value> items = is_list ? constant->AsSequence() : std::vector{*constant};
+      for (Value& item : items) {
+        if (!item.is(Value::kTensor)) continue;
+        const Tensor weight = item.AsTensor();
+        if (weight.dtype() == DType::kFloat32 && weight.rank() == 2 && weight.numel() > 0)
+          item = environment_.evaluator.Pack(packer_, {weight, Value()});
+      }
+      node.inputs[input] = function_.NewConstant(is_list ? Value::NewTuple(items) : items[0]);
     }
   }
 
@@ -79,6 +106,7 @@ void PackOperands(const Environment& environment, ir::Function& function) {
   ir::ForEachBlock(function.body, [&](ir::Block& block) {
     for (Node& node : block.nodes) {
       operands.PackLayers(node);
+      operands.PackRecurrence(node);
       operands.ShareTable(node);
     }
   });

@@ -17,6 +17,11 @@ bool HasActivation(const ir::Function& function, const Node& node) {
   return function.constant(node.inputs[kActivation])->AsString() != "none";
 }
 
+bool HasFreeLayout(const ir::Function& function, const Node& convolution) {
+  return function.constant(convolution.inputs[kMemoryFormat])->AsInt() ==
+         static_cast<int>(MemoryFormat::kChannelsLast);
+}
+
 const Tensor* FloatConstant(const ir::Function& function, ir::Var var) {
   const Value* value = function.constant(var);
   return value && value->is(Value::kTensor) && value->AsTensor().dtype() == DType::kFloat32

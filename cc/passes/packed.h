@@ -18,16 +18,20 @@ enum Input : uint8_t { kInput, kWeights, kResidual, kActivation, kLow, kHigh, kM
 inline constexpr std::string_view kChain = "mrt::conv2d_chain";
 inline constexpr size_t kEarlierLayers = kMemoryFormat + 1, kInputsPerLayer = 4;
 
+// A chain whose input is first multiplied by one more input, which comes before the earlier layers.
+inline constexpr std::string_view kGated = "mrt::conv2d_gated";
+
 inline constexpr std::string_view kConvolutionPacker = "mrt::pack_conv2d";
 inline constexpr std::string_view kLinearPacker = "mrt::pack_linear";
 enum PackerArgument : uint8_t { kWeight, kBias, kScale };  // Only convolutions have a scale.
 
 inline bool IsPacked(const ir::Node& node) {
-  return node.Is(kConvolution) || node.Is(kLinear) || node.Is(kChain);
+  return node.Is(kConvolution) || node.Is(kLinear) || node.Is(kChain) || node.Is(kGated);
 }
 
 bool HasResidual(const ir::Function& function, const ir::Node& node);
 bool HasActivation(const ir::Function& function, const ir::Node& node);
+bool HasFreeLayout(const ir::Function& function, const ir::Node& convolution);
 
 // The constant float32 tensor that `var` is, or null.
 const Tensor* FloatConstant(const ir::Function& function, ir::Var var);

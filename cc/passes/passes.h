@@ -49,8 +49,12 @@ void FuseEpilogues(const Environment& environment, ir::Function& function);
 // operator, which need not make the tensor between them.
 void ChainConvolutions(const Environment& environment, ir::Function& function);
 
-// pack_operands.cc: the fused transformer operators get their weights packed, and an embedding
-// reads its table from the linear layer that it is tied to.
+// gate.cc: a convolution that alone reads a product takes its factors, as a squeeze-and-excite
+// block's scaled image then need not be made.
+void FuseGates(const Environment& environment, ir::Function& function);
+
+// pack_operands.cc: recurrent layers and the fused transformer operators get their weights packed,
+// and an embedding reads its table from the linear layer that it is tied to.
 void PackOperands(const Environment& environment, ir::Function& function);
 
 // dead_code.cc: nodes that have no effect, and whose results are unused, go.

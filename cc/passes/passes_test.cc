@@ -54,6 +54,9 @@ class ProgramWriter {
         "torch.add($, $)",
         "torch.add_($, torch.tanh($))",
         "torch.add_($, torch.conv2d($, self.point))",
+        "torch.conv2d(torch.mul(torch.adaptive_avg_pool2d($, [1, 1]), $), self.point)",
+        "torch.conv2d(torch.mul($, 0.5), self.point)",
+        "torch.mul($, torch.mean($, [2, 3], True))",
         "torch.mul($, torch.view(self.spread, [4, 1, 1]))",
         "torch.add_($, torch.view(self.bias, [1, 4, 1, 1]))"};
     const std::vector<std::string> aliasing = {"torch.transpose($, 2, 3)",
@@ -237,6 +240,28 @@ TEST(Passes, TransformerLayersAndTiedTablesReadPackedWeights) {
     if (!variable.constant || !variable.constant->is(Value::kTensor)) continue;
     EXPECT_EQ(variable.constant->AsTensor().rank(), 1);
   }
+}
+
+TEST(Passes, RecurrentLayersReadPackedWeights) {
+  const std::string source = R"(class M(Module):
+  gates : Tensor
+  bias : Tensor
+  def forward(self, x: Tensor) -> List[Tensor]:
+    start = torch.slice(x, 0, 0, 1)
+    y, h, c = torch.lstm(x, [start, start], [self.gates, self.gates, self.bias, torch.neg(self.bias)], True, 1, 0., False, False, False)
+    h1, c1 = torch.lstm_cell(torch.select(y, 0, 0), [torch.select(h, 0, 0), torch.select(c, 0, 0)], self.gates, self.gates, None, self.bias)
+    return [y, h1, c1]
+)";
+  const Attributes weights = {{"gates", RandomTensor({20, 5}, 1)}, {"bias", RandomTensor({20}, 2)}};
+  PassSet plain;
+  plain.Set("pack_operands", false);
+  const Value input = RandomTensor({3, 2, 5}, 3);
+  const Value expected = Forward(LoadSource(source, weights, {.passes = plain}), {input});
+  const auto model = LoadSource(source, weights);
+  EXPECT_TRUE(Matches(Forward(model, {input}), expected));
+  EXPECT_TRUE(Matches(Forward(Reloaded(model), {input}), expected));
+  const std::string graph = ir::Print(model->MethodCode("forward").function);
+  EXPECT_EQ(graph.find("float32[20, 5]"), std::string::npos) << graph;
 }
 
 TEST(Passes, AHugeConstantIsLeftToRunTime) {

@@ -22,6 +22,7 @@ constexpr Pass kPasses[] = {
     {"layout", ChooseLayouts},
     {"fuse", FuseEpilogues},
     {"chain", ChainConvolutions},
+    {"gate", FuseGates},
     {"pack_operands", PackOperands},
 };
 

@@ -160,8 +160,8 @@ void PackWeights(const Environment& environment, ir::Function& function) {
       weights = environment.evaluator.Pack(*packer, weights->AsTuple());
     };
     pack(packed::kWeights);
-    for (size_t i = packed::kEarlierLayers; i < node.inputs.size(); i += packed::kInputsPerLayer)
-      pack(i);
+    const size_t earlier = packed::kEarlierLayers + (node.Is(packed::kGated) ? 1 : 0);
+    for (size_t i = earlier; i < node.inputs.size(); i += packed::kInputsPerLayer) pack(i);
   });
 }
 

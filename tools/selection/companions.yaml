@@ -26,11 +26,12 @@
     - aten::unsqueeze
     - mrt::conv2d
     - mrt::conv2d_chain
+    - mrt::conv2d_gated
     - mrt::pack_conv2d
     - mrt::restore_conv2d
 - with: [aten::addmm, aten::linear, aten::matmul, aten::mm, prepacked::linear_*]
   add: [mrt::linear, mrt::pack_linear, mrt::restore_linear]
-- with: [aten::_native_multi_head_attention, aten::_transformer_encoder_layer_fwd]
+- with: [aten::_native_multi_head_attention, aten::_transformer_encoder_layer_fwd, aten::gru*, aten::lstm*, aten::rnn_*]
   add: [mrt::pack_linear, mrt::restore_linear]
 - with: [aten::_unsafe_view, aten::view, aten::view_as]
   add: [aten::reshape, aten::reshape_as]

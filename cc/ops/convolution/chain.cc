@@ -10,6 +10,7 @@
 #include "cc/ops/convolution/depthwise.h"
 #include "cc/ops/convolution/winograd.h"
 #include "cc/ops/define.h"
+#include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/engine/copy.h"
 
 namespace mrt::ops {
@@ -43,6 +44,7 @@ struct Stage {
   const PackedConvolution* layer;
   kernels::Activation activation;
   kernels::Window window;
+  const Gate* gate = nullptr;  // On its input.
 };
 
 // One thread's pass through some stages. Each but the last keeps its latest lines in a ring.
@@ -59,6 +61,7 @@ class Stream {
     if (taps)
       table_ =
           context.AllocateScratch<const void*>(CheckedMul(taps->taps(), stages[0].window.x.output));
+    if (stages[0].gate) gated_ = context.AllocateScratch<float>(image.size(1) * image.size(3));
   }
 
   // The destination is that of this one line.
@@ -70,9 +73,11 @@ class Stream {
     const float* bias = stage.layer->bias.data<float>();
     if (!stage.IsPlainDepthwise()) {
       const GemmFunction gemm = GemmFor(context_, {1, width, outputs, inputs * window.taps()});
-      gemm({index == 0 ? taps_->Rows<float>(0, line * width, width, table_.data())
-                       : kernels::InputRows<float>{width, inputs, Line(index - 1, line), inputs},
-            stage.layer->weights.Panel(0, 0), outputs, to.pixels, outputs, bias, to.residual,
+      auto rows = index == 0
+                      ? taps_->Rows<float>(0, line * width, width, table_.data())
+                      : kernels::InputRows<float>{width, inputs, Line(index - 1, line), inputs};
+      if (stage.gate) rows = stage.gate->Apply(rows, line * width, gated_.data());
+      gemm({rows, stage.layer->weights.Panel(0, 0), outputs, to.pixels, outputs, bias, to.residual,
             to.residual_stride, to.activation});
       return;
     }
@@ -109,6 +114,7 @@ class Stream {
   const Tensor& image_;
   const TapSource* taps_;
   Scratch<const void*> table_;
+  Scratch<float> gated_;
   Ring rings_[kMostStages - 1];
 };
 
@@ -168,16 +174,17 @@ Tensor RunStages(Context& context, Tensor image, std::span<const Stage> stages,
   while (!stages.empty()) {
     const size_t length = StreamLength(stages, residual.has_value());
     const std::optional<Tensor> addend = length == stages.size() ? residual : std::nullopt;
-    image = length == 1 ? stages[0].layer->Run(context, image, {addend, stages[0].activation})
+    image = length == 1 ? stages[0].layer->Run(context, image, {addend, stages[0].activation},
+                                               stages[0].gate)
                         : RunStreamed(context, image, stages.first(length), addend);
     stages = stages.subspan(length);
   }
   return image;
 }
 
-Tensor Conv2dChain(Context& context, const Tensor& input, const Object& packed,
-                   const std::optional<Tensor>& residual, std::string_view activation, double a,
-                   double b, MemoryFormat format, Arguments earlier) {
+Tensor RunChain(Context& context, const Tensor& input, const Gate* gate, const Object& packed,
+                const Epilogue& epilogue, MemoryFormat format, Arguments earlier) {
+  const std::optional<Tensor>& residual = epilogue.residual;
   MRT_CHECK(earlier.size() % 4 == 0, "each earlier layer needs four arguments");
   SmallVector<Stage, 4> stages;
   for (size_t i = 0; i < earlier.size(); i += 4) {
@@ -186,8 +193,8 @@ Tensor Conv2dChain(Context& context, const Tensor& input, const Object& packed,
                                       earlier[i + 3].AsFloat())});
   }
   const auto& layer = packed.native_as<PackedConvolution>();
-  const Epilogue epilogue = {residual, ActivationNamed(activation, a, b)};
   stages.push_back({&layer, epilogue.activation});
+  stages[0].gate = gate;
 
   const Batched batched(input, 2);
   PlaceWindows(batched.image(), stages);
@@ -207,6 +214,30 @@ Tensor Conv2dChain(Context& context, const Tensor& input, const Object& packed,
   return format == MemoryFormat::kRowMajor ? Contiguous(context, result) : result;
 }
 
+Tensor Conv2dChain(Context& context, const Tensor& input, const Object& packed,
+                   const std::optional<Tensor>& residual, std::string_view activation, double a,
+                   double b, MemoryFormat format, Arguments earlier) {
+  return RunChain(context, input, nullptr, packed, {residual, ActivationNamed(activation, a, b)},
+                  format, earlier);
+}
+
+Tensor GatedConv2d(Context& context, const Operand& left, const Object& packed,
+                   const std::optional<Tensor>& residual, std::string_view activation, double a,
+                   double b, MemoryFormat format, const Operand& right, Arguments earlier) {
+  MRT_CHECK(format != MemoryFormat::kPreserve, "a gated convolution needs a memory format");
+  const Epilogue epilogue = {residual, ActivationNamed(activation, a, b)};
+  const Object& first = earlier.size() > 0 ? earlier[0].AsObject() : packed;
+  const Filter& filter = first.native_as<PackedConvolution>().filter;
+  for (const auto& [factors, image] : {std::pair(left, right), std::pair(right, left)}) {
+    if (!factors.is_tensor() || !image.is_tensor() ||
+        !Gate::Suits(factors.tensor(), image.tensor(), filter))
+      continue;
+    const Gate gate(context, factors.tensor(), image.tensor());
+    return RunChain(context, image.tensor(), &gate, packed, epilogue, format, earlier);
+  }
+  return RunChain(context, Mul(context, left, right), nullptr, packed, epilogue, format, earlier);
+}
+
 }  // namespace
 
 MRT_OPERATOR(
@@ -220,5 +251,11 @@ MRT_OPERATOR(
     "mrt::conv2d_chain(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "
     "a: float, b: float, memory_format: int, ...) -> Tensor",
     Conv2dChain);
+
+// As mrt::conv2d_chain, on input * gate. Either of the two may be the image.
+MRT_OPERATOR(
+    "mrt::conv2d_gated(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "
+    "a: float, b: float, memory_format: int, gate: Tensor, ...) -> Tensor",
+    GatedConv2d);
 
 }  // namespace mrt::ops

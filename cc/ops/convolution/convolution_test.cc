@@ -167,6 +167,44 @@ TEST(ConvolutionChain, EqualsItsLayersOneByOne) {
   }
 }
 
+TEST(ConvolutionChain, WithAGateEqualsTheChainOnTheProduct) {
+  const auto pack = [](const Dims& weight, int64_t groups) {
+    return CallOperator("mrt::pack_conv2d",
+                        {RandomTensor(weight, 1), {}, {}, Ints({1}), Ints({0}), Ints({1}), groups});
+  };
+  const Value last = pack({20, 1, 3, 3}, 20);
+  // The larger images are streamed, and only some of the factors and layers suit a gate.
+  for (const int64_t side : {5, 45}) {
+    const Tensor image = RandomTensor({3, 19, side, side}, 2);
+    for (const Dims& sizes : {Dims{3, 19, 1, 1}, Dims{19, 1, 1}, image.sizes()}) {
+      for (const Value& first : {pack({20, 19, 1, 1}, 1), pack({20, 19, 3, 3}, 1)}) {
+        const Tensor gate = RandomTensor(sizes, 3);
+        const Value product = CallOperator("aten::mul.Tensor", {image, gate});
+        const Value expected = CallOperator(
+            "mrt::conv2d_chain", {product, last, {}, "none", 0.0, 0.0, 2, first, "silu", 0.0, 0.0});
+        for (const auto& [left, right] : {std::pair(image, gate), std::pair(gate, image)}) {
+          EXPECT_TRUE(Matches(
+              CallOperator("mrt::conv2d_gated",
+                           {left, last, {}, "none", 0.0, 0.0, 2, right, first, "silu", 0.0, 0.0}),
+              expected, 0));
+        }
+      }
+    }
+  }
+}
+
+// The group of four tiles ends within the second image.
+TEST(PackedConvolution, SmallImagesWithManyChannels) {
+  for (const Dims& sizes : {Dims{1, 130, 7, 7}, Dims{2, 128, 4, 12}}) {
+    const Tensor input = RandomTensor(sizes, 1), bias = RandomTensor({96}, 2);
+    const Tensor weight = RandomTensor({96, sizes[1], 3, 3}, 3);
+    const Case plain = {input, weight, bias, {1, 1}, {1, 1}, {1, 1}, {0, 0}, false, 1};
+    EXPECT_TRUE(Matches(
+        CallOperator("mrt::conv2d", {input, Pack(weight, bias, {}, 1), {}, "none", 0.0, 0.0, 0}),
+        ToDType(TestContext(), plain.Run(DType::kFloat64).AsTensor(), DType::kFloat32)));
+  }
+}
+
 TEST(PackedConvolution, GivesTheLayoutThatIsAskedFor) {
   const Value packed = Pack(RandomTensor({4, 3, 3, 3}, 1), {}, {}, 1);
   const auto strides = [&](const Tensor& input, int format) {

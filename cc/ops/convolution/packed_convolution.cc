@@ -10,7 +10,7 @@ namespace mrt::ops {
 namespace {
 
 void RunAsProduct(Context& context, const PackedConvolution& layer, const Tensor& image,
-                  const kernels::Window& window, const Destination& to) {
+                  const kernels::Window& window, const Destination& to, const Gate* gate) {
   const Filter& filter = layer.filter;
   const TapSource source(context, image, filter, window);
   const int64_t columns = filter.outputs / filter.groups;
@@ -19,10 +19,12 @@ void RunAsProduct(Context& context, const PackedConvolution& layer, const Tensor
   const GemmFunction gemm = GemmFor(context, shape);
   const Blocks blocks(context, shape);
   const WorkerScratch<const void*> tables(context, blocks.rows() * source.taps());
+  const WorkerScratch<float> gated(context, gate ? blocks.rows() * filter.inputs : 0);
   blocks.ForEach([&](const Block& block, int worker) {
+    const auto rows = source.Rows<float>(block.matrix, block.row, block.rows, tables[worker]);
     const int64_t channel = block.matrix * columns + block.column;
     gemm(
-        {.input = source.Rows<float>(block.matrix, block.row, block.rows, tables[worker]),
+        {.input = gate ? gate->Apply(rows, block.row, gated[worker]) : rows,
          .panels = layer.weights.Panel(block.matrix, block.column),
          .columns = block.columns,
          .output = to.pixels + block.row * filter.outputs + channel,
@@ -104,8 +106,8 @@ Storable::Saved PackedConvolution::Save() const {
            weight_is_channels_last}};
 }
 
-Tensor PackedConvolution::Run(Context& context, const Tensor& image,
-                              const Epilogue& epilogue) const {
+Tensor PackedConvolution::Run(Context& context, const Tensor& image, const Epilogue& epilogue,
+                              const Gate* gate) const {
   MRT_CHECK(image.dtype() == DType::kFloat32, "a float32 convolution cannot take ", image);
   const kernels::Window window = filter.Over(image.sizes());
   Tensor output = EmptyChannelsLast(context, DType::kFloat32, filter.OutputSizes(window));
@@ -118,10 +120,13 @@ Tensor PackedConvolution::Run(Context& context, const Tensor& image,
     to.residual = residual.data<float>();
     to.residual_stride = *PixelStride(residual);
   }
-  const auto run = filter.IsDepthwise()           ? RunDepthwise
-                   : WinogradPays(filter, window) ? RunWinograd
-                                                  : RunAsProduct;
-  run(context, *this, image, window, to);
+  if (filter.IsDepthwise()) {
+    RunDepthwise(context, *this, image, window, to);
+  } else if (WinogradPays(filter, window)) {
+    RunWinograd(context, *this, image, window, to);
+  } else {
+    RunAsProduct(context, *this, image, window, to, gate);
+  }
   return output;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cc/ops/convolution/filter.h"
+#include "cc/ops/convolution/gate.h"
 #include "cc/ops/matmul/epilogue.h"
 #include "cc/ops/matmul/packed_weights.h"
 #include "cc/ops/storable.h"
@@ -18,8 +19,9 @@ struct PackedConvolution final : Storable {
 
   Saved Save() const override;
 
-  // The result is channels-last. The epilogue must be fusable.
-  Tensor Run(Context& context, const Tensor& image, const Epilogue& epilogue = {}) const;
+  // The result is channels-last. The epilogue must be fusable, and the gate must suit.
+  Tensor Run(Context& context, const Tensor& image, const Epilogue& epilogue = {},
+             const Gate* gate = nullptr) const;
 
   Filter filter;
   PackedWeights weights;

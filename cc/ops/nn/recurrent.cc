@@ -13,29 +13,33 @@ namespace mrt::ops {
 namespace {
 
 using enum CellKind;
-using Tensors = std::vector<Tensor>;
+using Values = std::vector<Value>;
 
 // A weight that is applied at more steps than this repays being packed first.
 constexpr int64_t kFewSteps = 4;
 
-LinearMap MapOf(Context& context, const Tensor& stored_weight, OptionalTensor bias,
-                int64_t uses = 1) {
-  const DType dtype = LayerDType(stored_weight);
-  const Tensor weight = ToDType(context, stored_weight, dtype);
+LinearMap MapOf(Context& context, Ref<PackedLinear> layer) {
+  return [&context, layer](const Tensor& rows) { return layer->Run(context, rows); };
+}
+
+// A pass may put a PackedLinear for the weight. Its own bias is not used.
+LinearMap MapOf(Context& context, const Value& stored_weight, OptionalTensor bias, int64_t uses = 1) {
+  if (stored_weight.is(Value::kObject)) {
+    const PackedWeights& weights = stored_weight.AsObject().native_as<PackedLinear>().weights;
+    if (bias) bias = ToDType(context, *bias, DType::kFloat32);
+    return MapOf(context, Make<PackedLinear>(weights, CopyOfVector(context, bias, weights.sizes[0], "bias")));
+  }
+  const DType dtype = LayerDType(stored_weight.AsTensor());
+  const Tensor weight = ToDType(context, stored_weight.AsTensor(), dtype);
   MRT_CHECK(weight.rank() == 2, "expected a matrix of weights, but got ", weight);
   if (bias) bias = ToDType(context, *bias, dtype);
-  if (dtype != DType::kFloat32 || uses <= kFewSteps) {
-    return [&context, weight, bias](const Tensor& rows) {
-      return Linear(context, rows, weight, bias);
-    };
-  }
-  return [&context, packed = Make<PackedLinear>(context, weight, bias)](const Tensor& rows) {
-    return packed->Run(context, rows);
-  };
+  if (dtype == DType::kFloat32 && uses > kFewSteps)
+    return MapOf(context, Make<PackedLinear>(context, weight, bias));
+  return [&context, weight, bias](const Tensor& rows) { return Linear(context, rows, weight, bias); };
 }
 
 RecurrentResult Run(Context& context, CellKind kind, const Tensor& input, const Value& hx,
-                    const Tensors& parameters, bool has_biases, const RecurrentOptions& options) {
+                    const Values& parameters, bool has_biases, const RecurrentOptions& options) {
   const RecurrentState state = StateFrom(kind, hx);
   const bool projects = kind == kLstm && state.hidden.size(-1) != state.memory.size(-1);
   const size_t per_cell = 2 + (has_biases ? 2 : 0) + (projects ? 1 : 0);
@@ -45,9 +49,9 @@ RecurrentResult Run(Context& context, CellKind kind, const Tensor& input, const 
       options.batch_sizes ? options.batch_sizes->numel() : input.size(options.batch_first ? 1 : 0);
   std::vector<Cell> cells;
   for (size_t first = 0; first < parameters.size(); first += per_cell) {
-    const Tensor* own = &parameters[first];
+    const Value* own = &parameters[first];
     const auto bias = [&](int index) {
-      return has_biases ? OptionalTensor(own[index]) : std::nullopt;
+      return has_biases ? OptionalTensor(own[index].AsTensor()) : std::nullopt;
     };
     cells.push_back({MapOf(context, own[0], bias(2)), MapOf(context, own[1], bias(3), steps),
                      projects ? MapOf(context, own[per_cell - 1], {}, steps) : nullptr});
@@ -65,7 +69,7 @@ auto AsResults(const RecurrentResult& result) {
 }
 
 template <CellKind kKind>
-auto OverPadded(Context& context, const Tensor& input, const Value& hx, const Tensors& parameters,
+auto OverPadded(Context& context, const Tensor& input, const Value& hx, const Values& parameters,
                 bool has_biases, int64_t layers, double dropout, bool training, bool bidirectional,
                 bool batch_first) {
   return AsResults<kKind>(Run(context, kKind, input, hx, parameters, has_biases,
@@ -74,15 +78,15 @@ auto OverPadded(Context& context, const Tensor& input, const Value& hx, const Te
 
 template <CellKind kKind>
 auto OverPacked(Context& context, const Tensor& data, const Tensor& batch_sizes, const Value& hx,
-                const Tensors& parameters, bool has_biases, int64_t layers, double dropout,
+                const Values& parameters, bool has_biases, int64_t layers, double dropout,
                 bool training, bool bidirectional) {
   return AsResults<kKind>(Run(context, kKind, data, hx, parameters, has_biases,
                               {layers, dropout, training, bidirectional, false, batch_sizes}));
 }
 
 template <CellKind kKind>
-auto OneStep(Context& context, const Tensor& input, const Value& hx, const Tensor& input_weight,
-             const Tensor& hidden_weight, const OptionalTensor& input_bias,
+auto OneStep(Context& context, const Tensor& input, const Value& hx, const Value& input_weight,
+             const Value& hidden_weight, const OptionalTensor& input_bias,
              const OptionalTensor& hidden_bias) {
   const Cell cell = {MapOf(context, input_weight, input_bias),
                      MapOf(context, hidden_weight, hidden_bias)};
@@ -118,7 +122,7 @@ std::tuple<Tensor, Tensor> PackPadded(Context& context, const Tensor& padded, co
             "each sequence of ", padded,
             " needs a positive length that fits, and the longest come first");
   const Tensor batch_sizes = Conjugate(context, dense);
-  Tensors steps = Unbind(context, Narrow(by_time, 0, 0, batch_sizes.numel()), 0);
+  std::vector<Tensor> steps = Unbind(context, Narrow(by_time, 0, 0, batch_sizes.numel()), 0);
   for (size_t step = 0; step < steps.size(); ++step) {
     steps[step] = Narrow(steps[step], 0, 0, batch_sizes.data<int64_t>()[step]);
   }
