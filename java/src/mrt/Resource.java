@@ -2,8 +2,6 @@ package mrt;
 
 import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
-import java.util.HashSet;
-import java.util.Set;
 
 /**
  * A C handle, which is released once: on request, or else after its owner has become garbage.
@@ -22,8 +20,9 @@ final class Resource extends PhantomReference<Object> {
   private static final long SLACK_BYTES = 64 << 20;
   private static final ReferenceQueue<Object> GARBAGE = new ReferenceQueue<>();
 
-  // All three are guarded by LIVE.
-  private static final Set<Resource> LIVE = new HashSet<>();
+  /** Heads the ring that keeps live resources reachable. Its lock guards ring and counts. */
+  private static final Resource LIVE = new Resource(null, null, 0, 0);
+
   private static long liveBytes;
   private static long fewestBytesSinceCollection;
 
@@ -48,6 +47,8 @@ final class Resource extends PhantomReference<Object> {
   final Type type;
   final long pointer;
   private final long bytes;
+  private Resource previous = this;
+  private Resource next = this;
 
   private Resource(Object owner, Type type, long pointer, long bytes) {
     super(owner, GARBAGE);
@@ -66,7 +67,10 @@ final class Resource extends PhantomReference<Object> {
     synchronized (LIVE) {
       // The newcomer is not garbage, so however large it is, it is no reason to collect.
       isCrowded = liveBytes > 2 * fewestBytesSinceCollection + SLACK_BYTES;
-      LIVE.add(resource);
+      resource.previous = LIVE;
+      resource.next = LIVE.next;
+      LIVE.next.previous = resource;
+      LIVE.next = resource;
       liveBytes += resource.bytes;
       if (isCrowded) {
         fewestBytesSinceCollection = liveBytes;
@@ -80,9 +84,13 @@ final class Resource extends PhantomReference<Object> {
 
   void release() {
     synchronized (LIVE) {
-      if (!LIVE.remove(this)) {
+      if (next == null) {
         return;
       }
+      previous.next = next;
+      next.previous = previous;
+      previous = null;
+      next = null;
       liveBytes -= bytes;
       fewestBytesSinceCollection = Math.min(fewestBytesSinceCollection, liveBytes);
     }

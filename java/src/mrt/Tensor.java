@@ -237,18 +237,26 @@ public final class Tensor extends Value {
   }
 
   private <T> T copyInto(T array, DType wanted) {
-    long tensor = wanted == dtype && isRowMajor() ? newView() : newCopy(wanted);
+    if (wanted != dtype || isLooseBool || !isRowMajor()) {
+      try (Tensor copy = to(wanted)) {
+        return copy.copyInto(array, wanted);
+      }
+    }
+    long tensor = handle.acquire();
     try {
       long[] address = {0};
       CApi.mrt_tensor_data(tensor, address, null);
       CApi.CopyToArray(address[0], array, elementCount() * wanted.size());
       return array;
     } finally {
-      CApi.mrt_value_release(tensor);
+      handle.release();
     }
   }
 
   private boolean isRowMajor() {
+    if (elementCount() == 0) {
+      return true;
+    }
     long step = 1;
     for (int i = shape.length; i-- > 0; step *= shape[i]) {
       if (shape[i] > 1 && strides[i] != step) {

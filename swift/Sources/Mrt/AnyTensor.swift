@@ -17,7 +17,7 @@ public struct AnyTensor: @unchecked Sendable {
   }
 
   let handle: ValueHandle
-  private let bytes: UnsafeRawBufferPointer  // Lent by the handle.
+  @usableFromInline let bytes: UnsafeRawBufferPointer  // Lent by the handle.
 
   /// The type of the elements.
   public let dtype: DType
@@ -80,10 +80,11 @@ public struct AnyTensor: @unchecked Sendable {
   }
 
   /// Lends the elements, without a copy.
+  @inlinable
   public func withUnsafeBytes<Result>(_ body: (UnsafeRawBufferPointer) throws -> Result) rethrows
     -> Result
   {
-    try withExtendedLifetime(handle) { try body(bytes) }
+    try withExtendedLifetime(self) { try body(bytes) }
   }
 }
 

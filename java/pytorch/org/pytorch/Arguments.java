@@ -6,11 +6,11 @@ import java.util.List;
 import java.util.Map;
 import mrt.Value;
 
-/** Turns IValues into mrt's arguments, which the caller closes. */
-final class Arguments {
-  private Arguments() {}
+/** Turns IValues into mrt's arguments for one call. */
+final class Arguments implements AutoCloseable {
+  private final List<Value> temporaries = new ArrayList<>();
 
-  static Value[] convert(IValue[] values) {
+  Value[] convert(IValue[] values) {
     Value[] converted = new Value[values.length];
     for (int i = 0; i < values.length; ++i) {
       converted[i] = convert(values[i]);
@@ -18,12 +18,20 @@ final class Arguments {
     return converted;
   }
 
-  private static Value convert(IValue value) {
+  private Value convert(Tensor tensor) {
+    Value data = tensor.data();
+    if (tensor instanceof BufferTensor) {
+      temporaries.add(data);
+    }
+    return data;
+  }
+
+  private Value convert(IValue value) {
     List<Value> items = new ArrayList<>();
     Map<Value, Value> entries = new LinkedHashMap<>();
     switch (value.kind) {
       case TENSOR:
-        return value.toTensor().open();
+        return convert(value.toTensor());
       case BOOL:
         return Value.of(value.toBool());
       case LONG:
@@ -53,7 +61,7 @@ final class Arguments {
         return Value.list(items);
       case TENSOR_LIST:
         for (Tensor tensor : value.toTensorList()) {
-          items.add(tensor.open());
+          items.add(convert(tensor));
         }
         return Value.list(items);
       case DICT_STRING_KEY:
@@ -68,6 +76,13 @@ final class Arguments {
         return Value.dict(entries);
       default:
         return Value.NONE;
+    }
+  }
+
+  @Override
+  public void close() {
+    for (Value temporary : temporaries) {
+      temporary.close();
     }
   }
 }

@@ -11,8 +11,10 @@ final class BufferTensor extends Tensor {
     this.buffer = buffer;
   }
 
+  /** Makes a new one each time, which the caller may close. */
   @Override
-  mrt.Tensor openElements() {
-    return mrt.Tensor.wrap(buffer, mrt.DType.valueOf(dtype().name()), buffer.capacity());
+  mrt.Tensor data() {
+    mrt.DType dtype = mrt.DType.valueOf(dtype().name());
+    return arrange(mrt.Tensor.wrap(buffer, dtype, shape()), memoryFormat());
   }
 }

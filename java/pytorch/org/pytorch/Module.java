@@ -66,13 +66,8 @@ public class Module {
   /** Calls a method. It throws {@link IllegalArgumentException} if there is none of that name. */
   public IValue runMethod(String methodName, IValue... inputs) {
     DeclaredType resultType = resultTypeOf(methodName);
-    Value[] arguments = Arguments.convert(inputs);
-    try {
-      return Results.convert(session().call(methodName, arguments), resultType);
-    } finally {
-      for (Value argument : arguments) {
-        argument.close();
-      }
+    try (Arguments arguments = new Arguments()) {
+      return Results.convert(session().call(methodName, arguments.convert(inputs)), resultType);
     }
   }
 

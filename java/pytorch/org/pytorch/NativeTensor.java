@@ -2,32 +2,36 @@ package org.pytorch;
 
 /** A tensor in native memory, which is freed after it becomes garbage. */
 final class NativeTensor extends Tensor {
-  private final mrt.Tensor dense;
+  /** In the order in which PyTorch tries them, which matters where a size is 1. */
+  private static final MemoryFormat[] FORMATS = {
+    MemoryFormat.CHANNELS_LAST, MemoryFormat.CHANNELS_LAST_3D, MemoryFormat.CONTIGUOUS
+  };
 
-  NativeTensor(mrt.Tensor dense, long[] shape, MemoryFormat format) {
-    super(dtypeOf(dense), shape, format);
-    this.dense = dense;
+  private static final DType[] DTYPES = DType.values();
+
+  private final mrt.Tensor data;
+
+  NativeTensor(mrt.Tensor data, MemoryFormat format) {
+    super(dtypeOf(data), data.shape(), format);
+    this.data = data;
   }
 
   /** Keeps a channels-last result as it is, and makes any other row-major. */
   static Tensor ofResult(mrt.Tensor result) {
-    dtypeOf(result);
     long[] shape = result.shape();
-    MemoryFormat[] formats = {
-      MemoryFormat.CHANNELS_LAST, MemoryFormat.CHANNELS_LAST_3D, MemoryFormat.CONTIGUOUS
-    };
-    for (MemoryFormat format : formats) {
-      if (format.describes(shape, result.strides())) {
-        return new NativeTensor(result, shape, format);
+    long[] strides = result.strides();
+    for (MemoryFormat format : FORMATS) {
+      if (format.describes(shape, strides)) {
+        return new NativeTensor(result, format);
       }
     }
     try (mrt.Tensor strided = result) {
-      return new NativeTensor(strided.to(strided.dtype()), shape, MemoryFormat.CONTIGUOUS);
+      return new NativeTensor(strided.to(strided.dtype()), MemoryFormat.CONTIGUOUS);
     }
   }
 
   private static DType dtypeOf(mrt.Tensor tensor) {
-    for (DType dtype : DType.values()) {
+    for (DType dtype : DTYPES) {
       if (dtype.name().equals(tensor.dtype().name())) {
         return dtype;
       }
@@ -37,7 +41,7 @@ final class NativeTensor extends Tensor {
   }
 
   @Override
-  mrt.Tensor openElements() {
-    return dense.view(new long[] {numel()}, new long[] {1});
+  mrt.Tensor data() {
+    return data;
   }
 }

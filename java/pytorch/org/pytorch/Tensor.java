@@ -28,13 +28,16 @@ public abstract class Tensor {
     this.memoryFormat = memoryFormat;
   }
 
-  /** Returns a vector, which the caller closes, that shares the elements in their order. */
-  abstract mrt.Tensor openElements();
+  /** Returns a tensor of this shape and format that shares the elements. */
+  abstract mrt.Tensor data();
 
-  /** Returns a tensor, which the caller closes, that shares the elements. */
-  final mrt.Tensor open() {
-    try (mrt.Tensor elements = openElements()) {
-      return elements.view(shape, memoryFormat.stridesOf(shape));
+  /** Takes over row-major elements, and returns them as they are meant in the format. */
+  static mrt.Tensor arrange(mrt.Tensor elements, MemoryFormat format) {
+    if (format == MemoryFormat.CONTIGUOUS) {
+      return elements;
+    }
+    try (mrt.Tensor plain = elements) {
+      return plain.view(plain.shape(), format.stridesOf(plain.shape()));
     }
   }
 
@@ -76,7 +79,8 @@ public abstract class Tensor {
   /** Copies elements of UINT8. */
   public static Tensor fromBlobUnsigned(byte[] data, long[] shape, MemoryFormat memoryFormat) {
     checkShape(notNull(data).length, shape, memoryFormat);
-    return new NativeTensor(mrt.Tensor.ofUnsigned(data, data.length), shape, memoryFormat);
+    mrt.Tensor elements = mrt.Tensor.ofUnsigned(data, shape);
+    return new NativeTensor(arrange(elements, memoryFormat), memoryFormat);
   }
 
   /** Shares row-major elements of UINT8. */
@@ -97,7 +101,7 @@ public abstract class Tensor {
   /** Copies elements of INT8. */
   public static Tensor fromBlob(byte[] data, long[] shape, MemoryFormat memoryFormat) {
     checkShape(notNull(data).length, shape, memoryFormat);
-    return new NativeTensor(mrt.Tensor.of(data, data.length), shape, memoryFormat);
+    return new NativeTensor(arrange(mrt.Tensor.of(data, shape), memoryFormat), memoryFormat);
   }
 
   /** Shares row-major elements of INT8. */
@@ -118,7 +122,7 @@ public abstract class Tensor {
   /** Copies elements of INT32. */
   public static Tensor fromBlob(int[] data, long[] shape, MemoryFormat memoryFormat) {
     checkShape(notNull(data).length, shape, memoryFormat);
-    return new NativeTensor(mrt.Tensor.of(data, data.length), shape, memoryFormat);
+    return new NativeTensor(arrange(mrt.Tensor.of(data, shape), memoryFormat), memoryFormat);
   }
 
   /** Shares row-major elements of INT32. */
@@ -139,7 +143,7 @@ public abstract class Tensor {
   /** Copies elements of FLOAT32. */
   public static Tensor fromBlob(float[] data, long[] shape, MemoryFormat memoryFormat) {
     checkShape(notNull(data).length, shape, memoryFormat);
-    return new NativeTensor(mrt.Tensor.of(data, data.length), shape, memoryFormat);
+    return new NativeTensor(arrange(mrt.Tensor.of(data, shape), memoryFormat), memoryFormat);
   }
 
   /** Shares row-major elements of FLOAT32. */
@@ -160,7 +164,7 @@ public abstract class Tensor {
   /** Copies elements of INT64. */
   public static Tensor fromBlob(long[] data, long[] shape, MemoryFormat memoryFormat) {
     checkShape(notNull(data).length, shape, memoryFormat);
-    return new NativeTensor(mrt.Tensor.of(data, data.length), shape, memoryFormat);
+    return new NativeTensor(arrange(mrt.Tensor.of(data, shape), memoryFormat), memoryFormat);
   }
 
   /** Shares row-major elements of INT64. */
@@ -181,7 +185,7 @@ public abstract class Tensor {
   /** Copies elements of FLOAT64. */
   public static Tensor fromBlob(double[] data, long[] shape, MemoryFormat memoryFormat) {
     checkShape(notNull(data).length, shape, memoryFormat);
-    return new NativeTensor(mrt.Tensor.of(data, data.length), shape, memoryFormat);
+    return new NativeTensor(arrange(mrt.Tensor.of(data, shape), memoryFormat), memoryFormat);
   }
 
   /** Shares row-major elements of FLOAT64. */
@@ -254,51 +258,40 @@ public abstract class Tensor {
 
   /** Returns a copy of elements of UINT8. */
   public byte[] getDataAsUnsignedByteArray() {
-    try (mrt.Tensor elements = openElementsOf(DType.UINT8)) {
-      return elements.toByteArray();
-    }
+    return inMemoryOrder(DType.UINT8).toByteArray();
   }
 
   /** Returns a copy of elements of INT8. */
   public byte[] getDataAsByteArray() {
-    try (mrt.Tensor elements = openElementsOf(DType.INT8)) {
-      return elements.toByteArray();
-    }
+    return inMemoryOrder(DType.INT8).toByteArray();
   }
 
   /** Returns a copy of elements of INT32. */
   public int[] getDataAsIntArray() {
-    try (mrt.Tensor elements = openElementsOf(DType.INT32)) {
-      return elements.toIntArray();
-    }
+    return inMemoryOrder(DType.INT32).toIntArray();
   }
 
   /** Returns a copy of elements of FLOAT32. */
   public float[] getDataAsFloatArray() {
-    try (mrt.Tensor elements = openElementsOf(DType.FLOAT32)) {
-      return elements.toFloatArray();
-    }
+    return inMemoryOrder(DType.FLOAT32).toFloatArray();
   }
 
   /** Returns a copy of elements of INT64. */
   public long[] getDataAsLongArray() {
-    try (mrt.Tensor elements = openElementsOf(DType.INT64)) {
-      return elements.toLongArray();
-    }
+    return inMemoryOrder(DType.INT64).toLongArray();
   }
 
   /** Returns a copy of elements of FLOAT64. */
   public double[] getDataAsDoubleArray() {
-    try (mrt.Tensor elements = openElementsOf(DType.FLOAT64)) {
-      return elements.toDoubleArray();
-    }
+    return inMemoryOrder(DType.FLOAT64).toDoubleArray();
   }
 
-  private mrt.Tensor openElementsOf(DType expected) {
+  private mrt.Tensor inMemoryOrder(DType expected) {
     if (dtype != expected) {
       throw new IllegalStateException(this + " cannot return its data as " + expected);
     }
-    return openElements();
+    boolean isInOrder = memoryFormat == MemoryFormat.CONTIGUOUS;
+    return isInOrder ? data() : data().view(new long[] {numel()}, new long[] {1});
   }
 
   @Override
