@@ -52,7 +52,8 @@ def stack(layers: int, scratch: Path) -> Path:
         nn.Sequential(nn.Conv2d(32, 32, 3, padding=1), nn.BatchNorm2d(32), nn.ReLU())
         for _ in range(layers)
     ]
-    torch.jit.script(nn.Sequential(*blocks).eval())._save_for_lite_interpreter(str(model))
+    traced = torch.jit.trace(nn.Sequential(*blocks).eval(), torch.ones(1, 32, 28, 28))
+    traced._save_for_lite_interpreter(str(model))
     return model
 
 
