@@ -180,76 +180,84 @@ void Interpreter::Execute() {
   const Code& code = *frame.code;
   const Instruction* const start = code.instructions.data();
   Value* const registers = frame.registers.data();
-  for (const Instruction* next = frame.at;;) {
-    frame.at = next;
-    const auto [opcode, a, b, c] = *next++;
-    switch (opcode) {
-      case Opcode::kOperator: {
-        const Site& site = code.sites[a];
-        context_.CheckInterrupt();
-        if (profiler_) [[unlikely]] {
-          CallProfiled(*site.op, ArgumentsOf(code, site, registers), registers + site.first_result);
-        } else {
-          Call(*site.op, context_, ArgumentsOf(code, site, registers),
-               registers + site.first_result);
-        }
-        break;
-      }
-      case Opcode::kNode:
-        RunNode(*code.nodes[frame.at - start], ArgumentsOf(code, code.sites[a], registers),
-                registers + code.sites[a].first_result);
-        break;
-      case Opcode::kCall:
-      case Opcode::kReturn:
-        return;
-      case Opcode::kCopy:
-        registers[a] = registers[b];
-        break;
-      case Opcode::kMove:
-        registers[a] = std::move(registers[b]);
-        break;
-      case Opcode::kClear:
-        if (registers[a].is(Value::kTensor)) context_.Offer(registers[a].AsTensor());
-        registers[a] = Value();
-        break;
-      case Opcode::kClaim:
-        Claim(registers[a]);
-        break;
-      case Opcode::kStore:
-        GuardStore(registers[a], registers[b], c != 0);
-        break;
-      case Opcode::kJump:
-        next = start + a;
-        break;
-      case Opcode::kJumpUnless:
-        if (!registers[b].AsBool()) next = start + a;
-        break;
-      case Opcode::kEnterLoop:
-        registers[b] = 0;
-        if (registers[b + 1].AsInt() <= 0 || !registers[b + 2].AsBool()) next = start + a;
-        break;
-      case Opcode::kNextTurn: {
-        CountStep();
-        const int64_t index = registers[b].AsInt() + 1;
-        registers[b] = index;
-        if (index < registers[b + 1].AsInt() && registers[b + 2].AsBool()) next = start + a;
-        break;
-      }
-#define MRT_SCALAR_CASE(name, read, result) \
-  case Opcode::k##name: {                   \
-    const auto x = registers[b].read();     \
-    const auto y = registers[c].read();     \
-    registers[a] = (result);                \
-    break;                                  \
+  const Instruction* at = frame.at;
+
+  // Each handler jumps straight to the next, so an instruction takes one branch and not a switch's
+  // three. The table is in the order of Opcode.
+  // clang-format off
+#define MRT_LABEL(name, ...) &&name,
+  static const void* const kHandlers[] = {
+      &&Operator, &&Node, &&Call, &&Return, &&Copy, &&Move, &&Clear, &&Claim, &&Store,
+      &&Jump, &&JumpUnless, &&EnterLoop, &&NextTurn,
+      MRT_INT_INSTRUCTIONS(MRT_LABEL) MRT_FLOAT_INSTRUCTIONS(MRT_LABEL)};
+#define MRT_GO_TO(instruction) \
+  goto* kHandlers[static_cast<int>((frame.at = at = (instruction))->opcode)]
+  MRT_GO_TO(at);
+
+Operator: {
+  const Site& site = code.sites[at->a];
+  context_.CheckInterrupt();
+  if (profiler_) [[unlikely]] {
+    CallProfiled(*site.op, ArgumentsOf(code, site, registers), registers + site.first_result);
+  } else {
+    Call(*site.op, context_, ArgumentsOf(code, site, registers), registers + site.first_result);
   }
-#define MRT_INT_CASE(name, operator_name, result) MRT_SCALAR_CASE(name, AsInt, result)
-#define MRT_FLOAT_CASE(name, operator_name, result) MRT_SCALAR_CASE(name, AsFloat, result)
-        MRT_INT_INSTRUCTIONS(MRT_INT_CASE)
-        MRT_FLOAT_INSTRUCTIONS(MRT_FLOAT_CASE)
-      default:
-        __builtin_unreachable();
-    }
+  MRT_GO_TO(at + 1);
+}
+Node:
+  RunNode(*code.nodes[at - start], ArgumentsOf(code, code.sites[at->a], registers),
+          registers + code.sites[at->a].first_result);
+  MRT_GO_TO(at + 1);
+Call:
+Return:
+  return;
+Copy:
+  registers[at->a] = registers[at->b];
+  MRT_GO_TO(at + 1);
+Move:
+  registers[at->a] = std::move(registers[at->b]);
+  MRT_GO_TO(at + 1);
+Clear:
+  if (registers[at->a].is(Value::kTensor)) context_.Offer(registers[at->a].AsTensor());
+  registers[at->a] = Value();
+  MRT_GO_TO(at + 1);
+Claim:
+  Claim(registers[at->a]);
+  MRT_GO_TO(at + 1);
+Store:
+  GuardStore(registers[at->a], registers[at->b], at->c != 0);
+  MRT_GO_TO(at + 1);
+Jump:
+  MRT_GO_TO(start + at->a);
+JumpUnless:
+  if (registers[at->b].AsBool()) MRT_GO_TO(at + 1);
+  MRT_GO_TO(start + at->a);
+EnterLoop: {
+  Value* const loop = registers + at->b;
+  loop[0] = 0;
+  if (loop[1].AsInt() > 0 && loop[2].AsBool()) MRT_GO_TO(at + 1);
+  MRT_GO_TO(start + at->a);
+}
+NextTurn: {
+  CountStep();
+  Value* const loop = registers + at->b;
+  const int64_t index = loop[0].AsInt() + 1;
+  loop[0] = index;
+  if (index < loop[1].AsInt() && loop[2].AsBool()) MRT_GO_TO(start + at->a);
+  MRT_GO_TO(at + 1);
+}
+#define MRT_SCALAR_HANDLER(name, read, result) \
+  name: {                                      \
+    const auto x = registers[at->b].read();    \
+    const auto y = registers[at->c].read();    \
+    registers[at->a] = (result);               \
+    MRT_GO_TO(at + 1);                         \
   }
+#define MRT_INT_HANDLER(name, operator_name, result) MRT_SCALAR_HANDLER(name, AsInt, result)
+#define MRT_FLOAT_HANDLER(name, operator_name, result) MRT_SCALAR_HANDLER(name, AsFloat, result)
+  MRT_INT_INSTRUCTIONS(MRT_INT_HANDLER)
+  MRT_FLOAT_INSTRUCTIONS(MRT_FLOAT_HANDLER)
+  // clang-format on
 }
 
 void Interpreter::Explain(Error& error) {
