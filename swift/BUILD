@@ -41,7 +41,8 @@ sh_test(
         "//testdata:mrt",
     ],
     tags = ["host"],
-    target_compatible_with = [] if SWIFT else ["@platforms//:incompatible"],
+    # Not @platforms//:incompatible, whose package would download rules_license.
+    target_compatible_with = [] if SWIFT else ["@platforms//os:none"],
 )
 
 SLICES = [
