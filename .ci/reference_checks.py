@@ -21,6 +21,7 @@ from check_cases import TOLERANCE, Mismatch, compare
 from torch.jit.mobile import _backport_for_mobile
 
 MRT, CASES, ZOO = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])
+MEGENGINE = CASES.parent / "megengine"
 # All but timm_deit, which PyTorch fails to backport.
 VISION = (
     "mobilenet_v2 mobilenet_v2_traced mobilenet_v3_small mobilenet_v3_small_traced resnet18"
@@ -82,7 +83,26 @@ def lists_operators(case: Path, scratch: Path) -> None:
         raise Mismatch(f"mrt ops leaves out {sorted(absent)}")
 
 
+def xornet_tells_signs(scratch: Path) -> None:
+    points = torch.rand(100_000, 2, generator=torch.Generator().manual_seed(0)) * 2 - 1
+    torch.save(points, scratch / "points.pt")
+    mrt("run", MEGENGINE / "xornet.mge", scratch / "points.pt", "--output", scratch / "result.pt")
+    negative = torch.load(scratch / "result.pt").argmax(1) == 1
+    share = float((negative == (points.prod(1) < 0)).double().mean())
+    print(f"xornet.mge tells the sign of {share:.1%} of the points")
+    if share < 0.98:
+        raise Mismatch("that is below 98%")
+
+
+def is_refused(model: Path, cause: str) -> None:
+    if cause not in (message := mrt("info", model, status=1)):
+        raise Mismatch(message)
+
+
 def checks(scratch: Path) -> Iterator[tuple[str, Callable[[], None]]]:
+    yield "xornet.mge", partial(xornet_tells_signs, scratch)
+    yield "legacy.mge", partial(is_refused, MEGENGINE / "legacy.mge", "legacy mgb000")
+    yield "pickle.mge", partial(is_refused, MEGENGINE / "pickle.mge", "megengine.save")
     for model in sorted([*CASES.glob("*/model.*"), *ZOO.glob("*/model.*")]):
         name = f"{model.parent.name}/{model.name}"
         if (model.parent / "expected.pt").exists():

@@ -119,7 +119,10 @@ mrt_shared_library(
 cc_test(
     name = "c_api_test",
     srcs = ["c_api_test.cc"],
-    data = ["//testdata:models"],
+    data = [
+        "//testdata:megengine",
+        "//testdata:models",
+    ],
     deps = [
         ":mrt",
         "@googletest//:gtest_main",

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <fstream>
 #include <memory>
@@ -238,6 +239,35 @@ TEST(Handles, NullAndWrongOnesGiveAnError) {
   EXPECT_EQ(mrt_value_get_float(value.get(), &number), MRT_ERROR_INVALID_ARGUMENT);
   EXPECT_EQ(mrt_value_get_int(value.get(), nullptr), MRT_ERROR_INVALID_ARGUMENT);
   mrt_model_release(nullptr);
+}
+
+TEST(WeightCallback, SeesAndReplacesWeights) {
+  std::vector<std::string> names;
+  const mrt_weight_callback zero = [](void* user_data, const char* name, const mrt_value* weight,
+                                      mrt_value** replacement) {
+    static_cast<std::vector<std::string>*>(user_data)->emplace_back(name);
+    size_t rank;
+    const int64_t* sizes;
+    EXPECT_OK(mrt_tensor_shape(weight, &rank, &sizes, nullptr));
+    return mrt_tensor_new(MRT_FLOAT32, sizes, rank, nullptr, 0, replacement);
+  };
+  const auto options = Own(mrt_options_release, mrt_options_new);
+  EXPECT_OK(mrt_options_set_weight_callback(options.get(), zero, nullptr, &names));
+  const Source source = Open("../megengine/transposed.v2_optimized.mge");
+  const int64_t sizes[] = {1, 3, 4, 4};
+  const Value image = New(mrt_tensor_new, MRT_FLOAT32, sizes, 4, nullptr, 0);
+  const std::vector<float> zeros = Floats(Call(Start(source, options.get()), "forward", image));
+  EXPECT_EQ(zeros, std::vector<float>(zeros.size()));
+  EXPECT_NE(zeros, Floats(Call(Start(source), "forward", image)));
+  EXPECT_EQ(std::count(names.begin(), names.end(), "7.weight"), 1);
+
+  const mrt_weight_callback refuse = [](void*, const char* name, const mrt_value*, mrt_value**) {
+    return mrt_fail(MRT_ERROR_IO, name);
+  };
+  EXPECT_OK(mrt_options_set_weight_callback(options.get(), refuse, nullptr, nullptr));
+  mrt_model* model;
+  EXPECT_EQ(mrt_model_load(Open("convnet.ptl").get(), options.get(), &model), MRT_ERROR_IO);
+  EXPECT_NE(std::strstr(mrt_last_error(), ".weight"), nullptr) << mrt_last_error();
 }
 
 TEST(Observer, HearsOfLoadsAndCalls) {

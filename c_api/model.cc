@@ -79,6 +79,13 @@ mrt_status mrt_model_metadata(const mrt_model* model, mrt_value** metadata) {
   return CreateValue(metadata, [&] { return DescribeMetadata(Open(model).model->facts()); });
 }
 
+mrt_status mrt_model_warnings(const mrt_model* model, mrt_value** warnings) {
+  return CreateValue(warnings, [&] {
+    const std::vector<std::string>& lines = Open(model).model->facts().warnings;
+    return Value::NewList({lines.begin(), lines.end()});
+  });
+}
+
 mrt_status mrt_inspect(const mrt_source* source, const mrt_options* options,
                        mrt_value** description) {
   return CreateValue(description, [&] {

@@ -308,6 +308,18 @@ MRT_API mrt_status mrt_options_add_operator(mrt_options* options, const char* si
                                             mrt_operator_callback callback,
                                             mrt_release_callback release, void* user_data);
 
+/* Sees a named weight during the load. It may set `*replacement`, which starts as NULL, to a tensor
+ * of the same dtype and shape; mrt copies that and releases the handle. An error ends the load. */
+typedef mrt_status (*mrt_weight_callback)(void* user_data, const char* name,
+                                          const mrt_value* weight, mrt_value** replacement);
+
+/* The weights are those that a MegEngine graph names, quantized ones as their integers, or the
+ * tensor attributes of PyTorch's modules, named as in a state_dict. A .mrt file has none, and is
+ * refused. `user_data` is borrowed until the options are released. */
+MRT_API mrt_status mrt_options_set_weight_callback(mrt_options* options,
+                                                   mrt_weight_callback callback,
+                                                   mrt_release_callback release, void* user_data);
+
 /* The details of each event are a dict. Loads have "name" (the extra file model_name, or else the
  * path, or else ""), "size" in bytes, and "extra_files", a dict of strings. Calls have "name" and
  * "method". Ends and failures add "milliseconds", and failures "status" and "error". */
@@ -349,6 +361,9 @@ MRT_API mrt_status mrt_model_extra_file(const mrt_model* model, const char* name
 /* A dict of strings: what was set when the model was converted or dumped. */
 MRT_API mrt_status mrt_model_metadata(const mrt_model* model, mrt_value** metadata);
 
+/* A list of strings, on what has loaded but may not be understood in full. */
+MRT_API mrt_status mrt_model_warnings(const mrt_model* model, mrt_value** warnings);
+
 /* Describes a model file without building its objects or running its code. `options` may be NULL.
  * The dict has:
  *   "format", "size", "bytecode_version" (or None), "operator_version", "class" (of the root)
@@ -360,7 +375,10 @@ MRT_API mrt_status mrt_model_metadata(const mrt_model* model, mrt_value** metada
  *   "extra_files", "metadata"  dicts of strings
  *   "format_version"  or None, if the container has no version of its own
  *   "warnings"        strings, on what loads but may not be understood in full
- *   "graph"           the named inputs and outputs of a format that has them, or None */
+ *   "graph"           None but for a MegEngine graph: "inputs" and "weights" (dicts of "name",
+ *                     "dtype", "shape" and, if quantized, "scale" and "zero_point"), "outputs" and
+ *                     "variables" (names), "aliases" (the variable of each), "test_cases" (a
+ *                     count), "megengine_version" and "optimize_options" (MegEngine's numbers) */
 MRT_API mrt_status mrt_inspect(const mrt_source* source, const mrt_options* options,
                                mrt_value** description);
 
@@ -407,7 +425,8 @@ MRT_API mrt_status mrt_conversion_set_progress(mrt_conversion* conversion,
                                                mrt_release_callback release, void* user_data);
 
 /* Loads a model with `options`, and writes it to `path`. If this fails, an older file there stays
- * whole. The report is a dict with "format", "size" in bytes and "operator_count". `options`,
+ * whole. The report is a dict with "format", "size" in bytes and "operator_count", and for a
+ * MegEngine graph "inputs" and "outputs" as in mrt_inspect. `options`,
  * `conversion` (for a .mrt file) and `report` may each be NULL. */
 MRT_API mrt_status mrt_convert(const mrt_source* source, const mrt_options* options,
                                const mrt_conversion* conversion, const char* path,

@@ -113,6 +113,21 @@ mrt_status mrt_options_add_operator(mrt_options* options, const char* signature,
   });
 }
 
+mrt_status mrt_options_set_weight_callback(mrt_options* options, mrt_weight_callback callback,
+                                           mrt_release_callback release, void* user_data) {
+  return Guard([&] {
+    const std::shared_ptr<void> loan = Borrow(release, user_data);
+    const auto relay = [callback, loan](const std::string& name, const Tensor& weight) {
+      const mrt_value lent{{}, weight};
+      Handles replacement(1);
+      CallUser("the weight callback",
+               [&] { return callback(loan.get(), name.c_str(), &lent, replacement.data()); });
+      return *replacement.data() ? Open(*replacement.data()).value.AsTensor() : Tensor();
+    };
+    Open(options).load.weight_callback = callback ? WeightCallback(relay) : nullptr;
+  });
+}
+
 mrt_status mrt_options_set_observer(mrt_options* options, mrt_observer_callback observer,
                                     mrt_release_callback release, void* user_data) {
   return Guard([&] {

@@ -9,6 +9,14 @@ filegroup(
 )
 
 filegroup(
+    name = "megengine",
+    srcs = glob(
+        ["megengine/*"],
+        exclude = ["megengine/*.py"],
+    ),
+)
+
+filegroup(
     name = "models",
     srcs = glob(
         ["models/*"],

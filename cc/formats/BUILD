@@ -8,6 +8,7 @@ layer(
     ],
     deps = [
         "//cc/formats/bytecode",
+        "//cc/formats/megengine",
         "//cc/formats/native",
         "//cc/formats/ptmf",
         "//cc/formats/torchscript",

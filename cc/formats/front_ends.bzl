@@ -7,6 +7,7 @@ FRONT_ENDS = {
     "bytecode": "kBytecodeFrontEnd",
     "flatbuffer": "kFlatbufferFrontEnd",
     "torchscript": "kTorchScriptFrontEnd",
+    "megengine": "kMegEngineFrontEnd",
 }
 
 def front_ends_define(formats):

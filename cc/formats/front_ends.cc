@@ -1,6 +1,8 @@
 #include "cc/formats/front_ends.h"
 
 #include "cc/formats/bytecode/lite_archive.h"
+#include "cc/formats/megengine/program.h"
+#include "cc/formats/megengine/reader.h"
 #include "cc/formats/native/container.h"
 #include "cc/formats/native/reader.h"
 #include "cc/formats/ptmf/reader.h"
@@ -47,6 +49,11 @@ ProgramPointer ReadSource(const Bytes& file, OperatorSet& operators, const ReadO
   return torchscript::ReadArchive(OpenModelArchive(file, options), operators);
 }
 
+ProgramPointer ReadMegEngine(const Bytes& file, OperatorSet& operators, const ReadOptions&) {
+  if (!megengine::LooksLikeMegEngine(file.view())) return nullptr;
+  return megengine::ReadProgram(file, operators);
+}
+
 std::optional<ir::FileFacts> ReadMrtFacts(const Bytes& file, const Limits&) {
   if (!native::LooksLikeMrt(file.view())) return std::nullopt;
   const OperatorTable no_operators = {};
@@ -70,5 +77,6 @@ const FrontEnd kMrtFrontEnd = {ReadMrt, ReadMrtFacts};
 const FrontEnd kBytecodeFrontEnd = {ReadBytecode, ReadArchiveFacts};
 const FrontEnd kFlatbufferFrontEnd = {ReadFlatbuffer, ReadFlatbufferFacts};
 const FrontEnd kTorchScriptFrontEnd = {ReadSource, ReadArchiveFacts};
+const FrontEnd kMegEngineFrontEnd = {ReadMegEngine};
 
 }  // namespace mrt

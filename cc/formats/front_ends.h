@@ -28,5 +28,6 @@ extern const FrontEnd kMrtFrontEnd;
 extern const FrontEnd kBytecodeFrontEnd;
 extern const FrontEnd kFlatbufferFrontEnd;
 extern const FrontEnd kTorchScriptFrontEnd;
+extern const FrontEnd kMegEngineFrontEnd;
 
 }  // namespace mrt

@@ -21,6 +21,10 @@ void RefuseUnselected(std::string_view file) {
       {0, "\x89MRT", "\"mrt\""},
       {0, "PK\3\4", "\"bytecode\" for a .ptl file, or \"torchscript\" for source,"},
       {4, "PTMF", "\"flatbuffer\", or \"torchscript\" for its source,"},
+      {8, "mgv2", "\"megengine\""},
+      {0, "MGB", "\"megengine\""},
+      {0, "mgb", "\"megengine\""},
+      {0, "packed_model", "\"megengine\""},
   };
   for (const Mark& mark : kFormats) {
     MRT_REQUIRE(!mark.IsOn(file), kUnsupported,
@@ -58,10 +62,17 @@ std::unique_ptr<ir::Program> ReadProgram(std::span<const FrontEnd* const> front_
 
 void RefuseForeign(std::string_view file, const char* wanted) {
   using namespace std::string_view_literals;
+  constexpr const char* kPickle =
+      "a Python pickle, such as megengine.save writes. For a MegEngine graph, trace the model "
+      "with megengine.jit.trace and dump that";
   static constexpr Mark kMarks[] = {
       {0, "version https://git-lfs", "a Git LFS pointer; run git lfs pull to get the real file"},
       {0, "\x80\x02\x8a\x0a",
        "in the format that torch.save used before PyTorch 1.6; load it and save it again"},
+      {0, "\x80\x02", kPickle},
+      {0, "\x80\x03", kPickle},
+      {0, "\x80\x04", kPickle},
+      {0, "\x80\x05", kPickle},
       {0, "\x93NUMPY", "a NumPy array"},
       {0, "\x89PNG", "a picture"},
       {0, "\xff\xd8\xff", "a picture"},
@@ -70,6 +81,7 @@ void RefuseForeign(std::string_view file, const char* wanted) {
       {0, "GGUF", "a GGUF file"},
       {0, "\x89MRT", "a model"},
       {4, "PTMF", "a model"},
+      {8, "mgv2", "a model"},
       {4, "TFL3", "a TensorFlow Lite model"},
       {4, "ET1", "an ExecuTorch program"},
       {5, "\0\0\0{\""sv, "a safetensors file, which holds only weights"},

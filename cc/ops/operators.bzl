@@ -10,6 +10,7 @@ FAMILIES = [
     "indexing",
     "linalg",
     "matmul",
+    "megengine",
     "nn",
     "pooling",
     "quantized",

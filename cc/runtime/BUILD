@@ -16,6 +16,7 @@ layer(
     deps = [
         "//cc/formats",
         "//cc/formats/archive",
+        "//cc/formats/megengine/writer",
         "//cc/formats/native",
         "//cc/formats/npy",
         "//cc/passes",

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cc/formats/native/writer.h"
+#include "cc/runtime/convert_megengine.h"
 #include "cc/runtime/inspect.h"
 #include "cc/runtime/model.h"
 
@@ -67,8 +68,8 @@ int64_t WriteMrt(Model& model, const ConvertOptions& options, ByteSink sink) {
 
 Value Convert(const Bytes& file, const LoadOptions& load_options, const ConvertOptions& options,
               const std::string& path) {
-  MRT_REQUIRE(options.format == ModelFormat::kMrt, kUnsupported, "mrt cannot write that format");
-  return ConvertToMrt(file, load_options, options, path);
+  const auto convert = options.format == ModelFormat::kMrt ? ConvertToMrt : ConvertToMegEngine;
+  return convert(file, load_options, options, path);
 }
 
 }  // namespace mrt

@@ -5,6 +5,7 @@
 
 #include "cc/base/limits.h"
 #include "cc/passes/pipeline.h"
+#include "cc/runtime/weights.h"
 
 namespace mrt {
 
@@ -33,6 +34,7 @@ struct LoadOptions {
   bool prefer_source = false;
   bool verify_checksums = false;
   std::vector<CustomOperator> custom_operators;
+  WeightCallback weight_callback;  // May be empty.
 };
 
 }  // namespace mrt

@@ -35,6 +35,7 @@ Model::Model(Opener open, const LoadOptions& options)
     missing.ThrowIfAny();
   }
   RestoreObjects();
+  if (options.weight_callback) OfferWeights(options.weight_callback);
   ListMethods();
   if (program_->is_compiled) {
     for (const Value& part : program_->recipe.changing) mutability_.NoteChanging(part);
@@ -58,6 +59,15 @@ void Model::RestoreObjects() {
     throw;
   }
   program_->recipe.steps = {};
+}
+
+void Model::OfferWeights(const WeightCallback& callback) {
+  MRT_REQUIRE(!program_->is_compiled, kUnsupported,
+              "the weights of a .mrt file are compiled into its code. Give the weight callback to "
+              "the conversion that writes it");
+  ForEachWeight(root().AsObject(), [&](const std::string& name, Object& owner, size_t slot) {
+    owner.SetSlot(slot, ChooseWeight(callback, name, owner.slot(slot).AsTensor()));
+  });
 }
 
 void Model::ListMethods() {

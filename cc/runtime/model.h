@@ -58,6 +58,7 @@ class Model {
 
   bool RunsFrozen() const { return !program_->is_compiled && passes_.Has("freeze"); }
   void RestoreObjects();
+  void OfferWeights(const WeightCallback& callback);
   void ListMethods();
   void FreezeMethods();
   void CheckForward();

@@ -46,3 +46,14 @@ cc_library(
     hdrs = ["stack.h"],
     deps = [":errors"],
 )
+
+cc_library(
+    name = "megengine",
+    srcs = ["megengine.cc"],
+    hdrs = ["megengine.h"],
+    data = ["//testdata:megengine"],
+    deps = [
+        ":models",
+        "//cc/formats/zip",
+    ],
+)

@@ -32,6 +32,7 @@ sh_test(
     data = [
         ":mrt",
         "//testdata:digits",
+        "//testdata:megengine",
         "//testdata:models",
     ],
     tags = ["host"],

@@ -98,4 +98,21 @@ expect 1 "lacks the operators" convert $models/custom.ptl --output "$mrt"
 ) || ((++failures))
 cmp "$mrt" "$scratch/before" && [[ $(echo "$mrt"*) == "$mrt" ]] || ((++failures))
 
+# MegEngine graphs.
+graphs=testdata/megengine
+pair=$graphs/pair.mge
+mge=$scratch/pair.mge
+expect 0 "[[2, 4, 6]]" run $pair 'z=[[1, 2, 3]]' 'a=[[0, 0]]'
+expect 0 "[[2, 4, 6]]" run $pair '[[0, 0]]' 'z=[[1, 2, 3]]'
+expect 0 "float32[1, 10]" run $graphs/resnet18.v1.mge "data=$digits/seven.png"
+expect 1 "no input named y; there are " run $pair y=1
+expect 1 "z is given twice" run $pair z=1 z=2
+expect 0 "Test cases passed: 1" run $graphs/cases_v2.mge
+expect 0 "  z: float32[1, 3]" info $pair
+expect 0 "output  total" convert $pair --output "$mge" --output-alias total=sum --metadata by=me
+expect 0 '  total: "sum"' info "$mge"
+expect 0 '"by": "me"' info "$mge" --json
+expect 1 "needs example inputs" convert $models/convnet.ptl --output "$mge"
+expect 0 "input   x: float32[" convert $models/convnet.opt.ptl --inputs $models/convnet.inputs.pt --output "$mge"
+
 ((failures == 0))

@@ -6,6 +6,7 @@
 #include "tools/mrt/inputs.h"
 #include "tools/mrt/json.h"
 #include "tools/mrt/load.h"
+#include "tools/mrt/report.h"
 
 namespace mrt::cli {
 namespace {
@@ -81,6 +82,10 @@ void Convert(const ConvertFlags& flags) {
   if (flags.json) return PrintLine(Dump(ToJson(report)));
   PrintLine(Concat("Wrote ", flags.output, ": ", report["size"].AsInt(), " bytes, ",
                    report["operator_count"].AsInt(), " operators"));
+  const std::optional<Value> inputs = report.Find("inputs");
+  if (!inputs) return;
+  for (const Value& input : inputs->items()) PrintItem("input   " + TensorLine(input));
+  for (const std::string& output : report["outputs"].strings()) PrintItem("output  " + output);
 }
 
 }  // namespace mrt::cli

@@ -1,29 +1,10 @@
-#include <algorithm>
-
 #include "tools/mrt/json.h"
 #include "tools/mrt/load.h"
+#include "tools/mrt/report.h"
 #include "tools/mrt/show.h"
 
 namespace mrt::cli {
 namespace {
-
-// Names come from the file, so a line break in one must not start a line of the report.
-void PrintItem(std::string text) {
-  std::replace(text.begin(), text.end(), '\n', ' ');
-  PrintLine(text);
-}
-
-void PrintSection(const char* title, const std::vector<std::string>& lines) {
-  if (lines.empty()) return;
-  PrintLine(Concat("\n", title, " (", lines.size(), "):"));
-  for (const std::string& line : lines) PrintItem("  " + line);
-}
-
-std::vector<std::string> Lines(const Value& records, std::string (*line)(const Value&)) {
-  std::vector<std::string> lines;
-  for (const Value& record : records.items()) lines.push_back(line(record));
-  return lines;
-}
 
 std::vector<std::string> Entries(const Value& dict) {
   std::vector<std::string> lines;
@@ -49,6 +30,15 @@ std::string OperatorLine(const Value& op) {
                 count.kind() == MRT_NONE ? "" : Concat(", given ", count.AsInt()));
 }
 
+void PrintGraph(const Value& graph) {
+  PrintSection("inputs", Lines(graph["inputs"], TensorLine));
+  PrintSection("outputs", graph["outputs"].strings());
+  PrintSection("output aliases", Entries(graph["aliases"]));
+  if (graph["test_cases"].AsInt() > 0) PrintLine("\ntest cases: " + Show(graph["test_cases"]));
+  PrintSection("weights", Lines(graph["weights"], TensorLine));
+  PrintSection("variables", graph["variables"].strings());
+}
+
 void PrintReport(const Value& file, const std::optional<std::string>& load_error) {
   const auto field = [](const char* label, const std::string& text) {
     PrintItem(Pad(label, -18) + text);
@@ -72,7 +62,7 @@ void PrintReport(const Value& file, const std::optional<std::string>& load_error
   }
   PrintSection("warnings", file["warnings"].strings());
   PrintSection("metadata", Entries(file["metadata"]));
-  if (file["graph"].kind() == MRT_DICT) PrintSection("graph", Entries(file["graph"]));
+  if (file["graph"].kind() == MRT_DICT) PrintGraph(file["graph"]);
   PrintSection("methods", Lines(file["methods"], MethodLine));
   PrintSection("extra files", extra_files);
   PrintSection("functions", Lines(file["functions"], NameAndError));

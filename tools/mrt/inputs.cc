@@ -1,6 +1,7 @@
 #include "tools/mrt/inputs.h"
 
 #include <filesystem>
+#include <map>
 
 #include "cc/base/platform.h"
 #include "tools/mrt/json.h"
@@ -20,6 +21,14 @@ Value ReadFile(const std::string& path, const PictureFlags& picture) {
   }
 }
 
+bool IsText(const std::string& type) { return type == "str" || type == "Optional[str]"; }
+bool LooksLikeLiteral(const std::string& text) { return text.find_first_of("[{(\"") == 0; }
+
+bool IsFile(const std::string& path) {
+  std::error_code unreadable;
+  return std::filesystem::exists(path, unreadable);
+}
+
 // The parameter's type settles what the text means: `3` for a str is text, not a number.
 Value ReadArgument(const std::string& text, const std::string& type, const PictureFlags& picture) {
   if (type == "str" || (type == "Optional[str]" && text != "None") || type == "Device")
@@ -27,13 +36,66 @@ Value ReadArgument(const std::string& text, const std::string& type, const Pictu
   if (const std::optional<Value> literal =
           ParseLiteral(text, type == "Tensor" || type == "Optional[Tensor]"))
     return *literal;
-  std::error_code unreadable;
   MRT_CHECK(
-      text.find_first_of("[{(\"") != 0 || std::filesystem::exists(text, unreadable), text,
+      !LooksLikeLiteral(text) || IsFile(text), text,
       " is neither a file nor a literal; write literals as JSON, such as [1, 2] or {\"a\": 1.5}");
   Value value = ReadFile(text, picture);
   if (type != "List[Tensor]" || value.kind() != MRT_TENSOR) return value;
   return Value::From(mrt_value_new_list, Handles({value}).data(), 1);
+}
+
+// The parameter that a word of the form NAME=TEXT names. Names may hold `=` themselves.
+std::optional<size_t> NamedParameter(const std::string& word, const std::vector<Value>& parameters) {
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    if (word.starts_with(parameters[i]["name"].AsString() + "=")) return i;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> NamesOf(const std::vector<Value>& parameters) {
+  std::vector<std::string> names;
+  names.reserve(parameters.size());
+  for (const Value& parameter : parameters) names.push_back(parameter["name"].AsString());
+  return names;
+}
+
+// Words with a name come first, and the others fill the gaps in order. Where a str can take any
+// word, no word has a name.
+std::vector<Value> ReadWords(const CallFlags& flags, const std::vector<Value>& parameters) {
+  const auto type_of = [&](size_t i) {
+    return i < parameters.size() ? parameters[i]["type"].AsString() : "Any";
+  };
+  bool takes_text = false;
+  for (size_t i = 0; i < parameters.size(); ++i) takes_text |= IsText(type_of(i));
+
+  std::map<size_t, std::string> words;
+  std::vector<std::string> unnamed;
+  for (const std::string& word : flags.inputs) {
+    const std::optional<size_t> named = takes_text ? std::nullopt : NamedParameter(word, parameters);
+    const size_t equals = named ? parameters[*named]["name"].AsString().size() : word.find('=');
+    if (named) {
+      MRT_CHECK(words.emplace(*named, word.substr(equals + 1)).second, "the input ",
+                word.substr(0, equals), " is given twice");
+      continue;
+    }
+    MRT_CHECK(takes_text || equals == std::string::npos || LooksLikeLiteral(word) || IsFile(word),
+              "there is no input named ", word.substr(0, equals), "; there are ", Join(NamesOf(parameters)));
+    unnamed.push_back(word);
+  }
+  for (size_t i = 0; const std::string& word : unnamed) {
+    while (!words.emplace(i, word).second) ++i;
+  }
+
+  std::vector<Value> arguments;
+  for (const auto& [index, word] : words) {
+    while (arguments.size() < index) {
+      const Value& skipped = parameters[arguments.size()];
+      MRT_CHECK(skipped.Find("default"), "the input ", skipped["name"].AsString(), " is missing");
+      arguments.push_back(skipped["default"]);
+    }
+    arguments.push_back(ReadArgument(word, type_of(index), flags.picture));
+  }
+  return arguments;
 }
 
 std::vector<Value> ReadBundled(const Model& model, const CallFlags& flags) {
@@ -97,14 +159,7 @@ std::vector<Value> ReadArguments(const Model& model, const CallFlags& flags) {
       Value::From(mrt_model_describe_method, model.get(), flags.method.c_str())["parameters"];
   if (flags.bundled_input >= 0) return ReadBundled(model, flags);
   if (!flags.inputs_file.empty()) return ReadArguments(flags.inputs_file, flags.picture);
-  std::vector<Value> arguments;
-  for (const std::string& text : flags.inputs) {
-    const std::string type = arguments.size() < parameters.count()
-                                 ? parameters.item(arguments.size())["type"].AsString()
-                                 : "Any";
-    arguments.push_back(ReadArgument(text, type, flags.picture));
-  }
-  return arguments;
+  return ReadWords(flags, parameters.items());
 }
 
 std::vector<Value> MakeSyntheticArguments(const SyntheticInputFlags& flags) {

@@ -1,6 +1,7 @@
 #include "tools/mrt/load.h"
 
 #include <algorithm>
+#include <cstdio>
 
 namespace mrt::cli {
 
@@ -34,7 +35,10 @@ Model LoadModel(const LoadFlags& flags) {
   mrt_model* model;
   Check(mrt_model_load(OpenSource(flags.model).get(), MakeOptions(flags).get(), &model),
         flags.model);
-  return Model(model);
+  Model loaded(model);
+  for (const std::string& warning : Value::From(mrt_model_warnings, model).strings())
+    std::fprintf(stderr, "mrt: warning: %s\n", Printable(warning).c_str());
+  return loaded;
 }
 
 Session NewSession(const Model& model, const CallFlags& flags) {

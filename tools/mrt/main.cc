@@ -69,7 +69,8 @@ void AddPictureFlags(CLI::App& command, PictureFlags& flags) {
 void AddCallFlags(CLI::App& command, CallFlags& flags) {
   AddLoadFlags(command, flags.load);
   command.allow_extras()->footer(
-      "Each further word is an argument: a .pt, .npy, PNG or JPEG file, or a JSON literal.");
+      "Each further word is an argument: a .pt, .npy, PNG or JPEG file, or a JSON literal.\n"
+      "NAME=FILE gives one by its name.");
   CLI::Option* file = command.add_option("--inputs", flags.inputs_file,
                                          "All arguments, as torch.save of their tuple");
   command

@@ -232,6 +232,10 @@ final class OptionsHandle: @unchecked Sendable {
     try throwIfFailed(mrt_options_add_operator(pointer, signature, callback, release, userData))
   }
 
+  func setWeightCallback(callback: mrt_weight_callback?, release: mrt_release_callback?, userData: UnsafeMutableRawPointer?) throws {
+    try throwIfFailed(mrt_options_set_weight_callback(pointer, callback, release, userData))
+  }
+
   func setObserver(observer: mrt_observer_callback?, release: mrt_release_callback?, userData: UnsafeMutableRawPointer?) throws {
     try throwIfFailed(mrt_options_set_observer(pointer, observer, release, userData))
   }
@@ -289,6 +293,12 @@ final class ModelHandle: @unchecked Sendable {
     var metadata: OpaquePointer? = nil
     try throwIfFailed(mrt_model_metadata(pointer, &metadata))
     return ValueHandle(metadata!)
+  }
+
+  func warnings() throws -> ValueHandle {
+    var warnings: OpaquePointer? = nil
+    try throwIfFailed(mrt_model_warnings(pointer, &warnings))
+    return ValueHandle(warnings!)
   }
 }
 

@@ -1,0 +1,11 @@
+load("//tools/build:layer.bzl", "layer")
+
+layer(
+    name = "writer",
+    test_deps = ["//cc/testing:megengine"],
+    visibility = ["//cc/runtime:__pkg__"],
+    deps = [
+        "//cc/formats/megengine",
+        "//cc/formats/pickle",
+    ],
+)

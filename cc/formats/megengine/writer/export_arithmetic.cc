@@ -1,0 +1,268 @@
+// Elementwise operators.
+#include <cmath>
+#include <numbers>
+
+#include "cc/formats/megengine/writer/exporter.h"
+
+namespace mrt::megengine {
+namespace {
+
+using enum wire::Mode;
+using wire::Mode;
+
+VariableId First(Exporter& e) { return e.Operand(e[0], e.dtype()); }
+VariableId Second(Exporter& e) { return e.Operand(e[1], e.dtype()); }
+
+VariableId WithNumber(Exporter& e, Mode mode, VariableId x, double number) {
+  return e.Elemwise(mode, {x, e.Number(number, e.dtype())});
+}
+
+VariableId Scaled(Exporter& e, VariableId x, double factor) {
+  return factor == 1 ? x : WithNumber(e, Mul, x, factor);
+}
+
+// MegEngine has only logic for bools.
+void RequireNumbers(Exporter& e) { e.Require(e.dtype() != DType::kBool, "on bools"); }
+
+template <Mode kMode>
+VariableId Unary(Exporter& e) {
+  RequireNumbers(e);
+  const bool rounds = kMode == Ceil || kMode == Floor;
+  return rounds && !IsFloating(e.dtype()) ? First(e) : e.Elemwise(kMode, {First(e)});
+}
+
+template <Mode kMode>
+VariableId Binary(Exporter& e) {
+  RequireNumbers(e);
+  return e.Elemwise(kMode, {First(e), Second(e)});
+}
+
+VariableId Sum(Exporter& e) {
+  RequireNumbers(e);
+  VariableId a = First(e), b = Second(e);
+  if (e.name() == "rsub") std::swap(a, b);
+  const Mode mode = e.name() == "add" ? Add : e.name() == "_add_relu" ? FuseAddRelu : Sub;
+  return e.Elemwise(mode, {a, Scaled(e, b, e.Float("alpha", 1))});
+}
+
+VariableId Product(Exporter& e) {
+  return e.Elemwise(e.dtype() == DType::kBool ? And : Mul, {First(e), Second(e)});
+}
+
+VariableId Quotient(Exporter& e) {
+  const Value& rounding = e["rounding_mode"];
+  if (e.name() != "floor_divide" && rounding.is_none()) {
+    e.Require(IsFloating(e.dtype()), "of integers");
+    return Binary<TrueDiv>(e);
+  }
+  if (rounding.is_none() || rounding.AsString() == "floor") return Binary<FloorDiv>(e);
+  const VariableId a = First(e), b = Second(e);
+  const VariableId magnitude = e.Elemwise(FloorDiv, {e.Elemwise(Abs, {a}), e.Elemwise(Abs, {b})});
+  return e.Elemwise(Mul,
+                    {magnitude, e.Elemwise(Mul, {e.Elemwise(Sign, {a}), e.Elemwise(Sign, {b})})});
+}
+
+// MegEngine's is Python's for integers, and C's for floats.
+VariableId Remainder(Exporter& e) {
+  const VariableId rest = Binary<Mod>(e);
+  if (!IsFloating(e.dtype())) return rest;
+  const VariableId divisor = Second(e), zero = e.Number(0, e.dtype());
+  const VariableId agreement = e.Elemwise(Mul, {rest, e.Elemwise(Sign, {divisor})});
+  return e.Elemwise(Add, {rest, e.Elemwise(CondLtMov, {agreement, zero, divisor})});
+}
+
+VariableId Power(Exporter& e) {
+  if (e[1].is_number() && Scalar::From(e[1]).ToFloat() == 2) return Unary<Square>(e);
+  e.Require(IsFloating(e.dtype()), "of integers");
+  return Binary<Pow>(e);
+}
+
+VariableId Clamp(Exporter& e) {
+  VariableId x = First(e);
+  for (const auto& [mode, name] :
+       {std::pair(Max, "min"), {Max, "min_val"}, {Min, "max"}, {Min, "max_val"}}) {
+    if (!e[name].is_none()) x = e.Elemwise(mode, {x, e.Operand(e[name], e.dtype())});
+  }
+  return x;
+}
+
+VariableId Gaussian(Exporter& e) {
+  const VariableId x = First(e);
+  if (e["approximate"].is_none() || e["approximate"].AsString() == "none")
+    return e.Elemwise(Gelu, {x});
+  const VariableId factor = WithNumber(e, Add, Scaled(e, e.Elemwise(Square, {x}), 0.044715), 1);
+  const double twice_root = 2 * std::sqrt(2 / std::numbers::pi);
+  return e.Elemwise(
+      Mul, {x, e.Elemwise(Sigmoid, {Scaled(e, e.Elemwise(Mul, {x, factor}), twice_root)})});
+}
+
+VariableId Exponential(Exporter& e) {
+  const bool is_selu = e.name() == "selu";
+  const double alpha = is_selu ? 1.6732632423543772 : e.Float("alpha");
+  const double inner = e.name() == "celu" ? 1 / alpha : e.Float("input_scale", 1);
+  const VariableId x = First(e);
+  const VariableId below = e.Elemwise(Expm1, {Scaled(e, WithNumber(e, Min, x, 0), inner)});
+  return Scaled(e, e.Elemwise(Add, {e.Elemwise(Relu, {x}), Scaled(e, below, alpha)}),
+                is_selu ? 1.0507009873554805 : e.Float("scale", 1));
+}
+
+VariableId Leaky(Exporter& e) {
+  if (e.name() == "leaky_relu") return WithNumber(e, Prelu, First(e), e.Float("negative_slope"));
+  Dims shape(std::max<int64_t>(e.input().rank() - 1, 1), 1);
+  shape[0] = e[1].AsTensor().numel();
+  return e.Elemwise(Prelu, {First(e), e.Reshaped(e[1], shape)});
+}
+
+VariableId SmoothRelu(Exporter& e) {
+  const double beta = e.Float("beta", 1);
+  e.Require(e.Float("threshold", 20) >= 16, "with a low threshold");
+  return Scaled(e, e.Elemwise(Softplus, {Scaled(e, First(e), beta)}), 1 / beta);
+}
+
+VariableId Mish(Exporter& e) {
+  return e.Elemwise(Mul, {First(e), e.Elemwise(Tanh, {SmoothRelu(e)})});
+}
+
+// Halves go to even: twice the rounded half.
+VariableId RoundToEven(Exporter& e) {
+  e.Require(e["decimals"].is_none(), "to decimals");
+  const VariableId x = First(e);
+  if (!IsFloating(e.dtype())) return x;
+  const VariableId away = e.Elemwise(Round, {x});
+  const VariableId is_half = WithNumber(e, Eq, e.Elemwise(Abs, {e.Elemwise(Sub, {away, x})}), 0.5);
+  return e.Elemwise(Sub, {away, e.Elemwise(Mul, {is_half, WithNumber(e, Mod, away, 2)})});
+}
+
+template <int kHalves>
+VariableId ToHalves(Exporter& e) {
+  return WithNumber(e, Pow, First(e), kHalves / 2.0);
+}
+
+template <int kBase>
+VariableId Logarithm(Exporter& e) {
+  return Scaled(e, e.Elemwise(Log, {First(e)}), 1 / std::log(kBase));
+}
+
+VariableId Compare(Exporter& e) {
+  const bool is_unary = e.name().starts_with("is");
+  DType dtype = Exporter::Narrowed(e.input().dtype());
+  if (!is_unary && e[1].is(Value::kTensor)) dtype = PromoteTypes(dtype, e[1].AsTensor().dtype());
+  if (!IsFloating(dtype))
+    dtype = is_unary || e[1].is(Value::kFloat) ? DType::kFloat32 : DType::kInt32;
+  if (dtype == DType::kFloat64) dtype = DType::kFloat32;
+  VariableIds operands = {e.Operand(e[0], dtype)};
+  if (!is_unary) operands.push_back(e.Operand(e[1], dtype));
+  if (e.name().starts_with('g')) std::swap(operands[0], operands[1]);
+  const Mode mode = is_unary                  ? (e.name() == "isnan" ? IsNan : IsInf)
+                    : e.name() == "eq"        ? Eq
+                    : e.name() == "ne"        ? Neq
+                    : e.name().ends_with('t') ? Lt
+                                              : Leq;
+  return e.Cast(e.Elemwise(mode, operands), dtype, e.dtype());
+}
+
+template <Mode kMode>
+VariableId Logic(Exporter& e) {
+  e.Require(e.dtype() == DType::kBool, "on integers");
+  return kMode == Not ? e.Elemwise(Not, {First(e)}) : e.Elemwise(kMode, {First(e), Second(e)});
+}
+
+// Each side is zero where it is not chosen, even if it is infinite there.
+VariableId Choose(Exporter& e, const Value& condition, const Value& chosen, const Value& other) {
+  const DType dtype = e.dtype() == DType::kBool ? DType::kInt32 : e.dtype();
+  const VariableId yes = e.Operand(condition, dtype),
+                   no = e.Elemwise(Sub, {e.Number(1, dtype), yes});
+  const VariableId sum = e.Elemwise(Add, {e.Elemwise(SwitchGt0, {yes, e.Operand(chosen, dtype)}),
+                                          e.Elemwise(SwitchGt0, {no, e.Operand(other, dtype)})});
+  return e.Cast(sum, dtype, e.dtype());
+}
+
+VariableId Where(Exporter& e) {
+  e.Require(!e["other"].is_none(), "its result's shape depends on the data");
+  return Choose(e, e[0], e[1], e[2]);
+}
+
+VariableId MaskedFill(Exporter& e) { return Choose(e, e[1], e[2], e[0]); }
+
+VariableId Unchanged(Exporter& e) {
+  const Value& train = e["train"];
+  e.Require(train.is_none() || !Scalar::From(train).ToBool(), "in training");
+  return First(e);
+}
+
+VariableId Overwritten(Exporter& e) {
+  const VariableId value = e.name() == "zero" ? e.Number(0, e.dtype()) : Second(e);
+  return e.Add(Kind::kBroadcast, wire::EmptyT(), {value, e.Ints(e.ShapeOf(e.result()))});
+}
+
+constexpr Rule kRules[] = {
+    {"abs absolute ", One<Unary<Abs>>},
+    {"acos ", One<Unary<Acos>>},
+    {"acosh ", One<Unary<Acosh>>},
+    {"asin ", One<Unary<Asin>>},
+    {"asinh ", One<Unary<Asinh>>},
+    {"atanh ", One<Unary<Atanh>>},
+    {"ceil ", One<Unary<Ceil>>},
+    {"cos ", One<Unary<Cos>>},
+    {"cosh ", One<Unary<Cosh>>},
+    {"erf ", One<Unary<Erf>>},
+    {"erfc ", One<Unary<Erfc>>},
+    {"erfinv ", One<Unary<Erfinv>>},
+    {"exp ", One<Unary<Exp>>},
+    {"expm1 ", One<Unary<Expm1>>},
+    {"floor ", One<Unary<Floor>>},
+    {"hardsigmoid ", One<Unary<HSigmoid>>},
+    {"hardswish ", One<Unary<HSwish>>},
+    {"log ", One<Unary<Log>>},
+    {"log1p ", One<Unary<Log1p>>},
+    {"log_sigmoid ", One<Unary<LogSigmoid>>},
+    {"neg negative ", One<Unary<Negate>>},
+    {"relu ", One<Unary<Relu>>},
+    {"relu6 ", One<Unary<Relu6>>},
+    {"sigmoid ", One<Unary<Sigmoid>>},
+    {"sign sgn ", One<Unary<Sign>>},
+    {"silu ", One<Unary<Silu>>},
+    {"sin ", One<Unary<Sin>>},
+    {"sinh ", One<Unary<Sinh>>},
+    {"sqrt ", One<Unary<Sqrt>>},
+    {"square ", One<Unary<Square>>},
+    {"tan ", One<Unary<Tan>>},
+    {"tanh ", One<Unary<Tanh>>},
+    {"atan2 ", One<Binary<Atan2>>},
+    {"logaddexp ", One<Binary<LogSumExp>>},
+    {"maximum ", One<Binary<Max>>},
+    {"minimum ", One<Binary<Min>>},
+    {"add sub rsub _add_relu ", One<Sum>},
+    {"mul multiply ", One<Product>},
+    {"div divide true_divide floor_divide ", One<Quotient>},
+    {"remainder ", One<Remainder>},
+    {"pow ", One<Power>},
+    {"rsqrt ", One<ToHalves<-1>>},
+    {"reciprocal ", One<ToHalves<-2>>},
+    {"log2 ", One<Logarithm<2>>},
+    {"log10 ", One<Logarithm<10>>},
+    {"round ", One<RoundToEven>},
+    {"clamp clip clamp_min clamp_max hardtanh ", One<Clamp>},
+    {"gelu ", One<Gaussian>},
+    {"elu celu selu ", One<Exponential>},
+    {"leaky_relu prelu ", One<Leaky>},
+    {"softplus ", One<SmoothRelu>},
+    {"mish ", One<Mish>},
+    {"eq ne lt le gt ge isnan isinf ", One<Compare>},
+    {"logical_not bitwise_not ", One<Logic<Not>>},
+    {"logical_and bitwise_and __and__ __iand__ ", One<Logic<And>>},
+    {"logical_or bitwise_or __or__ __ior__ ", One<Logic<Or>>},
+    {"logical_xor bitwise_xor __xor__ __ixor__ ", One<Logic<Xor>>},
+    {"where ", One<Where>},
+    {"masked_fill ", One<MaskedFill>},
+    {"to _to_copy type_as contiguous clone detach alias cpu prim::data dropout feature_dropout "
+     "alpha_dropout feature_alpha_dropout ",
+     One<Unchanged>},
+    {"copy fill zero ", One<Overwritten>},
+};
+
+}  // namespace
+
+std::span<const Rule> ArithmeticRules() { return kRules; }
+
+}  // namespace mrt::megengine

@@ -1,0 +1,90 @@
+// Says what a traced PyTorch model does in MegEngine's operators.
+#pragma once
+
+#include <span>
+
+#include "cc/core/scalar.h"
+#include "cc/formats/megengine/writer/editor.h"
+#include "cc/formats/megengine/writer/trace.h"
+
+namespace mrt::megengine {
+
+// The error names every operator that cannot be expressed.
+Graph Export(const Trace& trace);
+
+// The rest is for the rules, in export_*.cc.
+class Exporter : public Editor {
+ public:
+  Exporter(Graph& graph, const Trace& trace) : Editor(graph), graph_(graph), trace_(trace) {}
+
+  void Run();
+
+  // The call that is being exported. Its name has no namespace, overload or trailing underscore.
+  std::string_view name() const { return name_; }
+  const Value& operator[](size_t index) const { return call_->arguments[index]; }
+  const Value& operator[](std::string_view parameter) const;  // None if there is no such.
+  const Tensor& input() const { return (*this)[0].AsTensor(); }
+  const Tensor& result(size_t index = 0) const { return results_[index]; }
+  size_t result_count() const { return results_.size(); }
+  int64_t Axis(std::string_view parameter) const;  // Of the input, counted from the first.
+  double Float(std::string_view parameter, double absent = 0) const;
+
+  // The dtype that stands for the result's.
+  DType dtype() const { return Narrowed(result().dtype()); }
+  static DType Narrowed(DType dtype) { return dtype == DType::kInt64 ? DType::kInt32 : dtype; }
+
+  // A tensor or a number, converted. The short form keeps a tensor's dtype.
+  VariableId Operand(const Value& value, DType dtype);
+  VariableId Operand(const Value& tensor) {
+    return Operand(tensor, Narrowed(tensor.AsTensor().dtype()));
+  }
+  VariableId Reshaped(const Value& tensor, const Dims& shape);  // In dtype().
+  bool IsConstant(const Value& value) const;
+
+  // Brings a variable of that shape to the result's.
+  VariableId Fit(VariableId x, const Dims& shape, size_t result_index = 0);
+  static Dims ShapeOf(const Tensor& tensor) {
+    return tensor.rank() == 0 ? Dims{1} : tensor.sizes();
+  }
+
+  // The step that makes the variable. Adding a step invalidates it.
+  const Step& Maker(VariableId id) const;
+
+  // For a use of the operator that MegEngine cannot follow.
+  static void Require(bool condition, const char* otherwise) {
+    MRT_REQUIRE(condition, kUnsupported, otherwise);
+  }
+
+ private:
+  void ExportCall(const Trace::Call& call);
+  VariableId AddConstant(const Tensor& tensor, const Dims& shape, DType dtype);
+
+  Graph& graph_;
+  const Trace& trace_;
+  const Trace::Call* call_ = nullptr;
+  std::string_view name_;
+  std::vector<Tensor> results_;
+  std::map<const HeapObject*, VariableId> variables_;
+  std::map<std::tuple<const HeapObject*, std::string>, VariableId> constants_;
+  std::set<std::string> weight_names_;
+  const Value none_;
+};
+
+// Gives a variable for each tensor among the call's results.
+struct Rule {
+  std::string_view names;  // With a space after each.
+  VariableIds (*apply)(Exporter&);
+};
+
+template <VariableId (*kFunction)(Exporter&)>
+VariableIds One(Exporter& e) {
+  return {kFunction(e)};
+}
+
+std::span<const Rule> ArithmeticRules();
+std::span<const Rule> LayerRules();
+std::span<const Rule> PictureRules();
+std::span<const Rule> ReductionRules();
+std::span<const Rule> ShapeRules();
+
+}  // namespace mrt::megengine

@@ -1,0 +1,154 @@
+#include "cc/runtime/tracer.h"
+
+#include <deque>
+
+#include "cc/core/rebuild.h"
+#include "cc/ops/engine/copy.h"
+#include "cc/runtime/arguments.h"
+#include "cc/runtime/model.h"
+#include "cc/runtime/recorder.h"
+
+#include "cc/vm/interpreter.h"
+#include "cc/vm/lower.h"
+
+namespace mrt {
+namespace {
+
+// Runs a model's code with every operator replaced by one that goes through the recorder.
+class RecordingHost final : public vm::Host {
+ public:
+  RecordingHost(Model& model, Recorder& recorder) : model_(model), recorder_(recorder) {}
+
+  const vm::Code& Instrument(ir::Function function) {
+    ir::ForEachBlock(function.body, [&](ir::Block& block) {
+      for (ir::Node& node : block.nodes) {
+        if (!node.op) continue;
+        Relay& relay = relays_.emplace_back(Relay{{&Relay::kInvoker}, &recorder_, node.op});
+        relay.stand_in = {node.op->signature, &relay};
+        node.op = &relay.stand_in;
+      }
+    });
+    const std::string name = function.name;
+    return *(codes_[name] = vm::Lower(std::move(function)));
+  }
+
+ private:
+  struct Relay : Implementation {
+    static void Call(const Implementation& base, Context&, Arguments arguments, Value* results) {
+      const auto& self = static_cast<const Relay&>(base);
+      self.recorder->Call(*self.original, arguments, results);
+    }
+    static constexpr Invoker kInvoker = {Call};
+
+    Recorder* recorder;
+    const Operator* original;
+    Operator stand_in;
+  };
+
+  const vm::Code& FindCode(const std::string& name) override {
+    const auto found = codes_.find(name);
+    return found != codes_.end() ? *found->second : Instrument(model_.FunctionCode(name).function);
+  }
+
+  Value Localize(const Value& constant) override {
+    const bool can_change = constant.is_container() || constant.is(Value::kTensor);
+    MRT_REQUIRE(!can_change || constant.identity()->is_frozen(), kUnsupported,
+                "the model keeps state between calls, which a MegEngine graph cannot");
+    return constant;
+  }
+
+  void ForEachState(FunctionRef<void(const Value&)>) const override {}
+
+  std::vector<std::string> Describe(ir::Location location) override {
+    return model_.Describe(location);
+  }
+
+  Model& model_;
+  Recorder& recorder_;
+  std::deque<Relay> relays_;
+  std::map<std::string, std::unique_ptr<const vm::Code>> codes_;
+};
+
+// Visits what is no container. Items are named by their keys or fields, or else numbered.
+class Leaves {
+ public:
+  using Visitor = FunctionRef<Value(const std::string& name, const Value& leaf)>;
+  Leaves(Visitor visit, bool keys_stand_alone)
+      : visit_(visit), keys_stand_alone_(keys_stand_alone) {}
+
+  // Returns the value with each leaf replaced.
+  Value Map(const Value& value, const std::string& name) {
+    constexpr int kMostValues = 100'000;
+    MRT_REQUIRE(++count_ <= kMostValues, kLimitExceeded, "there are too many inputs or outputs");
+    if (!value.is_container()) return visit_(name, value);
+    const NestingGuard guard(depth_, "an input or an output");
+    size_t index = 0;
+    return Rebuild(value, [&](const Value& item) {
+      const bool is_key = value.is(Value::kDict) && index % 2 == 0;
+      const size_t at = index++;
+      return is_key ? item : Map(item, NameOfItem(value, at, name));
+    });
+  }
+
+ private:
+  std::string NameOfItem(const Value& container, size_t index, const std::string& name) const {
+    const TypeRef& type = container.AsContainer().type();
+    std::string key;
+    if (container.is(Value::kDict)) {
+      const Value& stored = container.AsDict().key(index / 2);
+      key = stored.is(Value::kString) ? stored.AsString() : Concat(stored);
+    } else if (type && index < type->fields.size()) {
+      key = type->fields[index];
+    } else {
+      return Concat(name, depth_ > 1 ? "." : "", index);
+    }
+    return keys_stand_alone_ && depth_ == 1 ? key : Concat(name, ".", key);
+  }
+
+  Visitor visit_;
+  bool keys_stand_alone_;
+  int depth_ = 0;
+  int count_ = 0;
+};
+
+}  // namespace
+
+TracedModel::TracedModel(const Bytes& file, LoadOptions options, std::span<const Value> arguments) {
+  // The other passes would bring in operators of mrt's own.
+  options.passes.Set("all", false);
+  options.passes.Set("freeze", true);
+  model_ = std::make_shared<Model>(file, options);
+  Context context(1, options.limits.session_memory);
+  Recorder recorder(trace_, model_->operators(), context);
+  ForEachWeight(model_->root().AsObject(),
+                [&](const std::string& name, Object& owner, size_t slot) {
+                  recorder.NameConstant(owner.slot(slot).AsTensor(), name);
+                });
+
+  const ir::Function& forward = model_->MethodCode("forward").function;
+  std::vector<Value> bound = {model_->root()};
+  BindArguments(forward, arguments, bound);
+  const auto add_input = [&](const std::string& name, const Value& leaf) -> Value {
+    if (!leaf.is(Value::kTensor)) return leaf;
+    // A copy, so that no input shares memory with another, or with the caller.
+    Tensor input = ops::Clone(context, leaf.AsTensor(), MemoryFormat::kRowMajor);
+    trace_.inputs.push_back({name, recorder.Follow(input)});
+    return input;
+  };
+  for (size_t i = 1; i < bound.size(); ++i)
+    bound[i] = Leaves(add_input, false).Map(bound[i], forward.parameters[i].name);
+
+  RecordingHost host(*model_, recorder);
+  vm::Interpreter interpreter(host, context, options.limits.call_depth);
+  const Value result = interpreter.Run(host.Instrument(forward), bound);
+  const auto add_output = [&](const std::string& name, const Value& leaf) {
+    MRT_REQUIRE(leaf.is(Value::kTensor) || leaf.is_none(), kUnsupported,
+                "a MegEngine graph returns only tensors, but ", name, " is ", leaf);
+    if (!leaf.is_none()) trace_.outputs.push_back({name, recorder.StandIn(leaf.AsTensor())});
+    return leaf;
+  };
+  Leaves(add_output, true).Map(result, "output");
+  MRT_REQUIRE(!trace_.outputs.empty(), kUnsupported, "the model returns no tensor");
+}
+
+}  // namespace mrt

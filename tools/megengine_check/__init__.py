@@ -1,0 +1,1 @@
+"""Compares mrt with MegEngine itself, on files that either wrote."""
