@@ -46,7 +46,7 @@ def judge(name: str, expected: list[Array], **results: list[Array]) -> bool:
         wrong = [n for n, error in enumerate(errors) if not error <= tolerance]
         passed &= not wrong
         figures += f"{who} {np.max(errors):.1e}{f' in results {wrong}' if wrong else ''}  "
-    print(f"{'ok' if passed else 'FAILED':8}{name:36}{figures}", flush=True)
+    print(f"{'ok' if passed else 'FAILED':8}{name:42}{figures}", flush=True)
     return passed
 
 
@@ -86,7 +86,7 @@ def check_writing(mrt: Command, zoo: Path, scratch: Path) -> Verdicts:
                 "convert", model, "--inputs", case / "inputs.pt", "--output", written, "--json"
             )
         except RefusedError as error:
-            print(f"{'refused':8}{name:36}{str(error).split(': ', 2)[2].splitlines()[0][:150]}")
+            print(f"{'refused':8}{name:42}{str(error).split(': ', 2)[2].splitlines()[0][:150]}")
             if case.name in MUST_CONVERT:
                 yield False
             continue
@@ -96,7 +96,7 @@ def check_writing(mrt: Command, zoo: Path, scratch: Path) -> Verdicts:
         try:
             results = generate.run(written.read_bytes(), inputs)
         except RuntimeError as error:
-            print(f"{'FAILED':8}{name:36}{str(error).partition('backtrace')[0]}")
+            print(f"{'FAILED':8}{name:42}{str(error).partition('backtrace')[0]}")
             yield False
             continue
         yield judge(

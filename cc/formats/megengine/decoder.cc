@@ -23,8 +23,6 @@ ElementType TypeFrom(const wire::DataType* stored) {
 template <typename Format>
 class Decoder {
  public:
-  Decoder(Graph& graph, size_t file_size) : graph_(graph), allowance_(int64_t{64} * file_size) {}
-
   template <typename Model>
   void Decode(const Verified<Model>& model) {
     MRT_CHECK_FILE(SizeOf(model->operators()) > 0 && SizeOf(model->outputs()) > 0,
@@ -72,6 +70,10 @@ class Decoder {
   VariableIds variables_;  // By their numbers in the file.
 
  private:
+  friend Format;
+
+  Decoder(Graph& graph, size_t file_size) : graph_(graph), allowance_(int64_t{64} * file_size) {}
+
   Format& format() { return static_cast<Format&>(*this); }
 
   const OperatorType* Find(const auto& stored) {

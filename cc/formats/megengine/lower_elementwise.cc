@@ -203,6 +203,7 @@ Variable Compute(Builder& b, Mode mode, const Variables& in, ElementType result)
   MRT_CHECK_FILE(in.size() == OperandCount(mode), wire::EnumNameMode(mode), " cannot take ",
                  in.size(), " operands");
   std::vector<Symbol> operands;
+  operands.reserve(in.size());
   for (const Variable& each : in) operands.push_back(b.Real(each));
   const bool is_real = result.is_quantized() || IsFloating(result.stored);
   return b.Store(Arithmetic(b, is_real ? DType::kFloat32 : result.stored).Apply(mode, operands),

@@ -89,6 +89,7 @@ Variable LowerAxisAddRemove(Builder& b, const Step& step, const Variables& in) {
 
 Variable LowerConcat(Builder& b, const Step& step, const Variables& in) {
   std::vector<Argument> parts;
+  parts.reserve(in.size());
   for (const Variable& part : in) parts.emplace_back(LowerTypeCvt(b, part, in[0].type).symbol);
   return {b.Call("aten::cat", {b.List(parts), step.get<wire::AxisT>().axis}), in[0].type};
 }

@@ -7,6 +7,7 @@ using enum Kind;
 
 Variable LowerGetVarShape(Builder& b, const Step& step, const Variables& in) {
   std::vector<Argument> tensors;
+  tensors.reserve(in.size());
   for (const Variable& each : in) tensors.emplace_back(each.symbol);
   const int32_t axis = step.get<wire::OptionalAxisT>().axis;
   return {b.Call("megengine::shape", {b.List(tensors), axis == kNoAxis ? Value() : Value(axis)}),

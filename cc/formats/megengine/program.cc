@@ -53,6 +53,7 @@ class Program final : public ir::Program {
 
   std::vector<ir::OperatorUse> ListedOperators() override {
     std::vector<ir::OperatorUse> uses;
+    uses.reserve(file_.graph.unknown_operators.size());
     for (const std::string& name : file_.graph.unknown_operators) uses.push_back({name});
     return uses;
   }
@@ -165,6 +166,7 @@ class Program final : public ir::Program {
   // In a loop, so that the passes treat the graph as they do in `forward`, and do not fold it.
   Symbol CheckCases(Builder& b, ir::Function& function, Symbol self) const {
     std::vector<Value> cases;
+    cases.reserve(file_.test_cases.size());
     for (const std::vector<Tensor>& values : file_.test_cases)
       cases.push_back(Value::NewTuple({values.begin(), values.end()}));
     const Symbol count = b.Constant(cases.size()), index = {function.NewVar()};

@@ -50,7 +50,10 @@ class Editor {
   VariableId Shape(VariableId x) { return Add(Kind::kGetVarShape, wire::OptionalAxisT(), {x}); }
   VariableId Shuffle(VariableId x, const Dims& pattern, int64_t rank);
 
-  // MegEngine refuses to load a cast that changes nothing.
+  // MegEngine refuses to load a cast, a broadcast or a reshape that it can see changes nothing.
+  VariableId Broadcast(VariableId x, const Dims& from, const Dims& to) {
+    return from == to ? x : Add(Kind::kBroadcast, wire::EmptyT(), {x, Ints(to)});
+  }
   VariableId Cast(VariableId x, DType from, DType to) {
     return from == to ? x : Add(Kind::kTypeCvt, ElementType{to}.ToWire(), {x});
   }
@@ -59,8 +62,10 @@ class Editor {
   VariableId Index(Kind kind, VariableIds leading, const std::vector<Subscript>& subscripts);
   VariableId Slice(VariableId x, int64_t axis, int64_t begin, int64_t end, int64_t step = 1);
 
-  // Another variable with the same elements. MegEngine would drop a reshape that changes nothing.
-  VariableId Copy(VariableId x) { return Index(Kind::kSubtensor, {x}, {{.axis = 0, .step = Ints({1})}}); }
+  // Another variable with the same elements.
+  VariableId Copy(VariableId x) {
+    return Index(Kind::kSubtensor, {x}, {{.axis = 0, .step = Ints({1})}});
+  }
 
  private:
   VariableIds Append(Step step);

@@ -192,7 +192,9 @@ VariableId Unchanged(Exporter& e) {
 
 VariableId Overwritten(Exporter& e) {
   const VariableId value = e.name() == "zero" ? e.Number(0, e.dtype()) : Second(e);
-  return e.Add(Kind::kBroadcast, wire::EmptyT(), {value, e.Ints(e.ShapeOf(e.result()))});
+  const bool is_tensor = e.name() != "zero" && e[1].is(Value::kTensor);
+  return e.Broadcast(value, is_tensor ? e.ShapeOf(e[1].AsTensor()) : Dims{1},
+                     e.ShapeOf(e.result()));
 }
 
 constexpr Rule kRules[] = {

@@ -20,6 +20,7 @@ struct Layer {
   Value weight, bias, stride, padding, dilation;
   int64_t groups;
   bool transposed;
+  Value output_padding;
 };
 
 Dims PaddingOf(const Layer& layer, size_t count, const Dims& dilation, const Dims& filter) {
@@ -71,7 +72,7 @@ VariableId Convolve(Exporter& e, const Layer& layer) {
     x = e.Add(Kind::kConvolution3D, p, {x, weight});
   } else if (layer.transposed) {
     VariableIds inputs = {weight, x};
-    if (std::ranges::any_of(e["output_padding"].AsInts(), [](int64_t size) { return size > 0; })) {
+    if (std::ranges::any_of(layer.output_padding.AsInts(), [](int64_t size) { return size > 0; })) {
       const VariableId shape =
           e.Concat({e.Slice(e.Shape(x), 0, 0, 1), e.Ints({result.begin() + 1, result.end()})}, 0);
       inputs.push_back(e.Add(Kind::kBroadcast, wire::EmptyT(), {e.Number(0, e.dtype()), shape}));
@@ -89,7 +90,7 @@ VariableId Convolve(Exporter& e, const Layer& layer) {
 VariableId Convolution(Exporter& e) {
   const bool transposed = e.name().starts_with("conv_transpose") || e.Float("transposed") != 0;
   return Convolve(e, {e["weight"], e["bias"], e["stride"], e["padding"], e["dilation"],
-                      e["groups"].AsInt(), transposed});
+                      e["groups"].AsInt(), transposed, e["output_padding"]});
 }
 
 VariableId MatrixMul(Exporter& e, Kind kind, VariableId a, VariableId b, bool transpose_b) {
@@ -121,11 +122,11 @@ VariableId Prepacked(Exporter& e) {
   const Object& state = e[1].AsObject();
   const auto slot = [&](size_t index) { return state.slot(index); };
   const bool is_linear = e.name().starts_with("prepacked::linear");
-  VariableId x =
-      is_linear
-          ? Dense(e, slot(0), slot(1))
-          : Convolve(e, {slot(0), slot(1), slot(2), slot(3), slot(4), slot(5).AsInt(), false});
-  const size_t low = is_linear ? 2 : 6;
+  const bool transposed = e.name().starts_with("prepacked::conv2d_transpose");
+  const size_t low = is_linear ? 2 : transposed ? 7 : 6;
+  VariableId x = is_linear ? Dense(e, slot(0), slot(1))
+                           : Convolve(e, {slot(0), slot(1), slot(2), slot(3), slot(low - 2),
+                                          slot(low - 1).AsInt(), transposed, slot(4)});
   if (!slot(low).is_none()) x = e.Elemwise(Max, {x, e.Operand(slot(low), e.dtype())});
   if (!slot(low + 1).is_none()) x = e.Elemwise(Min, {x, e.Operand(slot(low + 1), e.dtype())});
   return x;
@@ -135,7 +136,7 @@ VariableId Prepacked(Exporter& e) {
 VariableId AsBatch(Exporter& e, VariableId x, const Dims& shape, Dims batch) {
   const Dims joined = {ElementCount(batch), shape.end()[-2], shape.back()};
   batch.append(shape.end() - 2, shape.end());
-  if (batch != shape) x = e.Add(Kind::kBroadcast, wire::EmptyT(), {x, e.Ints(batch)});
+  x = e.Broadcast(x, shape, batch);
   return batch == joined ? x : e.Reshape(x, joined);
 }
 
@@ -186,7 +187,8 @@ VariableId Attention(Exporter& e) {
     VariableId bias = e.Operand(mask, e.dtype());
     if (mask.AsTensor().dtype() == DType::kBool) bias = e.Elemwise(Log, {bias});
     const Dims shape = BroadcastShapes(mask.AsTensor().sizes(), {1, 1});
-    scores = e.Elemwise(Add, {scores, AsBatch(e, e.Reshape(bias, shape), shape, batch)});
+    if (mask.AsTensor().rank() < 2) bias = e.Reshape(bias, shape);
+    scores = e.Elemwise(Add, {scores, AsBatch(e, bias, shape, batch)});
   }
   const VariableId weights = e.Add(Kind::kSoftmax, wire::SoftmaxT{{}, 2}, {scores});
   return e.Fit(MatrixMul(e, Kind::kBatchedMatrixMul, weights, part(2), false),
@@ -273,9 +275,12 @@ VariableId GroupNorm(Exporter& e) {
 }
 
 constexpr Rule kRules[] = {
-    {"conv1d conv2d conv3d conv_transpose1d conv_transpose2d convolution _convolution ",
+    {"conv1d conv2d conv3d conv_transpose1d conv_transpose2d convolution _convolution "
+     "_convolution_mode ",
      One<Convolution>},
-    {"prepacked::conv2d_clamp_run prepacked::linear_clamp_run ", One<Prepacked>},
+    {"prepacked::conv2d_clamp_run prepacked::conv2d_transpose_clamp_run  "
+     "prepacked::linear_clamp_run ",
+     One<Prepacked>},
     {"linear ", One<Linear>},
     {"matmul mm bmm mv dot ", One<Matmul>},
     {"addmm baddbmm ", One<AddProduct>},

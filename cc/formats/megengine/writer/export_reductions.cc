@@ -127,7 +127,8 @@ VariableIds Order(Exporter& e) {
           : e.AddForAll(Kind::kArgsort, wire::ArgsortT{{}, e.Float("descending") != 0 ? 1U : 0U},
                         {rows});
   if (e.name() == "argsort") results.erase(results.begin());
-  for (VariableId& result : results) result = e.Shuffle(e.Reshape(result, shape), swapped, rank);
+  for (VariableId& result : results)
+    result = e.Shuffle(rank == 2 ? result : e.Reshape(result, shape), swapped, rank);
   return results;
 }
 

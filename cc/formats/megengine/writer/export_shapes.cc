@@ -47,11 +47,9 @@ VariableId Permute(Exporter& e) {
   return e.Shuffle(Input(e), order, rank);
 }
 
-VariableId Broadcast(Exporter& e, VariableId x, const Dims& shape) {
-  return e.Add(Kind::kBroadcast, wire::EmptyT(), {x, e.Ints(shape)});
+VariableId Expand(Exporter& e) {
+  return e.Broadcast(Input(e), e.ShapeOf(e.input()), e.ShapeOf(e.result()));
 }
-
-VariableId Expand(Exporter& e) { return Broadcast(e, Input(e), e.ShapeOf(e.result())); }
 
 VariableId Slice(Exporter& e) {
   const int64_t axis = e.Axis("dim"), size = e.input().size(axis), count = e.result().size(axis);
@@ -124,10 +122,11 @@ VariableId Repeat(Exporter& e) {
     if (shape[axis] == e.result().size(axis)) continue;
     const int64_t outer = ElementCount({shape.begin(), shape.begin() + axis});
     const int64_t inner = ElementCount({shape.begin() + axis, shape.end()});
-    x = Broadcast(e, e.Reshape(x, Dims{outer, 1, inner}),
-                  {outer, e.result().size(axis) / shape[axis], inner});
+    x = e.Broadcast(e.Reshape(x, Dims{-1, 1, inner}), {outer, 1, inner},
+                    {outer, e.result().size(axis) / shape[axis], inner});
     shape[axis] = e.result().size(axis);
   }
+  shape[0] = -1;
   return e.Reshape(x, shape);
 }
 
@@ -149,18 +148,25 @@ VariableId Flat(Exporter& e, const Value& tensor, DType dtype) {
   return e.Reshape(e.Operand(tensor, dtype), Dims{-1});
 }
 
-VariableId Pick(Exporter& e, VariableId x, int64_t axis, VariableId indices) {
+// Gives the result's shape to a variable of that rank, whose indices were flattened.
+VariableId Unflattened(Exporter& e, VariableId x, int64_t rank) {
+  const Dims shape = e.ShapeOf(e.result());
+  return std::ssize(shape) == rank ? x : e.Reshape(x, shape);
+}
+
+VariableId Pick(Exporter& e, VariableId x, int64_t rank, int64_t axis, VariableId indices) {
   const VariableId picked = e.Index(Kind::kIndexVectors, {x}, {{.axis = axis, .index = indices}});
-  return e.Reshape(picked, e.ShapeOf(e.result()));
+  return Unflattened(e, picked, rank);
 }
 
 VariableId IndexSelect(Exporter& e) {
-  return Pick(e, Input(e), e.name() == "embedding" ? 0 : e.Axis("dim"),
+  return Pick(e, Input(e), std::ssize(e.ShapeOf(e.input())),
+              e.name() == "embedding" ? 0 : e.Axis("dim"),
               Flat(e, e[e.name() == "embedding" ? 1 : 2], DType::kInt32));
 }
 
 VariableId Take(Exporter& e) {
-  return Pick(e, Flat(e, e[0], e.dtype()), 0, Flat(e, e[1], DType::kInt32));
+  return Pick(e, Flat(e, e[0], e.dtype()), 1, 0, Flat(e, e[1], DType::kInt32));
 }
 
 VariableId Put(Exporter& e) {
@@ -168,7 +174,7 @@ VariableId Put(Exporter& e) {
   const VariableId changed =
       e.Index(e.Float("accumulate") != 0 ? Kind::kIncrIndexVectors : Kind::kSetIndexVectors,
               leading, {{.axis = 0, .index = Flat(e, e[1], DType::kInt32)}});
-  return e.Reshape(changed, e.ShapeOf(e.result()));
+  return Unflattened(e, changed, 1);
 }
 
 // Indices are broadcast and flattened, since MegEngine long took only vectors.
@@ -184,10 +190,12 @@ VariableId Index(Exporter& e) {
   std::vector<Subscript> subscripts;
   for (int64_t axis = std::ssize(indices) - 1; axis >= 0; --axis) {
     if (indices[axis].is_none()) continue;
-    const VariableId all = Broadcast(e, e.Operand(indices[axis]), shape);
+    const VariableId all =
+        e.Broadcast(e.Operand(indices[axis]), e.ShapeOf(indices[axis].AsTensor()), shape);
     subscripts.push_back({.axis = axis, .index = e.Reshape(all, Dims{-1})});
   }
-  return e.Reshape(e.Index(Kind::kIndexVectors, {Input(e)}, subscripts), e.ShapeOf(e.result()));
+  return Unflattened(e, e.Index(Kind::kIndexVectors, {Input(e)}, subscripts),
+                     e.input().rank() - std::ssize(subscripts) + 1);
 }
 
 // Each index is turned into a place in the flattened input.
@@ -203,7 +211,7 @@ VariableId Gather(Exporter& e) {
     for (int64_t i = 0; i < shape[dim]; ++i) offsets[i] = i * strides[dim];
     places = e.Elemwise(wire::Mode::Add, {places, e.Constant(DType::kInt32, along, offsets)});
   }
-  return Pick(e, Flat(e, e[0], e.dtype()), 0, e.Reshape(places, Dims{-1}));
+  return Pick(e, Flat(e, e[0], e.dtype()), 1, 0, e.Reshape(places, Dims{-1}));
 }
 
 constexpr Rule kRules[] = {

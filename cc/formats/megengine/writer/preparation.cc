@@ -10,6 +10,7 @@ void AddAliases(Graph& graph, const WriteOptions& options) {
   if (options.aliases.empty()) return;
   const std::vector<Alias> results = graph.Results();
   std::vector<std::string> names;
+  names.reserve(results.size());
   for (const Alias& result : results) names.push_back(result.name);
   for (const auto& [alias, output] : options.aliases) {
     MRT_CHECK(!alias.empty(), "an alias of ", output, " is empty");
