@@ -185,7 +185,7 @@ void Interpreter::Execute() {
   // Each handler jumps straight to the next, so an instruction takes one branch and not a switch's
   // three. The table is in the order of Opcode.
   // clang-format off
-#define MRT_LABEL(name, ...) &&name,
+#define MRT_LABEL(name, ...) &&name,  // NOLINT(bugprone-macro-parentheses)
   static const void* const kHandlers[] = {
       &&Operator, &&Node, &&Call, &&Return, &&Copy, &&Move, &&Clear, &&Claim, &&Store,
       &&Jump, &&JumpUnless, &&EnterLoop, &&NextTurn,

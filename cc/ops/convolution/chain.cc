@@ -19,6 +19,9 @@ namespace {
 // A smaller image stays in the second cache anyway, and its lines are too short for whole tiles.
 constexpr int64_t kLeastStreamedElements = 96 << 10;
 
+// Each line reads all the weights. With fewer pixels than this, a large batch does not repay that.
+constexpr int64_t kShortLine = 16;
+
 // Bounds the recursion, and the lines that the bands of two threads both compute.
 constexpr size_t kMostStages = 8;
 
@@ -161,8 +164,9 @@ size_t StreamLength(std::span<const Stage> stages, bool has_residual) {
   size_t length = 1;
   for (; stages[0].CanLead() && length < std::min(stages.size(), kMostStages); ++length) {
     const Stage &before = stages[length - 1], &next = stages[length];
-    const bool is_large =
-        before.window.output_lines() * before.line_size() >= kLeastStreamedElements;
+    const kernels::Window& window = before.window;
+    const int64_t lines = window.x.output < kShortLine ? window.y.output : window.output_lines();
+    const bool is_large = lines * before.line_size() >= kLeastStreamedElements;
     const bool adds_residual = has_residual && length + 1 == stages.size();
     if (!is_large || !next.CanFollow() || (adds_residual && next.IsPlainDepthwise())) break;
   }

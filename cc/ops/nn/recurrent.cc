@@ -18,16 +18,18 @@ using Values = std::vector<Value>;
 // A weight that is applied at more steps than this repays being packed first.
 constexpr int64_t kFewSteps = 4;
 
-LinearMap MapOf(Context& context, Ref<PackedLinear> layer) {
+LinearMap MapOf(Context& context, const Ref<PackedLinear>& layer) {
   return [&context, layer](const Tensor& rows) { return layer->Run(context, rows); };
 }
 
 // A pass may put a PackedLinear for the weight. Its own bias is not used.
-LinearMap MapOf(Context& context, const Value& stored_weight, OptionalTensor bias, int64_t uses = 1) {
+LinearMap MapOf(Context& context, const Value& stored_weight, OptionalTensor bias,
+                int64_t uses = 1) {
   if (stored_weight.is(Value::kObject)) {
     const PackedWeights& weights = stored_weight.AsObject().native_as<PackedLinear>().weights;
     if (bias) bias = ToDType(context, *bias, DType::kFloat32);
-    return MapOf(context, Make<PackedLinear>(weights, CopyOfVector(context, bias, weights.sizes[0], "bias")));
+    return MapOf(context, Make<PackedLinear>(
+                              weights, CopyOfVector(context, bias, weights.sizes[0], "bias")));
   }
   const DType dtype = LayerDType(stored_weight.AsTensor());
   const Tensor weight = ToDType(context, stored_weight.AsTensor(), dtype);
@@ -35,7 +37,8 @@ LinearMap MapOf(Context& context, const Value& stored_weight, OptionalTensor bia
   if (bias) bias = ToDType(context, *bias, dtype);
   if (dtype == DType::kFloat32 && uses > kFewSteps)
     return MapOf(context, Make<PackedLinear>(context, weight, bias));
-  return [&context, weight, bias](const Tensor& rows) { return Linear(context, rows, weight, bias); };
+  return
+      [&context, weight, bias](const Tensor& rows) { return Linear(context, rows, weight, bias); };
 }
 
 RecurrentResult Run(Context& context, CellKind kind, const Tensor& input, const Value& hx,
