@@ -2,6 +2,7 @@
 
 import json
 import multiprocessing
+import os
 import re
 import statistics
 import subprocess
@@ -65,11 +66,17 @@ def peak_private_bytes(model: Path, *flags: object) -> int:
     return 1024 * peak
 
 
+def prepare_pinned(threads: int) -> None:
+    """mrt's turns are child processes, and would otherwise start on another core than the peers."""
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:threads])
+    prepare(threads)
+
+
 def afresh(threads: int, action: Callable[[], T]) -> T:
     """Runs it in a process that has only done its imports."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([__name__])
-    with context.Pool(1, prepare, (threads,)) as pool:
+    with context.Pool(1, prepare_pinned, (threads,)) as pool:
         return pool.apply(action)
 
 
