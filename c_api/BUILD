@@ -129,6 +129,29 @@ cc_test(
     ],
 )
 
+[
+    cc_test(
+        name = name,
+        srcs = [
+            name + ".cc",
+            "testing.h",
+        ],
+        data = [
+            "//testdata:megengine",
+            "//testdata:models",
+            "//testdata:mrt",
+        ],
+        deps = [
+            ":mrt",
+            "@googletest//:gtest_main",
+        ],
+    )
+    for name in [
+        "memory_test",
+        "threads_test",
+    ]
+]
+
 sh_test(
     name = "library_test",
     srcs = ["library_test.sh"],
