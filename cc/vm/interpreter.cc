@@ -149,7 +149,8 @@ inline void Interpreter::CountStep() {
 // In batches, since the allocator takes a lock.
 void Interpreter::Claim(const Value& value) {
   constexpr int64_t kBatch = 4096;
-  if ((unclaimed_bytes_ += ShallowBytes(value)) >= kBatch)
+  unclaimed_bytes_ += ShallowBytes(value);
+  if (unclaimed_bytes_ >= kBatch)
     context_.allocator().CheckAffordable(std::exchange(unclaimed_bytes_, 0));
 }
 
