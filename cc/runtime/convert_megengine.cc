@@ -15,7 +15,8 @@ megengine::Graph ReadGraph(const Bytes& file, const WeightCallback& callback) {
   if (!source.test_cases.empty()) RemoveAssertions(graph);
   for (megengine::Step& step : graph.steps) {
     const std::string name = graph.WeightName(step);
-    if (callback && !name.empty()) step.tensor.value = ChooseWeight(callback, name, step.tensor.value);
+    if (callback && !name.empty())
+      step.tensor.value = ChooseWeight(callback, name, step.tensor.value);
   }
   return std::move(graph);
 }

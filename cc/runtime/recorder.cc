@@ -19,13 +19,29 @@ bool Coincide(const Tensor& a, const Tensor& b) {
 }
 
 bool IgnoresElements(const Signature& signature) {
-  constexpr std::string_view kNames[] = {
-      "aten::_shape_as_tensor", "aten::dim",       "aten::empty_like", "aten::full_like",
-      "aten::get_device",       "aten::len",       "aten::new_empty",  "aten::new_full",
-      "aten::new_ones",         "aten::new_zeros", "aten::numel",      "aten::ones_like",
-      "aten::size",             "aten::stride",    "aten::zeros_like", "aten::is_complex",
-      "aten::is_contiguous",    "aten::is_floating_point", "prim::device", "prim::dtype",
-      "prim::layout",           "prim::requires_grad", "prim::shape"};
+  constexpr std::string_view kNames[] = {"aten::_shape_as_tensor",
+                                         "aten::dim",
+                                         "aten::empty_like",
+                                         "aten::full_like",
+                                         "aten::get_device",
+                                         "aten::len",
+                                         "aten::new_empty",
+                                         "aten::new_full",
+                                         "aten::new_ones",
+                                         "aten::new_zeros",
+                                         "aten::numel",
+                                         "aten::ones_like",
+                                         "aten::size",
+                                         "aten::stride",
+                                         "aten::zeros_like",
+                                         "aten::is_complex",
+                                         "aten::is_contiguous",
+                                         "aten::is_floating_point",
+                                         "prim::device",
+                                         "prim::dtype",
+                                         "prim::layout",
+                                         "prim::requires_grad",
+                                         "prim::shape"};
   const std::string_view name = signature.base_name();
   return name.starts_with("prim::is_") || std::ranges::count(kNames, name) > 0;
 }
@@ -44,7 +60,8 @@ std::span<const Value> Items(const Value& value) {
 }  // namespace
 
 void Recorder::NameConstant(const Tensor& tensor, const std::string& name) {
-  if (tensor.storage()->is_frozen()) trace_.constant_names.emplace(StandIn(tensor).identity(), name);
+  if (tensor.storage()->is_frozen())
+    trace_.constant_names.emplace(StandIn(tensor).identity(), name);
 }
 
 Tensor Recorder::Follow(const Tensor& tensor) {
@@ -62,8 +79,8 @@ bool Recorder::IsFollowed(const Value& value) const {
 // Where each of the view's elements is in the row-major order of the whole.
 Tensor Recorder::PlacesIn(const Memory& memory, const Tensor& view) {
   const Tensor& whole = memory.whole;
-  const Tensor places = ops::Full(context_, DType::kInt64,
-                                  {whole.storage()->size() / whole.element_size()}, 0);
+  const Tensor places =
+      ops::Full(context_, DType::kInt64, {whole.storage()->size() / whole.element_size()}, 0);
   const Tensor counted = context_.Empty(DType::kInt64, whole.sizes());
   std::iota(counted.mutable_data<int64_t>(), counted.mutable_data<int64_t>() + counted.numel(), 0);
   ops::Copy(context_, counted, places.View(whole.sizes(), whole.strides(), whole.offset()));
@@ -74,7 +91,8 @@ Tensor Recorder::PlacesIn(const Memory& memory, const Tensor& view) {
 Tensor Recorder::StandIn(const Tensor& tensor) {
   const auto in_memory = memories_.find(tensor.storage().get());
   if (in_memory == memories_.end()) {
-    if (!tensor.storage()->is_frozen()) return ops::Clone(context_, tensor, MemoryFormat::kRowMajor);
+    if (!tensor.storage()->is_frozen())
+      return ops::Clone(context_, tensor, MemoryFormat::kRowMajor);
     const auto [known, is_new] = frozen_.try_emplace(tensor.identity());
     if (is_new) known->second = {tensor, Twin(ops::Contiguous(context_, tensor))};
     return known->second.stand_in;
@@ -135,10 +153,12 @@ bool Recorder::ReadsFollowed(const Operator& op, Arguments arguments) const {
   const Signature& signature = op.signature;
   if (IgnoresElements(signature)) return false;
   if (op.name() == "prim::tolist") return arguments.size() > 0 && IsFollowed(arguments[0]);
-  const bool takes_only_kind = signature.base_name().ends_with("_as") || op.name() == "aten::to.other";
+  const bool takes_only_kind =
+      signature.base_name().ends_with("_as") || op.name() == "aten::to.other";
   for (size_t i = 0; i < (takes_only_kind ? 1 : signature.parameters.size()); ++i) {
     if (IsGeneric(*signature.parameters[i].type)) continue;
-    if (std::ranges::any_of(Items(arguments[i]), [&](const Value& item) { return IsFollowed(item); }))
+    if (std::ranges::any_of(Items(arguments[i]),
+                            [&](const Value& item) { return IsFollowed(item); }))
       return true;
   }
   return false;

@@ -14,7 +14,8 @@ struct Walk {
     if (!ir::BuiltInClassConstructor(object.class_name()).empty() || !seen.insert(&object).second)
       return;
     const NestingGuard guard(depth, "a module");
-    for (size_t slot = 0; slot < std::min(object.slot_names.size(), object.items().size()); ++slot) {
+    for (size_t slot = 0; slot < std::min(object.slot_names.size(), object.items().size());
+         ++slot) {
       const Value& value = object.slot(slot);
       if (value.is(Value::kObject)) Visit(value.AsObject(), prefix + object.slot_names[slot] + ".");
       if (value.is(Value::kTensor)) visit(prefix + object.slot_names[slot], object, slot);

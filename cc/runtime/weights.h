@@ -15,8 +15,8 @@ using WeightCallback = std::function<Tensor(const std::string& name, const Tenso
 // The weight, or a row-major copy of the callback's tensor, which must be like it.
 Tensor ChooseWeight(const WeightCallback& callback, const std::string& name, const Tensor& weight);
 
-// Visits each attribute that is a tensor, in `root` and in the objects below it, with a name such as
-// "features.0.weight". Those of packed layers are left out: they are copies.
+// Visits each attribute that is a tensor, in `root` and in the objects below it, with a name such
+// as "features.0.weight". Those of packed layers are left out: they are copies.
 void ForEachWeight(Object& root, FunctionRef<void(const std::string&, Object&, size_t slot)> visit);
 
 }  // namespace mrt

@@ -45,7 +45,8 @@ Value ReadArgument(const std::string& text, const std::string& type, const Pictu
 }
 
 // The parameter that a word of the form NAME=TEXT names. Names may hold `=` themselves.
-std::optional<size_t> NamedParameter(const std::string& word, const std::vector<Value>& parameters) {
+std::optional<size_t> NamedParameter(const std::string& word,
+                                     const std::vector<Value>& parameters) {
   for (size_t i = 0; i < parameters.size(); ++i) {
     if (word.starts_with(parameters[i]["name"].AsString() + "=")) return i;
   }
@@ -71,7 +72,8 @@ std::vector<Value> ReadWords(const CallFlags& flags, const std::vector<Value>& p
   std::map<size_t, std::string> words;
   std::vector<std::string> unnamed;
   for (const std::string& word : flags.inputs) {
-    const std::optional<size_t> named = takes_text ? std::nullopt : NamedParameter(word, parameters);
+    const std::optional<size_t> named =
+        takes_text ? std::nullopt : NamedParameter(word, parameters);
     const size_t equals = named ? parameters[*named]["name"].AsString().size() : word.find('=');
     if (named) {
       MRT_CHECK(words.emplace(*named, word.substr(equals + 1)).second, "the input ",
@@ -79,7 +81,8 @@ std::vector<Value> ReadWords(const CallFlags& flags, const std::vector<Value>& p
       continue;
     }
     MRT_CHECK(takes_text || equals == std::string::npos || LooksLikeLiteral(word) || IsFile(word),
-              "there is no input named ", word.substr(0, equals), "; there are ", Join(NamesOf(parameters)));
+              "there is no input named ", word.substr(0, equals), "; there are ",
+              Join(NamesOf(parameters)));
     unnamed.push_back(word);
   }
   for (size_t i = 0; const std::string& word : unnamed) {

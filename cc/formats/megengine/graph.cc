@@ -99,7 +99,8 @@ void RemoveAssertions(Graph& graph) {
   for (Step& step : graph.steps) {
     for (VariableId& input : step.inputs) input = actual[input];
     if (step.kind == Kind::kInput && step.tensor.name.ends_with(kExpected))
-      names[step.outputs[0]] = step.tensor.name.substr(0, step.tensor.name.size() - kExpected.size());
+      names[step.outputs[0]] =
+          step.tensor.name.substr(0, step.tensor.name.size() - kExpected.size());
     if (step.kind != Kind::kAssertEqual) continue;
     actual[step.outputs[0]] = step.inputs[1];
     if (const auto name = names.find(step.inputs[0]); name != names.end())

@@ -49,7 +49,8 @@ Variable LowerBatchNorm(Builder& b, const Step& step, const Variables& in) {
     variance = {moments[0]};
     mean = {moments[1]};
   }
-  const Symbol deviation = b.Call("aten::sqrt", {b.Call("aten::add.Scalar", {variance, p.epsilon})});
+  const Symbol deviation =
+      b.Call("aten::sqrt", {b.Call("aten::add.Scalar", {variance, p.epsilon})});
   const Symbol scale = b.Call("aten::div.Tensor", {b.Real(in[1]), deviation});
   const Symbol shift =
       b.Call("aten::sub.Tensor", {b.Real(in[2]), b.Call("aten::mul.Tensor", {mean, scale})});

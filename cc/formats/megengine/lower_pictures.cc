@@ -58,7 +58,8 @@ Variable LowerPooling(Builder& b, const Step& step, const Variables& in) {
       return Pool(b, p.mode, padded, window, stride);
     };
     if (p.mode != PoolMode::AverageWithoutPadding) return pool_padded(x);
-    return b.Call("aten::div.Tensor", {pool_padded(x), pool_padded(b.Call("aten::ones_like", {x}))});
+    return b.Call("aten::div.Tensor",
+                  {pool_padded(x), pool_padded(b.Call("aten::ones_like", {x}))});
   });
 }
 

@@ -66,9 +66,9 @@ class Convolution {
     if (SuitsByteKernels()) return OnBytes();
     const Symbol input = ToChannelsFirst(b_, Factor(b_, data_, type_), settings_.layout);
     const Symbol filter = AsPyTorchFilter(Factor(b_, filter_, type_));
-    Symbol sums = b_.Call("aten::convolution",
-                          {input, filter, Value(), settings_.stride, settings_.padding,
-                           settings_.dilation, transposed_, OutputPadding(input, filter), Groups()});
+    Symbol sums = b_.Call("aten::convolution", {input, filter, Value(), settings_.stride,
+                                                settings_.padding, settings_.dilation, transposed_,
+                                                OutputPadding(input, filter), Groups()});
     sums = FromChannelsFirst(b_, sums, settings_.layout);
     if (bias_) sums = b_.Call("aten::add.Tensor", {sums, b_.Steps(*bias_)});
     if (data_.type.is_quantized()) sums = b_.Call("aten::mul.Scalar", {sums, double{Unit()}});
@@ -86,7 +86,8 @@ class Convolution {
     if (settings_.grouped) filter = b_.Call("aten::flatten.using_ints", {filter, 0, 1});
     filter = ToChannelsFirst(b_, filter, settings_.layout);
     if (!settings_.flipped) return filter;
-    return b_.Call("aten::flip", {filter, settings_.stride.size() == 2 ? Dims{2, 3} : Dims{2, 3, 4}});
+    return b_.Call("aten::flip",
+                   {filter, settings_.stride.size() == 2 ? Dims{2, 3} : Dims{2, 3, 4}});
   }
 
   // A third input has the shape that a transposed convolution must give.
@@ -172,11 +173,11 @@ Variable LowerMatrixMul(Builder& b, const Step& step, const Variables& in) {
     if (p->transpose_a) left = b.Call("aten::transpose.int", {left, -2, -1});
     if (p->transpose_b) right = b.Call("aten::transpose.int", {right, -2, -1});
   }
-  Symbol product = step.kind == Kind::kDot
-                       ? b.Call("aten::sum.dim_IntList",
-                                {b.Call("aten::mul.Tensor", {left, right}), Dims{0}, true})
-                       : b.Call(step.kind == Kind::kMatrixMul ? "aten::mm" : "aten::bmm",
-                                {left, right});
+  Symbol product =
+      step.kind == Kind::kDot
+          ? b.Call("aten::sum.dim_IntList",
+                   {b.Call("aten::mul.Tensor", {left, right}), Dims{0}, true})
+          : b.Call(step.kind == Kind::kMatrixMul ? "aten::mm" : "aten::bmm", {left, right});
   if (in[0].type.is_quantized())
     product = b.Call("aten::mul.Scalar", {product, double{in[0].type.scale * in[1].type.scale}});
   return b.Store(product, type);

@@ -66,7 +66,8 @@ Variable LowerReduce(Builder& b, const Step& step, const Variables& in) {
   const ElementType type = ReducedType(p.result, in[0].type);
   Symbol x = b.Real(in[0]);
   if (in.size() == 2) x = b.Call("megengine::group_for_reduction", {x, b.Ints(in[1])});
-  const Symbol result = ReduceAxis(b, p.mode, in[0], x, in.size() == 2 ? -1 : p.axis, in.size() == 1);
+  const Symbol result =
+      ReduceAxis(b, p.mode, in[0], x, in.size() == 2 ? -1 : p.axis, in.size() == 1);
   return b.Store(type == ElementType() ? b.Cast(result, type.stored) : result, type);
 }
 
@@ -77,8 +78,10 @@ Variable LowerCumsum(Builder& b, const Step& step, const Variables& in) {
   };
   Symbol x = oriented(b.Real(in[0]));
   if (p.exclusive) {
-    const Symbol zeros = b.Call("aten::zeros_like", {b.Call("aten::slice.Tensor", {x, p.axis, 0, 1})});
-    x = b.Call("aten::cat", {b.List({zeros, b.Call("aten::slice.Tensor", {x, p.axis, 0, -1})}), p.axis});
+    const Symbol zeros =
+        b.Call("aten::zeros_like", {b.Call("aten::slice.Tensor", {x, p.axis, 0, 1})});
+    x = b.Call("aten::cat",
+               {b.List({zeros, b.Call("aten::slice.Tensor", {x, p.axis, 0, -1})}), p.axis});
   }
   return b.Store(oriented(b.Call("aten::cumsum", {x, p.axis})), in[0].type);
 }
@@ -106,7 +109,8 @@ Variables LowerTopK(Builder& b, const Step& step, const Variables& in) {
 }
 
 Variables LowerCondTake(Builder& b, const Step& step, const Variables& in) {
-  const Symbol mask = Selected(b, step.get<wire::CondTakeT>(), b.Cast(b.Real(in[1]), DType::kFloat32));
+  const Symbol mask =
+      Selected(b, step.get<wire::CondTakeT>(), b.Cast(b.Real(in[1]), DType::kFloat32));
   const Symbol rows = b.Call("aten::nonzero", {b.Call("aten::flatten.using_ints", {mask})});
   const Symbol places = b.Call("aten::flatten.using_ints", {rows});
   return {{b.Call("aten::take", {in[0].symbol, places}), in[0].type}, b.Store(places, kIndexType)};

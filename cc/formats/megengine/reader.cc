@@ -20,7 +20,8 @@ bool IsVersion2(std::string_view file) { return file.size() >= 12 && file.substr
 // Reads graphs that follow one another.
 class Cursor {
  public:
-  explicit Cursor(const Bytes& bytes) : bytes_(bytes), reader_(bytes.view(), "the MegEngine file") {}
+  explicit Cursor(const Bytes& bytes)
+      : bytes_(bytes), reader_(bytes.view(), "the MegEngine file") {}
 
   ByteReader& reader() { return reader_; }
 

@@ -42,13 +42,15 @@ Blocks::Blocks(Context& context, const ProductShape& shape, int64_t max_columns)
   parallel_ = threads > 1 && weights * shape.rows * shape.matrices >= kParallelWork;
 
   const int64_t shares = parallel_ ? DivideRoundingUp(threads, shape.matrices) : 1;
-  const int64_t wanted = parallel_ ? DivideRoundingUp(kTasksPerThread * threads, shape.matrices) : 1;
+  const int64_t wanted =
+      parallel_ ? DivideRoundingUp(kTasksPerThread * threads, shape.matrices) : 1;
   // A thread that takes rows keeps them from layer to layer, but reads all of the weights.
   if (shape.rows > shape.columns ||
       (weights <= kSmallWeights && shape.rows >= kLeastRows * threads)) {
     const int64_t least = shape.rows < kLeastRows * wanted ? shares : wanted;
     down_.pieces = RoundUp(std::max(down_.pieces, least), shares);
-  } else if (down_.pieces * across_.pieces < wanted || down_.pieces * across_.pieces % shares != 0) {
+  } else if (down_.pieces * across_.pieces < wanted ||
+             down_.pieces * across_.pieces % shares != 0) {
     // Narrower tiles cost less than a thread that waits.
     const bool is_uneven = across_.steps() % shares != 0 && across_.steps() < 4 * wanted;
     if (is_uneven) across_.step = kernels::kPanelWidth;

@@ -61,8 +61,8 @@ void AssertEqual(Context& context, const Tensor& expected, const Tensor& actual,
   for (int64_t i = 0; i < wanted.numel(); ++i) {
     const double a = wanted.data<double>()[i], b = got.data<double>()[i];
     const double error = std::abs(a - b) / std::max(std::min(std::abs(a), std::abs(b)), 1.0);
-    MRT_REQUIRE(a == b || error <= max_error, kModelRaised, "element ", i, " of ", actual, " is ", b,
-                ", but ", a, " is expected, within ", max_error);
+    MRT_REQUIRE(a == b || error <= max_error, kModelRaised, "element ", i, " of ", actual, " is ",
+                b, ", but ", a, " is expected, within ", max_error);
   }
 }
 

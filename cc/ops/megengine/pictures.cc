@@ -29,15 +29,16 @@ std::tuple<Dims, Dims> EvenWindows(const Tensor& self, const Dims& size) {
 }
 
 // What a transposed convolution must add to reach the shape of `like`.
-Dims OutputPadding(const Tensor& input, const Tensor& filter, const Tensor& like, const Dims& stride,
-                   const Dims& padding, const Dims& dilation) {
+Dims OutputPadding(const Tensor& input, const Tensor& filter, const Tensor& like,
+                   const Dims& stride, const Dims& padding, const Dims& dilation) {
   MRT_CHECK(stride.size() == 2 && padding.size() == 2 && dilation.size() == 2,
             "expected settings for a height and a width");
   Dims added;
   for (const int i : {0, 1}) {
     const int64_t reach = CheckedAdd(CheckedMul(input.size(2 + i) - 1, stride[i]),
                                      CheckedMul(filter.size(2 + i) - 1, dilation[i]));
-    added.push_back(WrappingSub(CheckedAdd(like.size(2 + i) - 1, CheckedMul(2, padding[i])), reach));
+    added.push_back(
+        WrappingSub(CheckedAdd(like.size(2 + i) - 1, CheckedMul(2, padding[i])), reach));
   }
   return added;
 }

@@ -58,7 +58,10 @@ Tensor AverageByBands(Context& context, const Tensor& image, const Regions& regi
   const Scratch<float> sums = context.AllocateScratch<float>(image.size(0) * bands * channels);
   context.threads().ParallelFor(image.size(0) * bands, [&](int64_t band, int) {
     const int64_t first = band * lines / bands, count = (band + 1) * lines / bands - first;
-    kernels::BoxAverage({image.data<float>() + first * width * stride, channels, {1, count, width}, {0, width * stride, stride}},
+    kernels::BoxAverage({image.data<float>() + first * width * stride,
+                         channels,
+                         {1, count, width},
+                         {0, width * stride, stride}},
                         1, &sums[band * channels]);
   });
   Tensor output = EmptyChannelsLast(context, DType::kFloat32, regions.output_sizes());

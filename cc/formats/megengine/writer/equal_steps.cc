@@ -21,7 +21,8 @@ Key KeyOf(const Step& step) {
                     " ", type.scale, " ", type.zero_point, " "),
              ""};
   if (const Tensor& value = step.tensor.value; value.defined()) {
-    key.second = std::string_view(reinterpret_cast<const char*>(value.bytes()), value.SpanInBytes());
+    key.second =
+        std::string_view(reinterpret_cast<const char*>(value.bytes()), value.SpanInBytes());
   } else {
     flatbuffers::FlatBufferBuilder packed;
     packed.Finish(step.parameters.Pack(packed));
@@ -40,7 +41,8 @@ void MergeEqualSteps(Graph& graph) {
     for (VariableId& input : step.inputs) input = merged[input];
     const bool is_own =
         step.kind == Kind::kInput || step.kind == Kind::kWeight || !graph.WeightName(step).empty();
-    const VariableIds first = is_own ? step.outputs : known.emplace(KeyOf(step), step.outputs).first->second;
+    const VariableIds first =
+        is_own ? step.outputs : known.emplace(KeyOf(step), step.outputs).first->second;
     for (size_t i = 0; i < first.size(); ++i) merged[step.outputs[i]] = first[i];
     if (first == step.outputs) graph.steps.push_back(std::move(step));
   }
