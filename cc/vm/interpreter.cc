@@ -191,9 +191,10 @@ void Interpreter::Execute() {
       &&Operator, &&Node, &&Call, &&Return, &&Copy, &&Move, &&Clear, &&Claim, &&Store,
       &&Jump, &&JumpUnless, &&EnterLoop, &&NextTurn,
       MRT_INT_INSTRUCTIONS(MRT_LABEL) MRT_FLOAT_INSTRUCTIONS(MRT_LABEL)};
-      // NOLINTNEXTLINE(bugprone-macro-parentheses): it yields a label.
+// NOLINTBEGIN(bugprone-macro-parentheses): it is a statement.
 #define MRT_GO_TO(instruction) \
   goto* kHandlers[static_cast<int>((frame.at = at = (instruction))->opcode)]
+  // NOLINTEND(bugprone-macro-parentheses)
   MRT_GO_TO(at);
 
 Operator: {
