@@ -8,6 +8,7 @@
 #include <sys/sysctl.h>
 #else
 #include <sched.h>
+#include <sys/auxv.h>
 #endif
 
 #include <algorithm>
@@ -48,15 +49,18 @@ uint64_t RegularFileSize(int descriptor, std::string_view name) {
   return status.st_size;
 }
 
-void WriteAll(const File& file, const std::string& name, FunctionRef<void(ByteSink)> produce) {
+int64_t WriteAll(const File& file, const std::string& name, FunctionRef<void(ByteSink)> produce) {
   CheckSystemCall(file.is_open(), "write", name);
+  int64_t size = 0;
   produce([&](std::string_view bytes) {
+    size += std::ssize(bytes);
     while (!bytes.empty()) {
       const ssize_t written = write(file.descriptor(), bytes.data(), bytes.size());
       CheckSystemCall(written >= 0 || errno == EINTR, "write", name);
       bytes.remove_prefix(std::max<ssize_t>(written, 0));
     }
   });
+  return size;
 }
 
 }  // namespace
@@ -84,7 +88,7 @@ Bytes MapFileRange(int descriptor, uint64_t offset, uint64_t size) {
           {mapping, [length](void* start) { munmap(start, length); }}};
 }
 
-void WriteFile(const std::string& path, FunctionRef<void(ByteSink)> produce) {
+int64_t WriteFile(const std::string& path, FunctionRef<void(ByteSink)> produce) {
   // Renaming over a device or a pipe would replace it instead of writing to it.
   if (struct stat status; stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
     return WriteAll(File(path, O_WRONLY), path, produce);
@@ -94,9 +98,10 @@ void WriteFile(const std::string& path, FunctionRef<void(ByteSink)> produce) {
       Concat(path, ".partial-", getpid(), "-", reinterpret_cast<uintptr_t>(&produce) % 1000003);
   try {
     const File file(partial, O_WRONLY | O_CREAT | O_EXCL);
-    WriteAll(file, path, produce);
+    const int64_t size = WriteAll(file, path, produce);
     CheckSystemCall(fsync(file.descriptor()) == 0, "write", path);
     CheckSystemCall(std::rename(partial.c_str(), path.c_str()) == 0, "replace", path);
+    return size;
   } catch (...) {
     unlink(partial.c_str());
     throw;
@@ -106,11 +111,27 @@ void WriteFile(const std::string& path, FunctionRef<void(ByteSink)> produce) {
 int64_t PhysicalMemoryBytes() { return int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE); }
 
 #ifdef __APPLE__
-int FastCoreCount() {
-  int count = 1;
-  size_t size = sizeof count;
-  sysctlbyname("hw.perflevel0.physicalcpu", &count, &size, nullptr, 0);
-  return count;
+namespace {
+
+int SystemNumber(const char* name) {
+  int number = 0;
+  size_t size = sizeof number;
+  sysctlbyname(name, &number, &size, nullptr, 0);
+  return number;
+}
+
+}  // namespace
+
+int FastCoreCount() { return std::max(SystemNumber("hw.perflevel0.physicalcpu"), 1); }
+
+// Apple's systems place threads as they see fit.
+int CurrentCore() { return -1; }
+void KeepOffCore(pthread_t, int, int) {}
+
+Arm64Features DetectArm64Features() {
+  return {.dot_product = SystemNumber("hw.optional.arm.FEAT_DotProd") != 0,
+          .half_floats = SystemNumber("hw.optional.arm.FEAT_FP16") != 0,
+          .byte_matrices = SystemNumber("hw.optional.arm.FEAT_I8MM") != 0};
 }
 #else
 int FastCoreCount() {
@@ -128,6 +149,30 @@ int FastCoreCount() {
   const int slow = std::count(capacities.begin(), capacities.end(), slowest);
   const int all = capacities.size();
   return slow == all ? all : all - slow;
+}
+
+int CurrentCore() { return sched_getcpu(); }
+
+void KeepOffCore(pthread_t thread, int core, int needed) {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return;
+  CPU_CLR(core, &cores);
+  if (CPU_COUNT(&cores) < needed) return;
+#ifdef __ANDROID__
+  sched_setaffinity(pthread_gettid_np(thread), sizeof cores, &cores);
+#else
+  pthread_setaffinity_np(thread, sizeof cores, &cores);
+#endif
+}
+
+Arm64Features DetectArm64Features() {
+#ifdef __aarch64__
+  return {.dot_product = (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0,
+          .half_floats = (getauxval(AT_HWCAP) & HWCAP_ASIMDHP) != 0,
+          .byte_matrices = (getauxval(AT_HWCAP2) & HWCAP2_I8MM) != 0};
+#else
+  return {};
+#endif
 }
 #endif
 

@@ -1,10 +1,5 @@
 #include "cc/base/thread_pool.h"
 
-#ifdef __linux__
-#include <pthread.h>
-#include <sched.h>
-#endif
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -15,6 +10,8 @@
 #include <thread>
 #include <utility>
 #include <vector>
+
+#include "cc/base/platform.h"
 
 namespace mrt {
 namespace {
@@ -121,22 +118,9 @@ class ThreadPool::Workers {
  private:
   // Linux often wakes a thread on the core of its waker, and takes longer than a call to move it.
   void KeepOffCallersCore() {
-#ifdef __linux__
-    const int core = sched_getcpu();
+    const int core = CurrentCore();
     if (std::exchange(callers_core_, core) == core) return;
-    cpu_set_t cores;
-    if (sched_getaffinity(0, sizeof cores, &cores) != 0 ||
-        CPU_COUNT(&cores) <= std::ssize(threads_))
-      return;
-    CPU_CLR(core, &cores);
-    for (std::thread& thread : threads_) {
-#ifdef __ANDROID__
-      sched_setaffinity(pthread_gettid_np(thread.native_handle()), sizeof cores, &cores);
-#else
-      pthread_setaffinity_np(thread.native_handle(), sizeof cores, &cores);
-#endif
-    }
-#endif
+    for (std::thread& thread : threads_) KeepOffCore(thread.native_handle(), core, threads_.size());
   }
 
   void Announce() {
@@ -174,7 +158,7 @@ class ThreadPool::Workers {
   std::atomic<int> sleepers_ = 0;
   std::atomic<bool> resting_ = false;
   std::atomic<bool> stopping_ = false;
-  [[maybe_unused]] int callers_core_ = -1;
+  int callers_core_ = -1;
   std::mutex mutex_;
   std::condition_variable wake_;
   std::vector<Share> shares_;

@@ -1,15 +1,11 @@
 #include "cc/kernels/tier.h"
 
-#if defined(__aarch64__) && defined(__APPLE__)
-#include <sys/sysctl.h>
-#elif defined(__aarch64__)
-#include <sys/auxv.h>
-#endif
-
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
+
+#include "cc/base/platform.h"
 
 namespace mrt::kernels {
 namespace {
@@ -37,20 +33,10 @@ Tier BestTier() {
                           HAS("gfni");
 #undef HAS
   return has_avx512 ? Tier::kAvx512 : Tier::kAvx2;
-#elif defined(__aarch64__) && defined(__APPLE__)
-  const auto has = [](const char* feature) {
-    int value = 0;
-    size_t size = sizeof value;
-    sysctlbyname(feature, &value, &size, nullptr, 0);
-    return value != 0;
-  };
-  if (!has("hw.optional.arm.FEAT_DotProd") || !has("hw.optional.arm.FEAT_FP16"))
-    return Tier::kBaseline;
-  return has("hw.optional.arm.FEAT_I8MM") ? Tier::kI8mm : Tier::kDotProduct;
 #elif defined(__aarch64__)
-  constexpr unsigned long kNeeded = HWCAP_ASIMDDP | HWCAP_ASIMDHP;
-  if ((getauxval(AT_HWCAP) & kNeeded) != kNeeded) return Tier::kBaseline;
-  return (getauxval(AT_HWCAP2) & HWCAP2_I8MM) != 0 ? Tier::kI8mm : Tier::kDotProduct;
+  const Arm64Features features = DetectArm64Features();
+  if (!features.dot_product || !features.half_floats) return Tier::kBaseline;
+  return features.byte_matrices ? Tier::kI8mm : Tier::kDotProduct;
 #else
   return Tier::kBaseline;
 #endif

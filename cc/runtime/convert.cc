@@ -31,13 +31,9 @@ Value ConvertToMrt(const Bytes& file, const LoadOptions& load_options,
   MRT_CHECK(options.output_aliases.empty(), "a .mrt file has no output aliases");
   options.progress("compiling", 0, 1);
   Model model(file, load_options);
-  int64_t size = 0, operator_count = 0;
-  WriteFile(path, [&](ByteSink sink) {
-    operator_count = WriteMrt(model, options, [&](std::string_view bytes) {
-      sink(bytes);
-      size += std::ssize(bytes);
-    });
-  });
+  int64_t operator_count = 0;
+  const int64_t size =
+      WriteFile(path, [&](ByteSink sink) { operator_count = WriteMrt(model, options, sink); });
   return MakeRecord({{"format", "mrt"}, {"size", size}, {"operator_count", operator_count}});
 }
 

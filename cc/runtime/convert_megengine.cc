@@ -52,12 +52,8 @@ Value ConvertToMegEngine(const Bytes& file, const LoadOptions& load_options,
   PrepareForWriting(graph, write_options, operators);
 
   options.progress("writing", 0, 1);
-  int64_t size = 0;
-  WriteFile(path, [&](ByteSink sink) {
-    megengine::Write(graph, [&](std::string_view bytes) {
-      sink(bytes);
-      size += std::ssize(bytes);
-    });
+  const int64_t size = WriteFile(path, [&](ByteSink sink) {
+    megengine::Write(graph, sink);
     options.progress("writing", 1, 1);
   });
   const Value description = DescribeGraph(graph);
