@@ -13,8 +13,7 @@ namespace {
 
 using ProgramPointer = std::unique_ptr<ir::Program>;
 
-Archive OpenModelArchive(const Bytes& file, const ReadOptions& options) {
-  Archive archive(file, options.limits);
+Archive CheckedAsModel(Archive archive, const ReadOptions& options) {
   MRT_REQUIRE(archive.HoldsCode(), kUnsupported,
               "this file was written by torch.save: it holds values, such as a state_dict "
               "checkpoint, but no program. Export the model in Python with "
@@ -30,10 +29,10 @@ ProgramPointer ReadMrt(const Bytes& file, OperatorSet& operators, const ReadOpti
 }
 
 ProgramPointer ReadBytecode(const Bytes& file, OperatorSet& operators, const ReadOptions& options) {
-  if (options.prefer_source || !zip::LooksLikeZip(file.view()) ||
-      !Archive(file, options.limits).Has(bytecode::kBytecodeRecord))
-    return nullptr;
-  return bytecode::ReadLiteArchive(OpenModelArchive(file, options), operators);
+  if (options.prefer_source || !zip::LooksLikeZip(file.view())) return nullptr;
+  Archive archive(file, options.limits);
+  if (!archive.Has(bytecode::kBytecodeRecord)) return nullptr;
+  return bytecode::ReadLiteArchive(CheckedAsModel(std::move(archive), options), operators);
 }
 
 ProgramPointer ReadFlatbuffer(const Bytes& file, OperatorSet& operators,
@@ -46,7 +45,8 @@ ProgramPointer ReadSource(const Bytes& file, OperatorSet& operators, const ReadO
   if (ptmf::LooksLikePtmf(file.view()))
     return torchscript::MakeProgram(ptmf::ReadSources(file), operators);
   if (!zip::LooksLikeZip(file.view())) return nullptr;
-  return torchscript::ReadArchive(OpenModelArchive(file, options), operators);
+  return torchscript::ReadArchive(CheckedAsModel(Archive(file, options.limits), options),
+                                  operators);
 }
 
 ProgramPointer ReadMegEngine(const Bytes& file, OperatorSet& operators, const ReadOptions&) {

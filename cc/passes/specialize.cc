@@ -430,7 +430,6 @@ Function Specialize(const Environment& environment, const Function& source, cons
 }  // namespace
 
 Function Freeze(const Environment& environment, const Function& method, const Value& self) {
-  MRT_CHECK_FILE(!method.parameters.empty(), "method ", method.name, " does not take its object");
   bool pruned;
   return Specialize(environment, method, &self, nullptr, pruned);
 }
