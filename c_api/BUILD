@@ -116,19 +116,6 @@ mrt_shared_library(
     operators = ":few_operators",
 )
 
-cc_test(
-    name = "c_api_test",
-    srcs = ["c_api_test.cc"],
-    data = [
-        "//testdata:megengine",
-        "//testdata:models",
-    ],
-    deps = [
-        ":mrt",
-        "@googletest//:gtest_main",
-    ],
-)
-
 [
     cc_test(
         name = name,
@@ -147,6 +134,7 @@ cc_test(
         ],
     )
     for name in [
+        "c_api_test",
         "memory_test",
         "threads_test",
     ]

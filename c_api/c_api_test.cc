@@ -10,29 +10,11 @@
 #include <string>
 #include <vector>
 
-#include "mrt.h"
+#include "c_api/testing.h"
 
+namespace mrt::testing {
 namespace {
 
-#define EXPECT_OK(call) EXPECT_EQ(call, MRT_OK) << mrt_last_error()
-
-// Calls a function that makes a handle, and owns the handle.
-template <typename Handle, typename... Parameters, typename... Arguments>
-std::shared_ptr<Handle> Own(void (*release)(Handle*), mrt_status (*make)(Parameters...),
-                            Arguments... arguments) {
-  Handle* handle = nullptr;
-  EXPECT_OK(make(arguments..., &handle));
-  return {handle, release};
-}
-
-using Value = std::shared_ptr<mrt_value>;
-using Source = std::shared_ptr<mrt_source>;
-using Session = std::shared_ptr<mrt_session>;
-
-Value New(auto make, auto... arguments) { return Own(mrt_value_release, make, arguments...); }
-Source NewSource(auto make, auto... arguments) {
-  return Own(mrt_source_release, make, arguments...);
-}
 Source Open(const std::string& name) {
   return NewSource(mrt_source_open_path, ("testdata/models/" + name).c_str());
 }
@@ -42,27 +24,8 @@ std::string Contents(const std::string& name) {
 }
 
 // The model is released before its session is used.
-Session Start(const Source& source, const mrt_options* options = nullptr) {
-  return Own(mrt_session_release, mrt_session_new,
-             Own(mrt_model_release, mrt_model_load, source.get(), options).get(), 1);
-}
-
-Value Call(const Session& session, const char* method, const Value& argument) {
-  mrt_value* handle = argument.get();
-  return New(mrt_session_call, session.get(), method, &handle, 1);
-}
-
-Value Vector(const std::vector<float>& elements) {
-  const int64_t size = std::ssize(elements);
-  return New(mrt_tensor_new, MRT_FLOAT32, &size, 1, elements.data(),
-             elements.size() * sizeof(float));
-}
-
-std::vector<float> Floats(const Value& tensor) {
-  const void* data = nullptr;
-  size_t size = 0;
-  EXPECT_OK(mrt_tensor_data(tensor.get(), &data, &size));
-  return {static_cast<const float*>(data), static_cast<const float*>(data) + size / sizeof(float)};
+Session StartOn(const Source& source, const mrt_options* options = nullptr) {
+  return Start(Load(source, options), 1);
 }
 
 std::string Text(const Value& string) {
@@ -75,13 +38,13 @@ std::string Text(const Value& string) {
 void Count(void* counter) { ++*static_cast<int*>(counter); }
 
 void ExpectRuns(const Source& toolbox) {
-  EXPECT_EQ(Floats(Call(Start(toolbox), "forward", Vector({1, 2}))), (std::vector<float>{6, 12}));
+  EXPECT_EQ(Floats(Call(StartOn(toolbox), "forward", Vector({1, 2}))), (std::vector<float>{6, 12}));
 }
 
 TEST(Sources, MemoryIsCopiedOrBorrowedAtAnyAddress) {
   std::string bytes = "x" + Contents("toolbox.ptl");
   int released = 0;
-  Session session = Start(
+  Session session = StartOn(
       NewSource(mrt_source_borrow_memory, bytes.data() + 1, bytes.size() - 1, Count, &released));
   EXPECT_EQ(Floats(Call(session, "forward", Vector({1}))), std::vector<float>{6});
   EXPECT_EQ(released, 0);
@@ -90,7 +53,7 @@ TEST(Sources, MemoryIsCopiedOrBorrowedAtAnyAddress) {
 
   const auto options = Own(mrt_options_release, mrt_options_new);
   EXPECT_OK(mrt_options_set_copy(options.get(), true));
-  session = Start(
+  session = StartOn(
       NewSource(mrt_source_borrow_memory, bytes.data() + 1, bytes.size() - 1, Count, &released),
       options.get());
   EXPECT_EQ(released, 2);
@@ -102,7 +65,7 @@ TEST(Sources, MemoryIsCopiedOrBorrowedAtAnyAddress) {
 
 TEST(Sources, ADescriptorGivesARangeOfALargerFile) {
   const std::string model = Contents("toolbox.ff");
-  const std::string path = testing::TempDir() + "app.apk";
+  const std::string path = ::testing::TempDir() + "app.apk";
   std::ofstream(path) << std::string(4100, '.') << model << "trailer";
   const int descriptor = open(path.c_str(), O_RDONLY);
   const Source source = NewSource(mrt_source_open_descriptor, descriptor, 4100, model.size());
@@ -147,7 +110,7 @@ TEST(Values, EveryKindGoesThroughAModelAndComesBack) {
                           New(mrt_value_new_dict, key, one, 1),
                           New(mrt_value_new_object, "__torch__.Box", names, one, 1),
                           New(mrt_value_new_enum_member, "__torch__.Side", number.get())};
-  const Session session = Start(Open("toolbox.ptl"));
+  const Session session = StartOn(Open("toolbox.ptl"));
   std::vector<Value> back;
   for (const Value& value : values) {
     mrt_kind kind;
@@ -177,7 +140,7 @@ TEST(Tensors, BorrowedStridesAreHonouredAndResultsAreRowMajorUnlessAsked) {
   const int64_t strides[] = {1, 2};
   const Value input = New(mrt_tensor_borrow, MRT_FLOAT32, sizes, strides, 2, memory, sizeof memory,
                           nullptr, nullptr);
-  const Session session = Start(Open("toolbox.ptl"));
+  const Session session = StartOn(Open("toolbox.ptl"));
   memory[0] = 0;
   EXPECT_EQ(Floats(Call(session, "forward", input)), (std::vector<float>{0, 18, 30, 12, 24, 36}));
   EXPECT_OK(mrt_session_set_keep_strides(session.get(), true));
@@ -221,7 +184,7 @@ TEST(Tensors, AQuantizedOneSurvivesAFile) {
   const Value quantized =
       New(mrt_tensor_new_quantized, New(mrt_tensor_new, MRT_INT8, &size, 1, elements, 2).get(),
           scales, zero_points, 2, 0);
-  const std::string path = testing::TempDir() + "quantized.pt";
+  const std::string path = ::testing::TempDir() + "quantized.pt";
   EXPECT_OK(mrt_value_save(quantized.get(), MRT_FORMAT_PT, path.c_str()));
   const Value loaded = New(mrt_value_load, NewSource(mrt_source_open_path, path.c_str()).get());
   EXPECT_EQ(Floats(New(mrt_tensor_convert, loaded.get(), MRT_FLOAT32)),
@@ -256,9 +219,9 @@ TEST(WeightCallback, SeesAndReplacesWeights) {
   const Source source = Open("../megengine/transposed.v2_optimized.mge");
   const int64_t sizes[] = {1, 3, 4, 4};
   const Value image = New(mrt_tensor_new, MRT_FLOAT32, sizes, 4, nullptr, 0);
-  const std::vector<float> zeros = Floats(Call(Start(source, options.get()), "forward", image));
+  const std::vector<float> zeros = Floats(Call(StartOn(source, options.get()), "forward", image));
   EXPECT_EQ(zeros, std::vector<float>(zeros.size()));
-  EXPECT_NE(zeros, Floats(Call(Start(source), "forward", image)));
+  EXPECT_NE(zeros, Floats(Call(StartOn(source), "forward", image)));
   EXPECT_EQ(std::count(names.begin(), names.end(), "7.weight"), 1);
 
   const mrt_weight_callback refuse = [](void*, const char* name, const mrt_value*, mrt_value**) {
@@ -282,7 +245,7 @@ TEST(Observer, HearsOfLoadsAndCalls) {
   };
   const auto options = Own(mrt_options_release, mrt_options_new);
   EXPECT_OK(mrt_options_set_observer(options.get(), observe, nullptr, &log));
-  const Session session = Start(Open("toolbox.ptl"), options.get());
+  const Session session = StartOn(Open("toolbox.ptl"), options.get());
   Call(session, "echo", Vector({1}));
   mrt_value* result;
   mrt_model* model;
@@ -316,7 +279,7 @@ TEST(CustomOperators, GetTheirDefaultsAndGiveSeveralResults) {
     EXPECT_OK(mrt_options_add_operator(options.get(),
                                        "example::scale(Tensor x, float factor=2.) -> Tensor",
                                        give_factor, nullptr, nullptr));
-    const Session session = Start(Open("custom.ptl"), options.get());
+    const Session session = StartOn(Open("custom.ptl"), options.get());
     const Value x = Vector({1});
     EXPECT_EQ(Floats(Call(session, "forward", x)), std::vector<float>{102});
     mrt_value* argument = x.get();
@@ -330,3 +293,4 @@ TEST(CustomOperators, GetTheirDefaultsAndGiveSeveralResults) {
 }
 
 }  // namespace
+}  // namespace mrt::testing

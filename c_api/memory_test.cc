@@ -102,7 +102,9 @@ TEST_P(Memory, AnyAllocationOfACallMayFailAndTheSessionGoesOn) {
       },
       [&] {
         mrt_value_release(std::exchange(result, nullptr));
-        if (session) EXPECT_EQ(Floats(Call(Session(session), "forward", input)), expected);
+        if (session)
+          EXPECT_EQ(Floats(Call(Session(session, mrt_session_release), "forward", input)),
+                    expected);
       });
 }
 
@@ -116,7 +118,7 @@ TEST(Faults, AnyAllocationMayFailWhileAMethodIsCompiled) {
     ASSERT_EQ(status, failed ? MRT_ERROR_OUT_OF_MEMORY : MRT_OK) << number;
     mrt_value_release(result);
     ASSERT_EQ(mrt_session_call(session.get(), "weight", nullptr, 0, &result), MRT_OK) << number;
-    EXPECT_EQ(Floats(Value(result)).size(), 6U);
+    EXPECT_EQ(Floats(Value(result, mrt_value_release)).size(), 6U);
   }
 }
 

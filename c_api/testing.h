@@ -1,4 +1,4 @@
-// A whole use of a model through mrt.h, for the tests that put it under strain.
+// Handles that release themselves, for the tests that use a model through mrt.h.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -9,29 +9,51 @@
 
 #include "mrt.h"
 
+#define EXPECT_OK(call) EXPECT_EQ(call, MRT_OK) << mrt_last_error()
+
 namespace mrt::testing {
 
-template <auto kRelease>
-struct Releaser {
-  void operator()(auto* handle) const { kRelease(handle); }
-};
-using Model = std::unique_ptr<mrt_model, Releaser<mrt_model_release>>;
-using Session = std::unique_ptr<mrt_session, Releaser<mrt_session_release>>;
-using Value = std::unique_ptr<mrt_value, Releaser<mrt_value_release>>;
+using Model = std::shared_ptr<mrt_model>;
+using Session = std::shared_ptr<mrt_session>;
+using Source = std::shared_ptr<mrt_source>;
+using Value = std::shared_ptr<mrt_value>;
+
+// Calls a function that makes a handle, and owns the handle.
+template <typename Handle, typename... Parameters, typename... Arguments>
+std::shared_ptr<Handle> Own(void (*release)(Handle*), mrt_status (*make)(Parameters...),
+                            Arguments... arguments) {
+  Handle* handle = nullptr;
+  EXPECT_OK(make(arguments..., &handle));
+  return {handle, release};
+}
+
+Value New(auto make, auto... arguments) { return Own(mrt_value_release, make, arguments...); }
+
+Source NewSource(auto make, auto... arguments) {
+  return Own(mrt_source_release, make, arguments...);
+}
+
+inline Model Load(const Source& source, const mrt_options* options = nullptr) {
+  return Own(mrt_model_release, mrt_model_load, source.get(), options);
+}
 
 inline Model Load(const std::string& path) {
-  mrt_source* source = nullptr;
-  mrt_model* model = nullptr;
-  EXPECT_EQ(mrt_source_open_path(path.c_str(), &source), MRT_OK) << mrt_last_error();
-  EXPECT_EQ(mrt_model_load(source, nullptr, &model), MRT_OK) << mrt_last_error();
-  mrt_source_release(source);
-  return Model(model);
+  return Load(NewSource(mrt_source_open_path, path.c_str()));
 }
 
 inline Session Start(const Model& model, int threads) {
-  mrt_session* session = nullptr;
-  EXPECT_EQ(mrt_session_new(model.get(), threads, &session), MRT_OK) << mrt_last_error();
-  return Session(session);
+  return Own(mrt_session_release, mrt_session_new, model.get(), threads);
+}
+
+inline Value Call(const Session& session, const char* method, const Value& argument) {
+  mrt_value* handle = argument.get();
+  return New(mrt_session_call, session.get(), method, &handle, 1);
+}
+
+inline Value Vector(const std::vector<float>& elements) {
+  const int64_t size = std::ssize(elements);
+  return New(mrt_tensor_new, MRT_FLOAT32, &size, 1, elements.data(),
+             elements.size() * sizeof(float));
 }
 
 // Three channels, in a shape that follows from the number.
@@ -41,25 +63,13 @@ inline Value Picture(int number, int scale = 1) {
   std::vector<float> pixels(sizes[0] * sizes[1] * sizes[2] * sizes[3]);
   for (size_t i = 0; i < pixels.size(); ++i)
     pixels[i] = static_cast<float>((i * 7 + number) % 19) / 9 - 1;
-  mrt_value* tensor = nullptr;
-  EXPECT_EQ(
-      mrt_tensor_new(MRT_FLOAT32, sizes, 4, pixels.data(), pixels.size() * sizeof(float), &tensor),
-      MRT_OK);
-  return Value(tensor);
-}
-
-inline Value Call(const Session& session, const char* method, const Value& argument) {
-  mrt_value* handle = argument.get();
-  mrt_value* result = nullptr;
-  EXPECT_EQ(mrt_session_call(session.get(), method, &handle, 1, &result), MRT_OK)
-      << mrt_last_error();
-  return Value(result);
+  return New(mrt_tensor_new, MRT_FLOAT32, sizes, 4, pixels.data(), pixels.size() * sizeof(float));
 }
 
 inline std::vector<float> Floats(const Value& tensor) {
   const void* data = nullptr;
   size_t size = 0;
-  EXPECT_EQ(mrt_tensor_data(tensor.get(), &data, &size), MRT_OK) << mrt_last_error();
+  EXPECT_OK(mrt_tensor_data(tensor.get(), &data, &size));
   return {static_cast<const float*>(data), static_cast<const float*>(data) + size / sizeof(float)};
 }
 

@@ -59,21 +59,19 @@ TEST_P(Threads, ShareAModelWithChangingShapesAndOutliveIt) {
 
 TEST(ManyThreads, CompileMethodsOnFirstUseAndKeepTheirOwnState) {
   const Model model = Load("testdata/models/toolbox.ptl");
-  const int64_t size = 2;
-  const float ones[] = {1, 1};
+
   Together([&](int thread) {
     const Session session = Start(model, 1);
-    mrt_value* handle = nullptr;
-    mrt_tensor_new(MRT_FLOAT32, &size, 1, ones, sizeof ones, &handle);
-    const Value x(handle);
+    const Value x = Vector({1, 1});
+    mrt_value* handle = x.get();
     // The error reads the file's debug records.
     mrt_value* none = nullptr;
     EXPECT_EQ(mrt_session_call(session.get(), "project", &handle, 1, &none),
               MRT_ERROR_INVALID_ARGUMENT);
     Value state;
     for (int call = 0; call <= thread; ++call) state = Call(session, "accumulate", x);
-    ASSERT_EQ(mrt_value_item(state.get(), 0, &handle), MRT_OK);
-    EXPECT_EQ(Floats(Value(handle)), std::vector<float>{static_cast<float>(thread + 1)});
+    EXPECT_EQ(Floats(New(mrt_value_item, state.get(), 0)),
+              std::vector<float>{static_cast<float>(thread + 1)});
   });
 }
 
@@ -89,17 +87,16 @@ TEST(ManyThreads, TakeTurnsOnOneSession) {
 
 TEST(ManyThreads, CancelAnEndlessCall) {
   const Session session = Start(Load("testdata/models/toolbox.ptl"), 1);
-  mrt_value* turns = nullptr;
-  mrt_value_new_int(INT64_MAX, &turns);
-  const Value owner(turns);
+  const Value turns = New(mrt_value_new_int, INT64_MAX);
   {
     const std::jthread canceller([&](const std::stop_token& stop) {
       while (!stop.stop_requested()) mrt_session_cancel(session.get());
     });
+    mrt_value* argument = turns.get();
     mrt_value* result = nullptr;
-    EXPECT_EQ(mrt_session_call(session.get(), "count", &turns, 1, &result), MRT_ERROR_CANCELLED);
+    EXPECT_EQ(mrt_session_call(session.get(), "count", &argument, 1, &result), MRT_ERROR_CANCELLED);
   }
-  EXPECT_NE(Call(session, "echo", owner), nullptr);
+  EXPECT_NE(Call(session, "echo", turns), nullptr);
 }
 
 }  // namespace
