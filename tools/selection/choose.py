@@ -38,11 +38,18 @@ def checked(name: object) -> str:
     return name
 
 
+def flag(settings: dict[object, object], key: str, default: bool) -> bool:
+    value = settings.get(key, default)
+    if not isinstance(value, bool):
+        raise BadList(f"`{key}` must be true or false, not {value!r}")
+    return value
+
+
 def from_tracer(document: dict[object, object]) -> set[str]:
     """The mapping that PyTorch's model tracer writes. Classes follow from their operators."""
     if unknown := [key for key in document if key not in TRACER_KEYS]:
         raise BadList(f"the key {unknown[0]!r} is unknown; there are {sorted(TRACER_KEYS)}")
-    if document.get("include_all_operators"):
+    if flag(document, "include_all_operators", False):
         return {"*"}
     operators = document.get("operators") or {}
     if not isinstance(operators, dict):
@@ -51,7 +58,7 @@ def from_tracer(document: dict[object, object]) -> set[str]:
     for name, settings in operators.items():
         if not isinstance(settings, dict | None):
             raise BadList(f"the settings of {name!r} must be a mapping")
-        every_overload = (settings or {}).get("include_all_overloads", True)
+        every_overload = flag(settings or {}, "include_all_overloads", True)
         chosen.add(base_of(checked(name)) + ".*" if every_overload else checked(name))
     return chosen
 

@@ -50,6 +50,7 @@ class Lists(unittest.TestCase):
             ("operator: {}", "'operator' is unknown"),
             ("operators: [aten::add]", "must map names"),
             ("operators: {aten::add: 1}", "must be a mapping"),
+            ("operators: {aten::add: {include_all_overloads: }}", "must be true or false"),
         ]:
             with self.assertRaisesRegex(choose.BadList, cause):
                 read(text)
