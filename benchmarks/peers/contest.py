@@ -5,6 +5,7 @@ from pathlib import Path
 
 import torch
 
+from benchmarks import timing
 from benchmarks.peers import measure
 from benchmarks.peers.runtimes import PEERS, Run
 from benchmarks.peers.tables import Row, Turns, interleave
@@ -33,13 +34,13 @@ class Contest:
         return run
 
     def mrt(self, file: str, threads: int, calls: int, *keys: str) -> float:
-        report = measure.bench_mrt(self.case / file, threads, calls, "--inputs", self.inputs_file)
+        report = timing.bench_mrt(self.case / file, threads, calls, "--inputs", self.inputs_file)
         return sum(report[key] for key in keys)
 
     def steady_mrt(self, file: str, threads: int) -> partial[float]:
         result = self.scratch / "result.pt"
         flags = ("--inputs", self.inputs_file, "--threads", threads, "--output", result)
-        measure.mrt("run", self.case / file, *flags)
+        timing.mrt("run", self.case / file, *flags)
         measure.check(torch.load(result), self.case)
         return partial(self.mrt, file, threads, CALLS, "median_ms")
 
@@ -47,7 +48,7 @@ class Contest:
         """In a process that is prepared for that many threads. `other` adds mrt on its model."""
         turns = {"mrt": self.steady_mrt("model.ptl", threads)}
         for name, model in self.models.items():
-            turns[name] = partial(measure.median_ms, self.checked(name, model, threads), CALLS)
+            turns[name] = partial(timing.median_ms, self.checked(name, model, threads), CALLS)
         if other:
             turns[f"mrt, {other.case.name}"] = other.steady_mrt("model.ptl", threads)
         return interleave(turns, rounds)
@@ -71,7 +72,7 @@ class Contest:
 
     def ten_times_the_batch(self) -> Turns:
         def figure(inputs: Path) -> float:
-            return measure.bench_mrt(self.case / "model.ptl", 1, 3, "--inputs", inputs)["median_ms"]
+            return timing.bench_mrt(self.case / "model.ptl", 1, 3, "--inputs", inputs)["median_ms"]
 
         batch = self.scratch / f"{self.case.name}.batch.pt"
         torch.save(tuple(torch.cat([x] * 10) for x in self.inputs), batch)

@@ -4,7 +4,6 @@ import json
 import multiprocessing
 import os
 import re
-import statistics
 import subprocess
 import time
 import warnings
@@ -15,12 +14,10 @@ from typing import Any, TypeVar
 import torch
 
 from benchmarks.peers.convert import Inputs
-from benchmarks.peers.runtimes import PEERS, Run, set_threads
+from benchmarks.peers.runtimes import PEERS, set_threads
+from benchmarks.timing import MRT, milliseconds
 
 T = TypeVar("T")
-
-WARMUP_CALLS = 3
-MRT = Path(__file__).parents[2] / "bazel-bin/tools/mrt/mrt"
 
 
 def prepare(threads: int) -> None:
@@ -29,28 +26,6 @@ def prepare(threads: int) -> None:
     set_threads(threads)
     torch.set_grad_enabled(False)
     torch.backends.quantized.engine = "qnnpack"  # The one that phones have.
-
-
-def milliseconds(run: Run) -> float:
-    start = time.perf_counter()
-    run()
-    return 1e3 * (time.perf_counter() - start)
-
-
-def median_ms(run: Run, calls: int) -> float:
-    times = [milliseconds(run) for _ in range(WARMUP_CALLS + calls)]
-    return statistics.median(times[WARMUP_CALLS:])
-
-
-def mrt(*arguments: object) -> str:
-    command = [str(word) for word in (MRT, *arguments)]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
-def bench_mrt(model: Path, threads: int, calls: int, *flags: object) -> dict[str, float]:
-    """Each turn is a fresh process, so it gives the times of the load and the first call too."""
-    counts = ("--threads", threads, "--warmup", WARMUP_CALLS - 1, "--iter", calls)
-    return json.loads(mrt("bench", model, *flags, *counts, "--json"))
 
 
 def peak_private_bytes(model: Path, *flags: object) -> int:

@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 from torch.jit.mobile import _load_for_lite_interpreter
 
-from benchmarks.peers import measure
+from benchmarks import timing
 from benchmarks.peers.tables import Turns
 
 
@@ -36,11 +36,11 @@ def loop(method: str, arguments: tuple[object, ...], turns: int, scratch: Path) 
     flags = ("--method", method, "--inputs", inputs)
     run = partial(_load_for_lite_interpreter(str(model)).run_method, method, *arguments, turns)
     result = scratch / "result.pt"
-    measure.mrt("run", model, *flags, "--output", result)
+    timing.mrt("run", model, *flags, "--output", result)
     torch.testing.assert_close(torch.load(result), run())
     return {
-        "mrt": lambda: measure.bench_mrt(model, 1, 5, *flags)["median_ms"] * 1e6 / turns,
-        "lite": lambda: measure.median_ms(run, 5) * 1e6 / turns,
+        "mrt": lambda: timing.bench_mrt(model, 1, 5, *flags)["median_ms"] * 1e6 / turns,
+        "lite": lambda: timing.median_ms(run, 5) * 1e6 / turns,
     }
 
 
@@ -61,7 +61,7 @@ def ten_times_the_layers(scratch: Path) -> dict[str, Turns]:
     models = {"ten times": stack(200, scratch), "once": stack(20, scratch)}
 
     def figure(model: Path, key: str) -> float:
-        return measure.bench_mrt(model, 1, 5, "--input_dims", "1,32,28,28")[key]
+        return timing.bench_mrt(model, 1, 5, "--input_dims", "1,32,28,28")[key]
 
     return {
         label: {name: partial(figure, model, key) for name, model in models.items()}

@@ -1,0 +1,1 @@
+"""What the .mrt format gains: see docs/small.md."""
