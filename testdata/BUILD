@@ -30,3 +30,8 @@ filegroup(
     name = "mrt",
     srcs = glob(["mrt/*.mrt"]),
 )
+
+filegroup(
+    name = "findings",
+    srcs = glob(["findings/*"]),
+)

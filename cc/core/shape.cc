@@ -35,6 +35,9 @@ int64_t ElementCount(const Dims& sizes) {
     if (size > 0) count = CheckedMul(count, size);
     empty |= size == 0;
   }
+  // Empty and broadcast tensors take no memory, so no budget bounds their sizes. This leaves room
+  // to round those up, and to count them in bytes.
+  MRT_REQUIRE(count <= int64_t{1} << 48, kLimitExceeded, "shape ", sizes, " is too large");
   return empty ? 0 : count;
 }
 

@@ -9,6 +9,7 @@ layer(
     visibility = [
         "//benchmarks:__subpackages__",
         "//c_api:__pkg__",
+        "//cc/fuzz:__pkg__",
         "//cc/runtime/linked:__pkg__",
         "//cc/testing:__pkg__",
     ],

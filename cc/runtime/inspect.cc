@@ -4,6 +4,7 @@
 
 #include "cc/runtime/arguments.h"
 #include "cc/runtime/needs.h"
+#include "cc/runtime/objects.h"
 #include "cc/runtime/parts.h"
 #include "cc/runtime/results.h"
 
@@ -37,7 +38,7 @@ class Survey {
       std::set<std::string> used;
       Value record = MakeRecord({{"name", name}});
       try {
-        Visit(*program_.FindFunction(name), used);
+        Visit(RequireFunction(program_, name), used);
       } catch (const Error& error) {
         record.AsDict().Set("error", error.what());
       }
@@ -86,7 +87,7 @@ Value DescribeMethods(ir::Program& program, const std::string& class_name) {
   std::vector<Value> methods;
   for (const std::string& name : program.MethodNames(class_name)) {
     try {
-      methods.push_back(DescribeMethod(*program.FindFunction(Concat(class_name, ".", name))));
+      methods.push_back(DescribeMethod(RequireFunction(program, Concat(class_name, ".", name))));
     } catch (const Error& error) {
       methods.push_back(MakeRecord({{"name", name}, {"error", error.what()}}));
     }

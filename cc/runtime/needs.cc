@@ -1,5 +1,6 @@
 #include "cc/runtime/needs.h"
 
+#include "cc/runtime/objects.h"
 #include "cc/runtime/parts.h"
 
 namespace mrt {
@@ -13,7 +14,7 @@ void Missing::AddOperatorsOf(const ir::Function& function) {
 void Missing::AddAllOf(ir::Program& program, OperatorSet& known, bool strict) {
   for (const std::string& name : program.FunctionNames()) {
     try {
-      AddOperatorsOf(*program.FindFunction(name));
+      AddOperatorsOf(RequireFunction(program, name));
     } catch (const Error& error) {
       if (strict && error.code() != ErrorCode::kMissingOperator) throw;
     }

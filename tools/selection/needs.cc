@@ -19,7 +19,9 @@ void PrintNeeds(const std::string& path) {
   std::set<std::string> names;
   for (const std::string& function : program->FunctionNames()) {
     try {
-      ir::ForEachNode(program->FindFunction(function)->body, [&](const ir::Node& node) {
+      const ir::Function* found = program->FindFunction(function);
+      if (!found) continue;
+      ir::ForEachNode(found->body, [&](const ir::Node& node) {
         if (node.op) names.insert(node.op->name());
       });
     } catch (const Error&) {

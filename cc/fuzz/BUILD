@@ -1,0 +1,43 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
+
+package(default_testonly = True)
+
+cc_library(
+    name = "targets",
+    srcs = [
+        "arguments.cc",
+        "models.cc",
+        "operators.cc",
+        "parsers.cc",
+        "target.cc",
+    ],
+    hdrs = glob(["*.h"]),
+    data = [
+        "//testdata:megengine",
+        "//testdata:models",
+        "//testdata:mrt",
+    ],
+    deps = [
+        "//c_api:everything",
+        "//cc/runtime",
+    ],
+)
+
+# Needs --config=asan, which instruments the code. cc/fuzz/run builds and starts it.
+cc_binary(
+    name = "fuzzer",
+    srcs = ["fuzzer.cc"],
+    linkopts = ["-fsanitize=fuzzer"],
+    tags = ["manual"],
+    deps = [":targets"],
+)
+
+cc_test(
+    name = "replay_test",
+    srcs = ["replay_test.cc"],
+    data = ["//testdata:findings"],
+    deps = [
+        ":targets",
+        "//cc/testing:stack",
+    ],
+)
