@@ -68,6 +68,24 @@ class Quantized(nn.Module):
         return self.recurrent(self.layers(x))[0]
 
 
+class Operands(nn.Module):
+    """Every layer but a plain convolution or product that takes packed float weights."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem, self.squeeze, self.project = (nn.Conv2d(n, 4, 1) for n in (3, 4, 4))
+        self.recurrent = nn.LSTM(4, 4, batch_first=True)
+        self.encoder = nn.TransformerEncoderLayer(4, 2, 6, batch_first=True)
+        self.table, self.head = nn.Embedding(5, 4), nn.Linear(4, 5, bias=False)
+        self.head.weight = self.table.weight
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = self.stem(x)
+        x = self.project(x * self.squeeze(x.mean([2, 3], keepdim=True)).sigmoid())
+        scores = self.head(self.encoder(self.recurrent(x.mean(3).transpose(1, 2))[0]))
+        return self.table(scores.argmax(-1)) + scores[..., :4]
+
+
 class Summary(NamedTuple):
     total: float
     largest: Tensor
@@ -293,6 +311,14 @@ def write_quantized() -> None:
     write_zip("quantized.ptl", without_debug_records(lite(torch.jit.trace(model, x))))
 
 
+def write_operands() -> None:
+    torch.manual_seed(0)
+    model = Operands().eval()
+    (x,) = torch.load(HERE / "convnet.inputs.pt")
+    torch.save(model(x), HERE / "operands.expected.pt")
+    write_zip("operands.ptl", without_debug_records(lite(torch.jit.trace(model, x))))
+
+
 def small(records: dict[str, bytes]) -> dict[str, bytes]:
     return {name: data for name, data in records.items() if name.endswith(("version", "data.pkl"))}
 
@@ -361,6 +387,7 @@ def main() -> None:
         write_language()
         write_values()
         write_quantized()
+        write_operands()
 
 
 if __name__ == "__main__":

@@ -2,8 +2,11 @@
 # Writes the fixtures of one format version: generate.sh MRT VERSION
 # They stand for the files that users hold, so one that exists is never written again.
 set -euo pipefail
+mrt=$(realpath "$1")
 cd "$(dirname "$0")"
-for model in convnet.ptl language.pt quantized.ptl toolbox.ptl; do
-  fixture=v$2_${model%.*}.mrt
-  [[ -e $fixture ]] || "$1" convert "../models/$model" --output "$fixture" --metadata "origin=$model"
+for model in ../models/{convnet.ptl,language.pt,operands.ptl,quantized.ptl,toolbox.ptl} \
+  ../megengine/{elementwise,indexing,int8,layers,reductions}.v2.mge; do
+  name=${model##*/}
+  fixture=v$2_${name%.*}.mrt
+  [[ -e $fixture ]] || "$mrt" convert "$model" --output "$fixture" --metadata "origin=$name"
 done

@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <random>
 
 #include "cc/formats/megengine/operator_types.h"
@@ -49,6 +50,18 @@ TEST(MegEngine, MatchesMegEngineWithAndWithoutPassesAndAsMrt) {
     EXPECT_TRUE(each.IsMatchedBy(Load(ReadMegEngineFixture(each.name), plain)));
     EXPECT_TRUE(model->facts().warnings.empty());
   }
+}
+
+// These hold the operators that only MegEngine's graphs use, as earlier releases wrote them.
+TEST(MegEngine, MatchesMegEngineAsMrtOfVersion1) {
+  int found = 0;
+  for (const MegEngineCase& each : MegEngineCases()) {
+    const std::string path = Concat("testdata/mrt/v1_", each.name, ".mrt");
+    if (!std::filesystem::exists(path)) continue;
+    EXPECT_TRUE(each.IsMatchedBy(Load(MapFile(path))));
+    ++found;
+  }
+  EXPECT_EQ(found, 5);
 }
 
 TEST(MegEngine, FusesNormsSumsAndActivationsIntoConvolutions) {

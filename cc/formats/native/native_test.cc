@@ -53,6 +53,8 @@ TEST(Native, ReadsVersion1) {
                       LoadFixtureValue("convnet.expected.pt")));
   EXPECT_TRUE(Matches(Forward(load("quantized"), picture.AsTuple()),
                       LoadFixtureValue("quantized.expected.pt"), 0.01));
+  EXPECT_TRUE(Matches(Forward(load("operands"), picture.AsTuple()),
+                      LoadFixtureValue("operands.expected.pt")));
   EXPECT_TRUE(Matches(Forward(load("language"), LoadFixtureValue("language.inputs.pt").AsTuple()),
                       LoadFixtureValue("language.expected.pt")));
 
