@@ -1,6 +1,7 @@
 #include "c_api/handles.h"
 #include "cc/ir/printer.h"
 #include "cc/runtime/inspect.h"
+#include "cc/runtime/parts.h"
 
 namespace mrt::c_api {
 namespace {
@@ -89,7 +90,8 @@ mrt_status mrt_model_warnings(const mrt_model* model, mrt_value** warnings) {
 mrt_status mrt_inspect(const mrt_source* source, const mrt_options* options,
                        mrt_value** description) {
   return CreateValue(description, [&] {
-    return Inspect(Open(source).bytes, options ? Open(options).load : LoadOptions());
+    auto& inspect = RequirePart(&Parts::inspect, "inspect");
+    return inspect(Open(source).bytes, options ? Open(options).load : LoadOptions());
   });
 }
 

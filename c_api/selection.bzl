@@ -15,6 +15,7 @@ def mrt_selection(
         formats = FRONT_ENDS.keys(),
         value_files = False,
         convert = False,
+        inspect = False,
         **kwargs):
     """Chooses what mrt links. Give it to `--selection`, and every product follows.
 
@@ -25,6 +26,7 @@ def mrt_selection(
       formats: the formats to read. With ["mrt"] alone, the compiler stays out too.
       value_files: whether mrt_value_load, mrt_value_save and mrt_value_write work.
       convert: whether mrt_convert works.
+      inspect: whether mrt_inspect works.
       **kwargs: common attributes, such as `testonly`.
     """
     if not models and not operator_lists:
@@ -67,6 +69,7 @@ def mrt_selection(
         name = name + "_parts",
         convert = convert,
         formats = formats,
+        inspect = inspect,
         is_selection = True,
         value_files = value_files,
         **kwargs

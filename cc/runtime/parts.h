@@ -7,6 +7,7 @@
 #include "cc/formats/front_ends.h"
 #include "cc/passes/aliases.h"
 #include "cc/runtime/convert.h"
+#include "cc/runtime/inspect.h"
 #include "cc/runtime/value_files.h"
 
 namespace mrt {
@@ -23,6 +24,7 @@ struct Parts {
   decltype(LoadValue)* load_value = nullptr;
   decltype(SaveValue)* save_value = nullptr;
   decltype(Convert)* convert = nullptr;
+  decltype(Inspect)* inspect = nullptr;
 };
 
 // Defined by the parts_library that the program is linked with.

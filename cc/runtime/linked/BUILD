@@ -15,6 +15,7 @@ parts_library(
     name = "all_parts",
     convert = True,
     formats = FRONT_ENDS.keys(),
+    inspect = True,
     is_selection = False,
     value_files = True,
 )

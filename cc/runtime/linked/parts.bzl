@@ -3,7 +3,7 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//cc/formats:front_ends.bzl", "front_ends_define")
 
-def parts_library(name, formats, value_files, convert, is_selection, **kwargs):
+def parts_library(name, formats, value_files, convert, inspect, is_selection, **kwargs):
     """Defines LinkedParts(). A program links exactly one such library.
 
     Args:
@@ -11,12 +11,14 @@ def parts_library(name, formats, value_files, convert, is_selection, **kwargs):
       formats: keys of FRONT_ENDS.
       value_files: whether to read and write .pt and .npy files of values.
       convert: whether to write models.
+      inspect: whether to describe files without loading them.
       is_selection: whether errors should say how to add what is missing.
       **kwargs: attributes for the cc_library.
     """
     switches = {
         "MRT_IS_SELECTION": is_selection,
         "MRT_WITH_CONVERT": convert,
+        "MRT_WITH_INSPECT": inspect,
         "MRT_WITH_PASSES": formats != ["mrt"],
         "MRT_WITH_VALUE_FILES": value_files,
     }

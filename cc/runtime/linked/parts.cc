@@ -21,6 +21,9 @@ constexpr Parts kParts = {
 #if MRT_WITH_CONVERT
     .convert = Convert,
 #endif
+#if MRT_WITH_INSPECT
+    .inspect = Inspect,
+#endif
 };
 
 }  // namespace
