@@ -1,4 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
+load("//tools/build:unity.bzl", "unity_library")
 load(":library.bzl", "mrt_shared_library", "static_library")
 load(":selection.bzl", "mrt_selection")
 load(":version.bzl", "SONAME", "VERSION")
@@ -17,23 +18,28 @@ cc_library(
     visibility = ["//visibility:public"],
 )
 
+COLD = [
+    "boundary.cc",
+    "conversion.cc",
+    "model.cc",
+    "observer.cc",
+    "options.cc",
+    "session.cc",
+    "source.cc",
+    "tensor.cc",
+]
+
 # All but the operators and formats: link it with one selection.
-cc_library(
+unity_library(
     name = "implementation",
-    srcs = [
-        "boundary.cc",
+    srcs = COLD + [
         "boundary.h",
-        "conversion.cc",
         "handles.h",
-        "model.cc",
-        "observer.cc",
         "observer.h",
-        "options.cc",
-        "session.cc",
-        "source.cc",
-        "tensor.cc",
         "value.cc",
     ],
+    cold = COLD,
+    cool = ["value.cc"],
     visibility = ["//visibility:public"],
     deps = [
         ":header",

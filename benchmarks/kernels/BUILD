@@ -1,6 +1,6 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/build:unity.bzl", "unity_library")
 
-cc_library(
+unity_library(
     name = "kernels",
     srcs = glob(["*.cc"]),
     # google-benchmark is installed for the host alone.

@@ -2,6 +2,11 @@ load("//tools/build:layer.bzl", "layer")
 
 layer(
     name = "base",
+    cold = [
+        "float_text.cc",
+        "platform.cc",
+    ],
+    cool = ["text.cc"],
     test_size = "small",
     visibility = [
         "//benchmarks:__pkg__",

@@ -2,6 +2,14 @@ load("//tools/build:layer.bzl", "layer")
 
 layer(
     name = "core",
+    cold = [
+        "rebuild.cc",
+        "type.cc",
+    ],
+    cool = [
+        "containers.cc",
+        "value.cc",
+    ],
     test_size = "small",
     visibility = [
         "//cc/formats:__subpackages__",

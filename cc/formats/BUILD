@@ -2,6 +2,7 @@ load("//tools/build:layer.bzl", "layer")
 
 layer(
     name = "formats",
+    cold = ["*.cc"],
     visibility = [
         "//cc/runtime:__pkg__",
         "//tools/selection:__pkg__",

@@ -1,8 +1,9 @@
-load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_test")
+load("//tools/build:unity.bzl", "unity_library")
 
 package(default_testonly = True)
 
-cc_library(
+unity_library(
     name = "targets",
     srcs = [
         "arguments.cc",

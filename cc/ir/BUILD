@@ -2,6 +2,7 @@ load("//tools/build:layer.bzl", "layer")
 
 layer(
     name = "ir",
+    cold = ["*.cc"],
     visibility = [
         "//cc/formats:__subpackages__",
         "//cc/passes:__pkg__",

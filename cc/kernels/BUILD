@@ -1,4 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
+load("//tools/build:unity.bzl", "unity_library")
 load(":tiers.bzl", "tiered_library")
 
 TEST_FILES = glob([
@@ -11,7 +12,7 @@ HEADERS = glob(
     exclude = TEST_FILES + ["simd*.h"],
 )
 
-cc_library(
+unity_library(
     name = "kernels",
     srcs = glob(
         ["*.cc"],

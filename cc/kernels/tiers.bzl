@@ -1,6 +1,7 @@
 """Compiles vector code once for each CPU tier."""
 
 load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/build:unity.bzl", "unity_library")
 
 _X86_64 = "@platforms//cpu:x86_64"
 _ARM64 = "@platforms//cpu:aarch64"
@@ -16,7 +17,7 @@ def tiered_library(name, srcs, deps, arm64_tiers = []):
     """
     defines = ["MRT_USES_" + tier.upper() for tier in arm64_tiers]
     for tier in ["baseline", "avx2", "avx512"] + arm64_tiers:
-        cc_library(
+        unity_library(
             name = name + "_" + tier,
             srcs = srcs,
             local_defines = defines + ["MRT_TIER_" + tier.upper()],

@@ -1,10 +1,11 @@
 load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
+load("//tools/build:unity.bzl", "unity_library")
 load(":operators.bzl", "FAMILIES", "operator_library")
 
 exports_files(["signatures.txt"])
 
 # Signatures, and no code to run them: all that the IR and the formats may know of operators.
-cc_library(
+unity_library(
     name = "operator",
     srcs = [
         "operator.cc",
@@ -13,6 +14,10 @@ cc_library(
     hdrs = [
         "operator.h",
         "signature.h",
+    ],
+    cold = [
+        "operator.cc",
+        "signature.cc",
     ],
     visibility = ["//cc/ir:__pkg__"],
     deps = ["//cc/core"],
@@ -47,10 +52,11 @@ cc_library(
     ],
 )
 
-cc_library(
+unity_library(
     name = "call",
     srcs = ["call.cc"],
     hdrs = ["call.h"],
+    cool = ["call.cc"],
     visibility = [
         "//cc/passes:__pkg__",
         "//cc/runtime:__pkg__",

@@ -1,6 +1,7 @@
 """Rules for families of operators, and for the tables that link them into a program."""
 
 load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
+load("//tools/build:unity.bzl", "unity_library")
 
 FAMILIES = [
     "builtins",
@@ -20,7 +21,7 @@ FAMILIES = [
     "vision",
 ]
 
-def operator_family(name, deps = [], test_deps = [], copts = []):
+def operator_family(name, deps = [], test_deps = [], copts = [], **kwargs):
     """Makes one library of a folder's sources, and one test of its *_test.cc files.
 
     Args:
@@ -28,11 +29,12 @@ def operator_family(name, deps = [], test_deps = [], copts = []):
       deps: what the sources need besides the engine.
       test_deps: what the tests need besides //cc/testing:operators.
       copts: further compiler flags.
+      **kwargs: unity_library's `cold` and `cool`.
     """
     tests = native.glob(["*_test.cc"], allow_empty = True)
     sources = native.glob(["*.cc"], exclude = tests, allow_empty = True)
     native.filegroup(name = "sources", srcs = sources, visibility = ["//visibility:public"])
-    cc_library(
+    unity_library(
         name = name,
         srcs = sources,
         hdrs = native.glob(["*.h"], allow_empty = True),
@@ -40,6 +42,7 @@ def operator_family(name, deps = [], test_deps = [], copts = []):
         copts = copts + ["-Wglobal-constructors"],
         visibility = ["//benchmarks:__subpackages__", "//cc/ops:__subpackages__"],
         deps = deps + ["//cc/ops:define", "//cc/ops/engine"],
+        **kwargs
     )
     if tests:
         cc_test(

@@ -2,6 +2,10 @@ load("//tools/build:layer.bzl", "layer")
 
 layer(
     name = "passes",
+    cold = [
+        "mutability.cc",
+        "pipeline.cc",
+    ],
     test_deps = ["//cc/testing:models"],
     visibility = [
         "//cc/runtime:__pkg__",

@@ -2,6 +2,7 @@ load("//tools/build:layer.bzl", "layer")
 
 layer(
     name = "runtime",
+    cold = ["*.cc"],
     test_deps = [
         "//cc/testing:models",
         "//cc/testing:stack",

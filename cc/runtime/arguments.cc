@@ -6,7 +6,7 @@
 namespace mrt {
 namespace {
 
-std::optional<Value> Convert(const Value& value, const TypeRef& type);
+std::optional<Value> Coerce(const Value& value, const TypeRef& type);
 
 // Lists and dicts repeat their element types; a tuple has one for each item.
 std::optional<std::vector<Value>> ConvertItems(const std::vector<Value>& items, const Type& type) {
@@ -14,7 +14,7 @@ std::optional<std::vector<Value>> ConvertItems(const std::vector<Value>& items, 
   std::vector<Value> converted;
   for (const Value& item : items) {
     std::optional<Value> next =
-        Convert(item, type.elements[converted.size() % type.elements.size()]);
+        Coerce(item, type.elements[converted.size() % type.elements.size()]);
     if (!next) return std::nullopt;
     converted.push_back(*std::move(next));
   }
@@ -38,21 +38,21 @@ std::optional<Value> ConvertToChoice(const Value& value, const Type& type) {
   for (const bool exact : {true, false}) {
     for (const TypeRef& choice : type.elements) {
       if (ir::IsInstance(value, *choice) != exact) continue;
-      if (std::optional<Value> converted = Convert(value, choice)) return converted;
+      if (std::optional<Value> converted = Coerce(value, choice)) return converted;
     }
   }
   return std::nullopt;
 }
 
 // Containers are copied, so the model never changes its caller's.
-std::optional<Value> Convert(const Value& value, const TypeRef& type) {
+std::optional<Value> Coerce(const Value& value, const TypeRef& type) {
   switch (type->kind) {
     case Type::kList:
     case Type::kTuple:
     case Type::kDict:
       return ConvertContainer(value, type);
     case Type::kOptional:
-      return value.is_none() ? value : Convert(value, type->elements[0]);
+      return value.is_none() ? value : Coerce(value, type->elements[0]);
     case Type::kUnion:
       return ConvertToChoice(value, *type);
     case Type::kNamed:
@@ -97,7 +97,7 @@ void BindArguments(const ir::Function& method, std::span<const Value> given,
     MRT_CHECK(i < given.size() || parameter.default_value, "the argument ", parameter.name,
               " is missing: ", SignatureText(method), " was given ", count());
     const Value& value = i < given.size() ? given[i] : *parameter.default_value;
-    std::optional<Value> converted = Convert(value, parameter.type);
+    std::optional<Value> converted = Coerce(value, parameter.type);
     MRT_CHECK(converted, "the argument ", parameter.name, " of ", SignatureText(method),
               " must be of type ", parameter.type, ", but is ", value);
     bound.push_back(*std::move(converted));

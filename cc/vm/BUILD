@@ -2,6 +2,8 @@ load("//tools/build:layer.bzl", "layer")
 
 layer(
     name = "vm",
+    cold = ["lower.cc"],
+    cool = ["containers.cc"],
     test_deps = ["//cc/testing:models"],
     visibility = [
         "//cc/runtime:__pkg__",

@@ -1,4 +1,4 @@
-"""Runs clang-tidy as one cached action per source file: `tools/bazel build --config=tidy //...`."""
+"""Runs clang-tidy as one cached action per unit: `tools/bazel build --config=tidy //...`."""
 
 # The pinned rules_cc does not export CcInfo.
 _CcInfo = CcInfo  # buildifier: disable=native-cc-info
@@ -15,16 +15,17 @@ def _clang_tidy_impl(target, ctx):
     flags.add_all(context.quote_includes, before_each = "-iquote")
     flags.add_all(context.system_includes, before_each = "-isystem")
 
+    united = getattr(ctx.rule.files, "additional_compiler_inputs", [])  # See unity.bzl.
     stamps = []
     for source in getattr(ctx.rule.files, "srcs", []):
-        if not source.is_source or source.extension not in ["c", "cc"]:
+        if not (source.is_source or united) or source.extension not in ["c", "cc"]:
             continue
         stamp = ctx.actions.declare_file("%s.tidy/%s.ok" % (target.label.name, source.short_path))
         standard = "-std=c99" if source.extension == "c" else "-std=c++20"
         ctx.actions.run_shell(
             command = 'clang-tidy-19 --quiet "${@:2}" 2>/dev/null && touch "$1"',
             arguments = [stamp.path, source.path, "--", standard, flags],
-            inputs = depset([source, ctx.file._config], transitive = [context.headers]),
+            inputs = depset(united + [source, ctx.file._config], transitive = [context.headers]),
             outputs = [stamp],
             mnemonic = "ClangTidy",
             progress_message = "Linting " + source.short_path,

@@ -1,4 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+load("//tools/build:unity.bzl", "unity_library")
 
 cc_library(
     name = "stb",
@@ -8,15 +9,14 @@ cc_library(
     deps = ["@stb"],
 )
 
-cc_binary(
-    name = "mrt",
+unity_library(
+    name = "commands",
     srcs = glob([
         "*.cc",
         "*.h",
     ]),
     # Nothing here is hot, and the two big header libraries compile much faster so.
     copts = ["-O1"],
-    visibility = ["//visibility:public"],
     deps = [
         ":stb",
         "//c_api:mrt",
@@ -24,6 +24,12 @@ cc_binary(
         "@cli11",
         "@nlohmann_json",
     ],
+)
+
+cc_binary(
+    name = "mrt",
+    visibility = ["//visibility:public"],
+    deps = [":commands"],
 )
 
 sh_test(

@@ -47,7 +47,7 @@ std::vector<Value> ChooseArguments(const Model& model, const BenchFlags& flags) 
   return ReadArguments(model, call);
 }
 
-void PrintReport(const Json& report) {
+void PrintTimings(const Json& report) {
   const auto row = [&](const char* label, const char* key, double unit, const char* unit_name) {
     PrintLine(Concat(Pad(label, -14), Pad(Fixed(report[key].get<double>() / unit, 3), 10), " ",
                      unit_name));
@@ -118,7 +118,7 @@ void Bench(const BenchFlags& flags) {
     report["profile"] = profile.ByOperator();
     if (!flags.trace.empty()) profile.WriteTrace(flags.trace);
   }
-  flags.json ? PrintLine(Dump(report)) : PrintReport(report);
+  flags.json ? PrintLine(Dump(report)) : PrintTimings(report);
 }
 
 }  // namespace mrt::cli

@@ -8,6 +8,7 @@ flatbuffer_library(
 
 layer(
     name = "native",
+    cold = ["*.cc"],
     test_deps = ["//cc/testing:models"],
     visibility = [
         "//cc/formats:__pkg__",

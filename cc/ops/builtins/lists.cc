@@ -35,13 +35,13 @@ Value Pop(List& list, int64_t index) {
   return item;
 }
 
-Items::const_iterator Find(Context& context, const List& list, const Value& wanted) {
+Items::const_iterator FindItem(Context& context, const List& list, const Value& wanted) {
   return std::ranges::find_if(
       list.items(), [&](const Value& item) { return ValuesEqual(context, item, wanted); });
 }
 
-int64_t IndexOf(Context& context, const List& list, const Value& wanted) {
-  const auto found = Find(context, list, wanted);
+int64_t IndexOfItem(Context& context, const List& list, const Value& wanted) {
+  const auto found = FindItem(context, list, wanted);
   MRT_CHECK(found != list.items().end(), wanted, " is not in the list");
   return found - list.items().begin();
 }
@@ -166,14 +166,14 @@ MRT_OPERATOR("aten::reverse.t", [](List& list) { std::ranges::reverse(list.mutab
 
 MRT_OPERATOR("aten::remove.{int,float,bool,str,Tensor}",
              [](Context& context, List& list, const Value& item) {
-               Pop(list, IndexOf(context, list, item));
+               Pop(list, IndexOfItem(context, list, item));
              });
 
-MRT_OPERATOR("aten::index.list_{int,float,bool,str,Tensor}", IndexOf);
+MRT_OPERATOR("aten::index.list_{int,float,bool,str,Tensor}", IndexOfItem);
 
 MRT_OPERATOR("aten::__contains__.{int,float,str}_list",
              [](Context& context, const List& list, const Value& item) {
-               return Find(context, list, item) != list.items().end();
+               return FindItem(context, list, item) != list.items().end();
              });
 
 MRT_OPERATOR("aten::count.{int,float,bool,str,Tensor}",

@@ -2,6 +2,12 @@ load("//cc/ops:operators.bzl", "operator_family")
 
 operator_family(
     name = "convolution",
+    cool = [
+        "chain.cc",
+        "filter.cc",
+        "packed_convolution.cc",
+        "sliding.cc",
+    ],
     deps = [
         "//cc/kernels",
         "//cc/ops/elementwise",

@@ -2,6 +2,7 @@ load("//cc/ops:operators.bzl", "operator_family")
 
 operator_family(
     name = "pooling",
+    cool = ["regions.cc"],
     deps = [
         "//cc/kernels",
         "//cc/ops/convolution",

@@ -131,7 +131,7 @@ Ref<Object> PrepackTransposed(Context& context, const Tensor& weight,
 }
 
 template <bool kOneDimension>
-std::tuple<Tensor, Value> Unpack(Context& context, const Object& packed) {
+std::tuple<Tensor, Value> UnpackConvolution(Context& context, const Object& packed) {
   const Tensor weight = packed.native_as<ByteLayer>().Unpack(context);
   return {kOneDimension ? WithHeight(weight, false) : weight, packed.slot(0)};
 }
@@ -180,8 +180,8 @@ MRT_OPERATOR("quantized::conv3d_prepack", PrepackConv<3>);
 MRT_OPERATOR("quantized::conv_transpose1d_prepack", PrepackTransposed<1>);
 MRT_OPERATOR("quantized::conv_transpose2d_prepack", PrepackTransposed<2>);
 MRT_OPERATOR("quantized::conv_transpose3d_prepack", PrepackTransposed<3>);
-MRT_OPERATOR("quantized::conv{,_transpose}1d_unpack", Unpack<true>);
-MRT_OPERATOR("quantized::conv{,2d,3d,_transpose2d,_transpose3d}_unpack", Unpack<false>);
+MRT_OPERATOR("quantized::conv{,_transpose}1d_unpack", UnpackConvolution<true>);
+MRT_OPERATOR("quantized::conv{,2d,3d,_transpose2d,_transpose3d}_unpack", UnpackConvolution<false>);
 
 MRT_OPERATOR("quantized::conv{,_transpose}1d", Convolve<true, false>);
 MRT_OPERATOR("quantized::conv1d_relu", Convolve<true, true>);

@@ -210,7 +210,7 @@ Tensor UnpackRows(Context& context, const Tensor& matrix) {
   return output;
 }
 
-void SetState(Object& self, const Value& state) {
+void SetEmbeddingState(Object& self, const Value& state) {
   const std::vector<Value>& items = state.AsTuple();
   MRT_CHECK(items.size() == 4 && items[0].AsInt() == 1,
             "the state of a quantized embedding is malformed");
@@ -220,13 +220,13 @@ void SetState(Object& self, const Value& state) {
 }  // namespace
 
 MRT_OPERATOR("quantized::EmbeddingPackedParamsBase.__setstate__(self: Any!, state: Any^) -> ()",
-             SetState);
+             SetEmbeddingState);
 
 MRT_OPERATOR("quantized::embedding_bag_prepack", [](const Tensor& weight) {
   Ref<Object> object =
       Object::Wrap("__torch__.torch.classes.quantized.EmbeddingPackedParamsBase", nullptr);
-  SetState(*object, Value::NewTuple(
-                        {1, Value::NewList({weight}), Value::NewList(), Value::NewIntList({8})}));
+  SetEmbeddingState(*object, Value::NewTuple({1, Value::NewList({weight}), Value::NewList(),
+                                              Value::NewIntList({8})}));
   return object;
 });
 MRT_OPERATOR("quantized::embedding_bag_unpack",

@@ -19,7 +19,7 @@ Tensor RoundedToHalf(Context& context, const Tensor& weight) {
   return ToDType(context, half, DType::kFloat32);
 }
 
-void SetState(Context& context, Object& self, const Value& state) {
+void SetLinearState(Context& context, Object& self, const Value& state) {
   const std::vector<Value>& items = state.AsTuple();
   MRT_CHECK(items.size() == 2, "the state of a quantized linear layer has 2 items, not ",
             items.size());
@@ -36,7 +36,7 @@ void SetState(Context& context, Object& self, const Value& state) {
   }
 }
 
-std::tuple<Tensor, Value> Unpack(Context& context, const Object& packed) {
+std::tuple<Tensor, Value> UnpackLinear(Context& context, const Object& packed) {
   const auto* half = dynamic_cast<const PackedLinear*>(packed.native.get());
   return {half ? half->weights.Unpack(context) : packed.native_as<ByteLayer>().Unpack(context),
           packed.slot(0)};
@@ -78,14 +78,14 @@ Ref<Object> PrepackLinear(Context& context, const Tensor& weight,
                           const std::optional<Tensor>& bias) {
   Ref<Object> object =
       Object::Wrap("__torch__.torch.classes.quantized.LinearPackedParamsBase", nullptr);
-  SetState(context, *object, Value::NewTuple({weight, Box(bias)}));
+  SetLinearState(context, *object, Value::NewTuple({weight, Box(bias)}));
   return object;
 }
 
 MRT_OPERATOR("quantized::LinearPackedParamsBase.__setstate__(self: Any!, state: Any^) -> ()",
-             SetState);
+             SetLinearState);
 MRT_OPERATOR("quantized::linear_prepack{,_fp16}", PrepackLinear);
-MRT_OPERATOR("quantized::linear_unpack{,_fp16}", Unpack);
+MRT_OPERATOR("quantized::linear_unpack{,_fp16}", UnpackLinear);
 MRT_OPERATOR("quantized::linear", StaticLinear<false>);
 MRT_OPERATOR("quantized::linear_relu", StaticLinear<true>);
 MRT_OPERATOR("quantized::linear_dynamic", DynamicLinearOperator<false, Ignored>);

@@ -27,7 +27,7 @@ Value PackOldWeight(Context& context, const std::vector<Value>& state, size_t in
       tensors[2 + index].AsTensor());
 }
 
-void SetState(Context& context, Object& self, const Value& state) {
+void SetCellState(Context& context, Object& self, const Value& state) {
   const std::vector<Value>& items = state.AsTuple();
   MRT_CHECK(items.size() == 5, "the state of a quantized recurrent cell has 5 items, not ",
             items.size());
@@ -48,9 +48,9 @@ void SetState(Context& context, Object& self, const Value& state) {
 Ref<Object> NewCell(Context& context, const char* kind, std::vector<Value> tensors,
                     const Dims& ints, std::vector<Value> layers) {
   Ref<Object> object = Object::Wrap("__torch__.torch.classes.rnn.CellParamsBase", nullptr);
-  SetState(context, *object,
-           Value::NewTuple({kind, Value::NewList(std::move(tensors)), Value::NewList(),
-                            Value::NewIntList(ints), Value::NewList(std::move(layers))}));
+  SetCellState(context, *object,
+               Value::NewTuple({kind, Value::NewList(std::move(tensors)), Value::NewList(),
+                                Value::NewIntList(ints), Value::NewList(std::move(layers))}));
   return object;
 }
 
@@ -102,7 +102,7 @@ auto Step(Context& context, const Tensor& input, const Value& hx, const Object& 
 
 }  // namespace
 
-MRT_OPERATOR("rnn::CellParamsBase.__setstate__(self: Any!, state: Any^) -> ()", SetState);
+MRT_OPERATOR("rnn::CellParamsBase.__setstate__(self: Any!, state: Any^) -> ()", SetCellState);
 MRT_OPERATOR("quantized::make_quantized_cell_params_dynamic",
              [](Context& context, const Value& from_input, const Value& from_hidden,
                 const Tensor& input_bias, const Tensor& hidden_bias, bool reduce_range) {

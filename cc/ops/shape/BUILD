@@ -1,3 +1,9 @@
 load("//cc/ops:operators.bzl", "operator_family")
 
-operator_family(name = "shape")
+operator_family(
+    name = "shape",
+    cool = [
+        "reshaping.cc",
+        "views.cc",
+    ],
+)

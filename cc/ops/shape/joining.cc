@@ -10,7 +10,7 @@ namespace {
 
 using Tensors = std::vector<Tensor>;
 
-DType CommonDType(const Tensors& tensors) {
+DType JoinedDType(const Tensors& tensors) {
   MRT_CHECK(!tensors.empty(), "expected at least one tensor, but the list is empty");
   DType dtype = tensors[0].dtype();
   for (const Tensor& tensor : tensors) dtype = PromoteTypes(dtype, tensor.dtype());
@@ -33,7 +33,7 @@ Tensor BlockDiag(Context& context, const Tensors& tensors) {
     MRT_CHECK(block.rank() == 2, "a block has at most two dimensions, but got ", block);
     shape = {CheckedAdd(shape[0], block.size(0)), CheckedAdd(shape[1], block.size(1))};
   }
-  Tensor result = Full(context, CommonDType(blocks), shape, 0);
+  Tensor result = Full(context, JoinedDType(blocks), shape, 0);
   Tensor rest = result;
   for (const Tensor& block : blocks) {
     Copy(context, block, Narrow(Narrow(rest, 0, 0, block.size(0)), 1, 0, block.size(1)));
@@ -89,7 +89,7 @@ Tensor PadSequence(Context& context, const Tensors& sequences, bool batch_first,
 }  // namespace
 
 Tensor Cat(Context& context, const Tensors& tensors, int64_t dim) {
-  const DType dtype = CommonDType(tensors);
+  const DType dtype = JoinedDType(tensors);
   // A tensor of shape [0] goes with any other: it was once the only empty tensor.
   const auto counts = [](const Tensor& tensor) { return tensor.rank() != 1 || tensor.numel() > 0; };
   const auto first = std::ranges::find_if(tensors, counts);

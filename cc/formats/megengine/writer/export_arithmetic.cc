@@ -197,7 +197,7 @@ VariableId Overwritten(Exporter& e) {
                      e.ShapeOf(e.result()));
 }
 
-constexpr Rule kRules[] = {
+constexpr Rule kArithmeticRules[] = {
     {"abs absolute ", One<Unary<Abs>>},
     {"acos ", One<Unary<Acos>>},
     {"acosh ", One<Unary<Acosh>>},
@@ -265,6 +265,6 @@ constexpr Rule kRules[] = {
 
 }  // namespace
 
-std::span<const Rule> ArithmeticRules() { return kRules; }
+std::span<const Rule> ArithmeticRules() { return kArithmeticRules; }
 
 }  // namespace mrt::megengine

@@ -140,7 +140,7 @@ VariableId AsBatch(Exporter& e, VariableId x, const Dims& shape, Dims batch) {
   return batch == joined ? x : e.Reshape(x, joined);
 }
 
-VariableId Product(Exporter& e, const Value& a, const Value& b) {
+VariableId MatrixProduct(Exporter& e, const Value& a, const Value& b) {
   Dims left = a.AsTensor().sizes(), right = b.AsTensor().sizes();
   if (right.size() == 2) return TimesMatrix(e, a, e.Operand(b), false);
   if (left.size() == 1) left.insert(left.begin(), 1);
@@ -153,13 +153,13 @@ VariableId Product(Exporter& e, const Value& a, const Value& b) {
                {ElementCount(batch), left.end()[-2], right.back()});
 }
 
-VariableId Matmul(Exporter& e) { return Product(e, e[0], e[1]); }
+VariableId Matmul(Exporter& e) { return MatrixProduct(e, e[0], e[1]); }
 
 VariableId AddProduct(Exporter& e) {
   const auto scaled = [&](VariableId x, double factor) {
     return factor == 1 ? x : e.Elemwise(Mul, {x, e.Number(factor, e.dtype())});
   };
-  const VariableId product = scaled(Product(e, e[1], e[2]), e.Float("alpha"));
+  const VariableId product = scaled(MatrixProduct(e, e[1], e[2]), e.Float("alpha"));
   if (e.Float("beta") == 0) return product;
   return e.Elemwise(Add, {product, scaled(e.Operand(e[0]), e.Float("beta"))});
 }
@@ -274,7 +274,7 @@ VariableId GroupNorm(Exporter& e) {
   return WithAffine(e, e.Add(Kind::kGroupNorm, p, {e.Operand(e[0])}), shape);
 }
 
-constexpr Rule kRules[] = {
+constexpr Rule kLayerRules[] = {
     {"conv1d conv2d conv3d conv_transpose1d conv_transpose2d convolution _convolution "
      "_convolution_mode ",
      One<Convolution>},
@@ -292,6 +292,6 @@ constexpr Rule kRules[] = {
 
 }  // namespace
 
-std::span<const Rule> LayerRules() { return kRules; }
+std::span<const Rule> LayerRules() { return kLayerRules; }
 
 }  // namespace mrt::megengine

@@ -197,7 +197,7 @@ VariableId Pad(Exporter& e) {
   return x;
 }
 
-constexpr Rule kRules[] = {
+constexpr Rule kPictureRules[] = {
     {"max_pool1d max_pool2d avg_pool1d avg_pool2d ", One<Pool>},
     {"adaptive_avg_pool1d adaptive_avg_pool2d _adaptive_avg_pool2d adaptive_max_pool1d "
      "adaptive_max_pool2d ",
@@ -211,6 +211,6 @@ constexpr Rule kRules[] = {
 
 }  // namespace
 
-std::span<const Rule> PictureRules() { return kRules; }
+std::span<const Rule> PictureRules() { return kPictureRules; }
 
 }  // namespace mrt::megengine

@@ -41,7 +41,7 @@ class Axes {
   int64_t count_ = 1;
 };
 
-VariableId Input(Exporter& e) {
+VariableId NumericInput(Exporter& e) {
   e.Require(e.dtype() != DType::kBool, "on bools");
   return e.Operand(e[0], e.dtype());
 }
@@ -49,7 +49,7 @@ VariableId Input(Exporter& e) {
 template <Reduction kMode>
 VariableId Plain(Exporter& e) {
   const Axes axes(e);
-  return axes.Fit(axes.Reduce(kMode, Input(e)));
+  return axes.Fit(axes.Reduce(kMode, NumericInput(e)));
 }
 
 VariableId PlaceOfExtreme(Exporter& e, size_t result) {
@@ -66,8 +66,8 @@ VariableId ArgExtreme(Exporter& e) { return PlaceOfExtreme(e, 0); }
 template <Reduction kMode>
 VariableIds Extreme(Exporter& e) {
   if (!e["other"].is_none())
-    return {
-        e.Elemwise(kMode == Reduction::Max ? Max : Min, {Input(e), e.Operand(e[1], e.dtype())})};
+    return {e.Elemwise(kMode == Reduction::Max ? Max : Min,
+                       {NumericInput(e), e.Operand(e[1], e.dtype())})};
   VariableIds results = {Plain<kMode>(e)};
   if (e.result_count() == 2) results.push_back(PlaceOfExtreme(e, 1));
   return results;
@@ -75,7 +75,8 @@ VariableIds Extreme(Exporter& e) {
 
 VariableId Spread(Exporter& e) {
   const Axes axes(e);
-  const VariableId x = Input(e), centred = e.Elemwise(Sub, {x, axes.Reduce(Reduction::Mean, x)});
+  const VariableId x = NumericInput(e),
+                   centred = e.Elemwise(Sub, {x, axes.Reduce(Reduction::Mean, x)});
   const double divisor = axes.count() - e.Float("unbiased", e.Float("correction", 1));
   const VariableId variance = e.Elemwise(
       TrueDiv,
@@ -88,13 +89,13 @@ VariableId Norm(Exporter& e) {
   e.Require(order == 1 || order == 2, "of an order besides 1 and 2");
   const Axes axes(e);
   const VariableId sum =
-      axes.Reduce(Reduction::Sum, e.Elemwise(order == 1 ? Abs : Square, {Input(e)}));
+      axes.Reduce(Reduction::Sum, e.Elemwise(order == 1 ? Abs : Square, {NumericInput(e)}));
   return axes.Fit(order == 1 ? sum : e.Elemwise(Sqrt, {sum}));
 }
 
 VariableId LogOfSum(Exporter& e) {
   const Axes axes(e);
-  const VariableId x = Input(e), most = axes.Reduce(Reduction::Max, x);
+  const VariableId x = NumericInput(e), most = axes.Reduce(Reduction::Max, x);
   const VariableId shifted = e.Elemwise(Sub, {x, most});
   const VariableId log = e.Elemwise(Log, {axes.Reduce(Reduction::Sum, e.Elemwise(Exp, {shifted}))});
   return e.name() == "logsumexp" ? axes.Fit(e.Elemwise(Add, {log, most}))
@@ -102,12 +103,13 @@ VariableId LogOfSum(Exporter& e) {
 }
 
 VariableId Softmax(Exporter& e) {
-  return e.Add(Kind::kSoftmax, wire::SoftmaxT{{}, static_cast<int32_t>(e.Axis("dim"))}, {Input(e)});
+  return e.Add(Kind::kSoftmax, wire::SoftmaxT{{}, static_cast<int32_t>(e.Axis("dim"))},
+               {NumericInput(e)});
 }
 
 VariableId Cumsum(Exporter& e) {
   return e.Add(Kind::kCumsum, wire::CumsumT{{}, static_cast<int32_t>(e.Axis("dim")), false},
-               {Input(e)});
+               {NumericInput(e)});
 }
 
 // MegEngine orders the rows of a matrix.
@@ -132,7 +134,7 @@ VariableIds Order(Exporter& e) {
   return results;
 }
 
-constexpr Rule kRules[] = {
+constexpr Rule kReductionRules[] = {
     {"sum ", One<Plain<Reduction::Sum>>},
     {"mean ", One<Plain<Reduction::Mean>>},
     {"prod ", One<Plain<Reduction::Product>>},
@@ -149,6 +151,6 @@ constexpr Rule kRules[] = {
 
 }  // namespace
 
-std::span<const Rule> ReductionRules() { return kRules; }
+std::span<const Rule> ReductionRules() { return kReductionRules; }
 
 }  // namespace mrt::megengine

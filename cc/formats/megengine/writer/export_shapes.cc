@@ -80,7 +80,7 @@ VariableIds Split(Exporter& e) {
   return parts;
 }
 
-VariableId Join(Exporter& e) {
+VariableId Concatenate(Exporter& e) {
   const int64_t rank = e.result().rank(), axis = WrapDim(e["dim"].AsInt(), rank);
   VariableIds parts;
   for (const Value& part : e[0].AsSequence()) {
@@ -214,7 +214,7 @@ VariableId Gather(Exporter& e) {
   return Pick(e, Flat(e, e[0], e.dtype()), 1, 0, e.Reshape(places, Dims{-1}));
 }
 
-constexpr Rule kRules[] = {
+constexpr Rule kShapeRules[] = {
     {"view reshape _unsafe_view view_as reshape_as flatten unflatten ravel squeeze ", One<Reshape>},
     {"unsqueeze ", One<Unsqueeze>},
     {"permute transpose movedim t numpy_T mT ", One<Permute>},
@@ -222,7 +222,7 @@ constexpr Rule kRules[] = {
     {"slice narrow ", One<Slice>},
     {"select ", One<Select>},
     {"chunk split split_with_sizes unsafe_chunk unsafe_split unbind ", Split},
-    {"cat concat concatenate stack ", One<Join>},
+    {"cat concat concatenate stack ", One<Concatenate>},
     {"flip ", One<Flip>},
     {"roll ", One<Roll>},
     {"repeat tile ", One<Repeat>},
@@ -236,6 +236,6 @@ constexpr Rule kRules[] = {
 
 }  // namespace
 
-std::span<const Rule> ShapeRules() { return kRules; }
+std::span<const Rule> ShapeRules() { return kShapeRules; }
 
 }  // namespace mrt::megengine
