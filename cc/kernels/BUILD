@@ -61,6 +61,7 @@ tiered_library(
         "dot_product",
         "i8mm",
     ],
+    x86_tiers = ["vnni"],
     deps = [":simd"],
 )
 

@@ -63,8 +63,12 @@ HWY_INLINE Ints AddProducts(Ints sum, int16x4_t input, const Weights& weights) {
 
 // One instruction with VNNI. Without, Highway widens the even and the odd bytes to 16 bits, which
 // takes two registers for each operand; pmaddubsw would be quicker, but saturates.
-constexpr int kTileRows = kRegisters == 32 ? 6 : 4, kTileVectors = kRegisters == 32 ? 4 : 2,
-              kInputOffset = 0;
+#if defined(MRT_TIER_VNNI)
+constexpr int kTileRows = 6;
+#else
+constexpr int kTileRows = 4;
+#endif
+constexpr int kTileVectors = kRegisters == 32 ? 4 : 2, kInputOffset = 0;
 constexpr hn::ScalableTag<int8_t> kSignedBytes;
 constexpr hn::ScalableTag<uint8_t> kBytes;
 using Weights = hn::Vec<decltype(kSignedBytes)>;
@@ -74,7 +78,11 @@ HWY_INLINE Weights LoadWeights(const int8_t* step, int v, ptrdiff_t panel_size) 
 }
 HWY_INLINE auto Spread(uint32_t four) { return hn::BitCast(kBytes, hn::Set(kWords, four)); }
 HWY_INLINE Ints AddProducts(Ints sum, hn::Vec<decltype(kBytes)> input, Weights weights) {
+#if defined(MRT_TIER_VNNI)
+  return Ints{_mm512_dpbusd_epi32(sum.raw, input.raw, weights.raw)};
+#else
   return hn::SumOfMulQuadAccumulate(kInts, input, weights, sum);
+#endif
 }
 
 #endif

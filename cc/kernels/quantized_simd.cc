@@ -23,12 +23,15 @@ int64_t LookUpVectors([[maybe_unused]] const uint8_t* x, [[maybe_unused]] uint8_
 #if defined(MRT_TIER_AVX512)
   const __m512i parts[] = {_mm512_loadu_si512(table), _mm512_loadu_si512(table + 64),
                            _mm512_loadu_si512(table + 128), _mm512_loadu_si512(table + 192)};
-  for (; i + 64 <= count; i += 64) {
-    const __m512i index = _mm512_loadu_si512(x + i);
-    _mm512_storeu_si512(
-        y + i, _mm512_mask_blend_epi8(_mm512_movepi8_mask(index),
-                                      _mm512_permutex2var_epi8(parts[0], index, parts[1]),
-                                      _mm512_permutex2var_epi8(parts[2], index, parts[3])));
+  // Only words can be permuted: find the pair that holds each byte, and shift the byte down.
+  for (; i + 32 <= count; i += 32) {
+    const __m256i bytes = _mm256_loadu_epi8(x + i);
+    const __m512i index = _mm512_cvtepu8_epi16(bytes), pair = _mm512_srli_epi16(index, 1);
+    const __m512i pairs = _mm512_mask_blend_epi16(
+        _mm256_movepi8_mask(bytes), _mm512_permutex2var_epi16(parts[0], pair, parts[1]),
+        _mm512_permutex2var_epi16(parts[2], pair, parts[3]));
+    const __mmask32 odd = _mm512_test_epi16_mask(index, _mm512_set1_epi16(1));
+    _mm256_storeu_epi8(y + i, _mm512_cvtepi16_epi8(_mm512_mask_srli_epi16(pairs, odd, pairs, 8)));
   }
 #elif HWY_ARCH_ARM_A64
   const uint8x16x4_t parts[] = {vld1q_u8_x4(table), vld1q_u8_x4(table + 64),

@@ -16,26 +16,30 @@
 
 #include "cc/kernels/tier.h"
 
-#if defined(MRT_TIER_AVX512)
+#if defined(MRT_TIER_VNNI)
+#define MRT_TIER vnni
+#define HWY_BASELINE_TARGETS HWY_AVX3
+#define MRT_FEATURES HWY_TARGET_STR ",avx512vnni"
+#elif defined(MRT_TIER_AVX512)
 #define MRT_TIER avx512
-#define HWY_BASELINE_TARGETS HWY_AVX3_DL
+#define HWY_BASELINE_TARGETS HWY_AVX3
 #elif defined(MRT_TIER_AVX2)
 #define MRT_TIER avx2
 #define HWY_BASELINE_TARGETS HWY_AVX2
 #elif defined(MRT_TIER_DOT_PRODUCT)
 #define MRT_TIER dot_product
-#define MRT_ARM_FEATURES "dotprod,fullfp16"
+#define MRT_FEATURES "dotprod,fullfp16"
 #elif defined(MRT_TIER_I8MM)
 #define MRT_TIER i8mm
-#define MRT_ARM_FEATURES "dotprod,fullfp16,i8mm"
+#define MRT_FEATURES "dotprod,fullfp16,i8mm"
 #else
 #define MRT_TIER baseline
 #endif
 
 #include "hwy/highway.h"
 
-#if defined(MRT_ARM_FEATURES)
-#define MRT_PUSH_TARGET HWY_PUSH_ATTRIBUTES(MRT_ARM_FEATURES)
+#if defined(MRT_FEATURES)
+#define MRT_PUSH_TARGET HWY_PUSH_ATTRIBUTES(MRT_FEATURES)
 #define MRT_POP_TARGET HWY_POP_ATTRIBUTES
 #else
 #define MRT_PUSH_TARGET HWY_BEFORE_NAMESPACE();
@@ -57,10 +61,15 @@
 
 #if !defined(MRT_TIER_BASELINE)
 #define MRT_EXPORT_KERNEL(name) static_assert(true)
+#elif defined(__x86_64__) && defined(MRT_USES_VNNI)
+#define MRT_EXPORT_KERNEL(name)     \
+  MRT_DECLARE_IN_TIER(avx2, name)   \
+  MRT_DECLARE_IN_TIER(avx512, name) \
+  MRT_DECLARE_IN_TIER(vnni, name) MRT_DEFINE_KERNEL(name, avx2::name, avx512::name, vnni::name)
 #elif defined(__x86_64__)
 #define MRT_EXPORT_KERNEL(name)   \
   MRT_DECLARE_IN_TIER(avx2, name) \
-  MRT_DECLARE_IN_TIER(avx512, name) MRT_DEFINE_KERNEL(name, avx2::name, avx512::name)
+  MRT_DECLARE_IN_TIER(avx512, name) MRT_DEFINE_KERNEL(name, avx2::name, avx512::name, avx512::name)
 #elif defined(__aarch64__) && defined(MRT_USES_I8MM)
 #define MRT_EXPORT_KERNEL(name)          \
   MRT_DECLARE_IN_TIER(dot_product, name) \

@@ -28,11 +28,10 @@ Tier BestTier() {
   __builtin_cpu_init();
 #define HAS(feature) __builtin_cpu_supports(feature)
   if (!(HAS("avx2") && HAS("fma") && HAS("bmi2") && HAS("aes"))) return Tier::kBaseline;
-  const bool has_avx512 = HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vl") &&
-                          HAS("avx512vnni") && HAS("avx512vbmi2") && HAS("avx512bitalg") &&
-                          HAS("gfni");
+  if (!(HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vl") && HAS("avx512cd")))
+    return Tier::kAvx2;
+  return HAS("avx512vnni") ? Tier::kVnni : Tier::kAvx512;
 #undef HAS
-  return has_avx512 ? Tier::kAvx512 : Tier::kAvx2;
 #elif defined(__aarch64__)
   const Arm64Features features = DetectArm64Features();
   if (!features.dot_product || !features.half_floats) return Tier::kBaseline;

@@ -7,8 +7,8 @@ namespace mrt::kernels {
 
 // Each tier has all that those before it have.
 #if defined(__x86_64__)
-enum class Tier : uint8_t { kBaseline, kAvx2, kAvx512 };
-inline constexpr const char* kTierNames[] = {"baseline", "avx2", "avx512"};
+enum class Tier : uint8_t { kBaseline, kAvx2, kAvx512, kVnni };
+inline constexpr const char* kTierNames[] = {"baseline", "avx2", "avx512", "vnni"};
 #elif defined(__aarch64__)
 enum class Tier : uint8_t { kBaseline, kDotProduct, kI8mm };  // float16 comes with dot products.
 inline constexpr const char* kTierNames[] = {"baseline", "dot_product", "i8mm"};
