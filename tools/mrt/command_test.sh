@@ -98,6 +98,11 @@ expect 1 "lacks the operators" convert $models/custom.ptl --output "$mrt"
 ) || ((++failures))
 cmp "$mrt" "$scratch/before" && [[ $(echo "$mrt"*) == "$mrt" ]] || ((++failures))
 
+# A file's text stays text.
+expect 0 "" convert $toolbox --output "$mrt" --metadata $'\e[2J"\n=\a'
+expect 0 '  \x1b[2J" : "\u0007"' info "$mrt"
+expect 0 '"\u001b[2J\"\n": "\u0007"' info "$mrt" --json
+
 # MegEngine graphs.
 graphs=testdata/megengine
 pair=$graphs/pair.mge

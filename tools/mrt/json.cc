@@ -6,6 +6,8 @@
 namespace mrt::cli {
 namespace {
 
+constexpr int64_t kMostJsonValues = 2'000'000;
+
 int64_t ToInt(const Json& number) {
   MRT_CHECK(!number.is_number_unsigned() || number.get<uint64_t>() <= INT64_MAX, number.dump(),
             " does not fit in 64 bits");
@@ -65,6 +67,41 @@ Value TensorFromJson(const Json& json) {
                                : MakeTensor<uint8_t>(MRT_BOOL8, sizes, elements);
 }
 
+// Shared items can make a small value, such as a parameter's default, unfold without end.
+Json ToJsonWithin(const Value& value, int64_t& room) {
+  MRT_REQUIRE(--room >= 0, kLimitExceeded, "the report has more than ", kMostJsonValues, " values");
+  switch (value.kind()) {
+    case MRT_NONE:
+      return nullptr;
+    case MRT_BOOL:
+      return value.AsBool();
+    case MRT_INT:
+      return value.AsInt();
+    case MRT_FLOAT:
+      return value.AsFloat();
+    case MRT_STRING:
+    case MRT_DEVICE:
+      return value.AsString();
+    case MRT_LIST:
+    case MRT_TUPLE: {
+      Json array = Json::array();
+      for (const Value& item : value.items()) array.push_back(ToJsonWithin(item, room));
+      return array;
+    }
+    case MRT_DICT: {
+      Json object = Json::object();
+      for (size_t i = 0; i < value.count(); ++i) {
+        const Value key = value.key(i);
+        object[key.kind() == MRT_STRING ? key.AsString() : Show(key)] =
+            ToJsonWithin(value.item(i), room);
+      }
+      return object;
+    }
+    default:
+      return Show(value);
+  }
+}
+
 }  // namespace
 
 std::optional<Value> ParseLiteral(const std::string& text, bool as_tensor) {
@@ -82,35 +119,8 @@ std::optional<Value> ParseLiteral(const std::string& text, bool as_tensor) {
 }
 
 Json ToJson(const Value& value) {
-  switch (value.kind()) {
-    case MRT_NONE:
-      return nullptr;
-    case MRT_BOOL:
-      return value.AsBool();
-    case MRT_INT:
-      return value.AsInt();
-    case MRT_FLOAT:
-      return value.AsFloat();
-    case MRT_STRING:
-    case MRT_DEVICE:
-      return value.AsString();
-    case MRT_LIST:
-    case MRT_TUPLE: {
-      Json array = Json::array();
-      for (const Value& item : value.items()) array.push_back(ToJson(item));
-      return array;
-    }
-    case MRT_DICT: {
-      Json object = Json::object();
-      for (size_t i = 0; i < value.count(); ++i) {
-        const Value key = value.key(i);
-        object[key.kind() == MRT_STRING ? key.AsString() : Show(key)] = ToJson(value.item(i));
-      }
-      return object;
-    }
-    default:
-      return Show(value);
-  }
+  int64_t room = kMostJsonValues;
+  return ToJsonWithin(value, room);
 }
 
 std::string Dump(const Json& json, int indent) {

@@ -27,7 +27,7 @@ void AddPairs(CLI::App& command, const char* flag, std::vector<std::string>& pai
 void AddLoadFlags(CLI::App& command, LoadFlags& flags) {
   command
       .add_option("MODEL,--model", flags.model,
-                  "A .ptl, .ff, .pt or .mrt model, whatever its extension")
+                  "A .ptl, .ff, .pt, .mge or .mrt model, whatever its extension")
       ->required();
   command.add_flag("--source", flags.source, kSourceHelp);
   command.add_option("--limit", flags.limits, "Set one, as NAME=NUMBER")
