@@ -71,12 +71,17 @@ class Contest:
         }
 
     def ten_times_the_batch(self) -> Turns:
-        def figure(inputs: Path) -> float:
-            return timing.bench_mrt(self.case / "model.ptl", 1, 3, "--inputs", inputs)["median_ms"]
+        def figure(inputs: Path, calls: int) -> float:
+            model = self.case / "model.ptl"
+            return timing.bench_mrt(model, 1, calls, "--inputs", inputs)["mean_ms"]
 
         batch = self.scratch / f"{self.case.name}.batch.pt"
         torch.save(tuple(torch.cat([x] * 10) for x in self.inputs), batch)
-        return {"ten times": partial(figure, batch), "once": partial(figure, self.inputs_file)}
+        # Both run equally long, so that a busy host weighs on them alike.
+        return {
+            "ten times": partial(figure, batch, 3),
+            "once": partial(figure, self.inputs_file, 30),
+        }
 
     def memory(self) -> Row:
         weights = torch.jit.load(self.case / "model.pt").state_dict().values()
