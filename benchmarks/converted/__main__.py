@@ -70,8 +70,8 @@ def measure_model(case: Path, scratch: Path) -> dict[str, str]:
         "Steady run, as a share of the `.ptl`'s": f"{ours['median_ms'] / before['median_ms']:.2f}",
         "File size, as a share of the `.ptl`'s": f"{size / original.stat().st_size:.2f}",
         "Private memory, as a share of the file": f"{first['first_session'] / size:.1%}",
-        "More for a second session": f"{first['second_session'] >> 10} KB",
-        "Weights that a second process does not share": f"{second['unshared'] >> 10} KB",
+        "More for a second session": f"{first['second_session'] / 1024:.0f} KB",
+        "Weights that a second process does not share": f"{second['unshared'] / 1024:.0f} KB",
     }
 
 
