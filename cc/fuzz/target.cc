@@ -43,10 +43,12 @@ std::vector<std::string> ModelsNamed(std::vector<std::string_view> endings) {
 }
 
 Seeds TypeSeeds() {
-  return {"Dict[str, List[Optional[Tensor]]]", "Tuple[()]", "Union[int, Future[float], NoneType]",
+  return {"Dict[str, List[Optional[Tensor]]]",
+          "Tuple[()]",
+          "Union[int, Future[float], NoneType]",
           "__torch__.P[NamedTuple, [[a, Tensor], [b, Tuple[int, complex]]]]",
-          "my::op.x(Tensor(a!) x, int[2] size=[1, 2], Tensor?[] more, *, str mode='a,b', float "
-          "k=2.5) -> (Tensor values, int)"};
+          "my::op.x(Tensor(a!) x, int[2] n=[1, 2], Tensor?[] m, *, str s='a,b') -> (Tensor v, int)",
+          "my::op(float k=2.5) -> ()"};
 }
 
 Seeds MrtSeeds() {

@@ -39,7 +39,7 @@ class TableReader {
     if (!vector) return Range();
     // The flatbuffer verifier knows only that the count before the items is aligned.
     MRT_CHECK_FILE(
-        !std::is_arithmetic_v<T> || reinterpret_cast<uintptr_t>(vector->Data()) % sizeof(T) == 0,
+        !std::is_arithmetic_v<T> || reinterpret_cast<uintptr_t>(vector->Data()) % alignof(T) == 0,
         "its numbers are not aligned");
     Spend(uint64_t{vector->size()} * sizeof(Value));
     return Range{vector->begin(), vector->end()};
