@@ -1,6 +1,7 @@
 // How the float and the integer product cover their result with register tiles.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -25,16 +26,22 @@ template <template <int, int> typename Tile, int kRows, int kVectors, typename J
 HWY_INLINE void CoverWithTiles(const Job& job, int64_t rows, int64_t columns) {
   static constexpr auto kTiles =
       TileTable<Job, Tile, kVectors>(std::make_integer_sequence<int, kRows * kVectors>());
+  // A very short tile has too few sums to hide their latency, so it shares with a whole one.
   const int64_t spare_rows = rows % kRows;
-  const int64_t whole_rows = rows - spare_rows;
+  const int64_t shared_rows = spare_rows > 0 && rows > kRows ? kRows + spare_rows : 0;
+  const int64_t whole_rows = rows - std::max(spare_rows, shared_rows);
+  const int64_t middle = whole_rows + shared_rows / 2;
   for (int64_t column = 0; column < columns;) {
     const int64_t left = (columns - column + kLanes - 1) / kLanes;
     int64_t vectors = left < kVectors ? left : kVectors;
     // A lone vector would do one multiplication for each load. Narrower tiers stay inside a panel.
     if (kLanes == kPanelWidth && left == kVectors + 1) --vectors;
-    if (whole_rows > 0) kTiles[(kRows - 1) * kVectors + vectors - 1](job, 0, whole_rows, column);
-    if (spare_rows > 0)
-      kTiles[(spare_rows - 1) * kVectors + vectors - 1](job, whole_rows, rows, column);
+    const auto cover = [&](int64_t begin, int64_t end, int64_t height) {
+      if (begin < end) kTiles[(height - 1) * kVectors + vectors - 1](job, begin, end, column);
+    };
+    cover(0, whole_rows, kRows);
+    cover(whole_rows, middle, middle - whole_rows);
+    cover(middle, rows, rows - middle);
     column += vectors * kLanes;
   }
 }
