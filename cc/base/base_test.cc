@@ -53,6 +53,10 @@ TEST(Text, EscapesControlsAndBrokenUtf8) {
             "caf\xc3\xa9\n\\x1b[2J\\xff\\xc2\\x9b\\xe2\\x82");
 }
 
+TEST(Text, EscapesDirectionOverridesButNotRightToLeftLetters) {
+  EXPECT_EQ(Printable("\u202e\u05d0\u202c"), "\\xe2\\x80\\xae\u05d0\\xe2\\x80\\xac");
+}
+
 TEST(Arithmetic, DividesAsPythonDoes) {
   EXPECT_EQ(FloorDiv(-7, 2), -4);
   EXPECT_EQ(FloorMod(-7, 2), 1);

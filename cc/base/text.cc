@@ -19,7 +19,9 @@ size_t PrintableLength(std::string_view text) {
   }
   constexpr uint32_t kSmallest[] = {0xa0, 0x800, 0x10000};  // 0x80 to 0x9f are controls too.
   const bool surrogate = code >= 0xd800 && code < 0xe000;
-  return code >= kSmallest[length - 2] && code <= 0x10ffff && !surrogate ? length : 0;
+  // Line separators, and the controls that make a terminal reorder what follows them.
+  const bool layout = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  return code >= kSmallest[length - 2] && code <= 0x10ffff && !surrogate && !layout ? length : 0;
 }
 
 }  // namespace
