@@ -3,7 +3,7 @@
     tools/bazel build //tools/mrt
     tools/python examples/pretrained.py --speech SPEECH.wav [MODEL...]
 
-The weights come from huggingface.co. SPEECH.wav is a few seconds of English: mono, 16 bits, 16 kHz.
+The weights come from Hugging Face. SPEECH.wav is a few seconds of English: mono, 16 bits, 16 kHz.
 Each exporter below shows how an app would make its model file.
 """
 

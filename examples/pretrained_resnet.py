@@ -2,7 +2,7 @@
 
     tools/bazel build //tools/mrt && tools/python examples/pretrained_resnet.py
 
-The weights come from huggingface.co. mrt reads and resizes the JPEG files itself.
+The weights come from Hugging Face. mrt reads and resizes the JPEG files itself.
 """
 
 import subprocess

@@ -199,7 +199,7 @@ int Main(int argc, char** argv) {
   if (const char* folder = std::getenv("BUILD_WORKING_DIRECTORY"))
     std::filesystem::current_path(folder);
 
-  CLI::App app("Runs PyTorch Mobile and TorchScript models.", "mrt");
+  CLI::App app("Runs PyTorch Mobile, TorchScript and MegEngine models.", "mrt");
   app.set_version_flag("--version", mrt_version());
   app.require_subcommand(1);
   RunFlags run;
