@@ -26,22 +26,23 @@ template <template <int, int> typename Tile, int kRows, int kVectors, typename J
 HWY_INLINE void CoverWithTiles(const Job& job, int64_t rows, int64_t columns) {
   static constexpr auto kTiles =
       TileTable<Job, Tile, kVectors>(std::make_integer_sequence<int, kRows * kVectors>());
-  // A very short tile has too few sums to hide their latency, so it shares with a whole one.
+  // A short tile may have too few sums to hide their latency, so the last two share rows evenly.
   const int64_t spare_rows = rows % kRows;
   const int64_t shared_rows = spare_rows > 0 && rows > kRows ? kRows + spare_rows : 0;
-  const int64_t whole_rows = rows - std::max(spare_rows, shared_rows);
-  const int64_t middle = whole_rows + shared_rows / 2;
+  const int64_t first_shared = rows - shared_rows;
+  const int64_t middle = first_shared + shared_rows / 2;
   for (int64_t column = 0; column < columns;) {
     const int64_t left = (columns - column + kLanes - 1) / kLanes;
     int64_t vectors = left < kVectors ? left : kVectors;
     // A lone vector would do one multiplication for each load. Narrower tiers stay inside a panel.
     if (kLanes == kPanelWidth && left == kVectors + 1) --vectors;
-    const auto cover = [&](int64_t begin, int64_t end, int64_t height) {
-      if (begin < end) kTiles[(height - 1) * kVectors + vectors - 1](job, begin, end, column);
+    const auto cover = [&](int64_t begin, int64_t end) {
+      const int64_t height = std::min<int64_t>(end - begin, kRows);
+      if (height > 0) kTiles[(height - 1) * kVectors + vectors - 1](job, begin, end, column);
     };
-    cover(0, whole_rows, kRows);
-    cover(whole_rows, middle, middle - whole_rows);
-    cover(middle, rows, rows - middle);
+    cover(0, first_shared);
+    cover(first_shared, middle);
+    cover(middle, rows);
     column += vectors * kLanes;
   }
 }
