@@ -7,9 +7,10 @@ namespace mrt::c_api {
 namespace {
 
 // By mrt_limit.
-constexpr int64_t Limits::* kLimits[] = {&Limits::model_memory,   &Limits::session_memory,
-                                         &Limits::call_depth,     &Limits::graph_size,
-                                         &Limits::inflated_bytes, &Limits::load_steps};
+constexpr int64_t Limits::* kLimits[] = {&Limits::model_memory,     &Limits::session_memory,
+                                         &Limits::call_depth,       &Limits::graph_size,
+                                         &Limits::inflated_bytes,   &Limits::load_steps,
+                                         &Limits::load_milliseconds};
 
 // Handles that are released whatever the callback does.
 class Handles {

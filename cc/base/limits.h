@@ -1,6 +1,8 @@
 // What a file or a call may ask for. Each default is far above any real model's need.
 #pragma once
 
+#include <algorithm>
+#include <chrono>
 #include <cstdint>
 
 #include "cc/base/error.h"
@@ -15,10 +17,16 @@ inline constexpr int kMaxNesting = 200;
 inline constexpr int64_t kMaxRank = 64;
 
 struct Limits {
+  // Capped at 35 years, so that a clock can hold the deadline.
+  std::chrono::nanoseconds load_time() const {
+    return std::chrono::milliseconds(std::min(load_milliseconds, int64_t{1} << 40));
+  }
+
   int64_t call_depth = 1000;
   int64_t graph_size = 2'000'000;             // Nodes in one function, after inlining.
   int64_t inflated_bytes = int64_t{4} << 30;  // Over all records of one archive.
   int64_t load_steps = 10'000'000;            // Loop turns and calls in all __setstate__ methods.
+  int64_t load_milliseconds = 30'000;         // In those methods, and as many in folding constants.
   int64_t model_memory = PhysicalMemoryBytes() / 2;
   int64_t session_memory = PhysicalMemoryBytes() / 2;
 };

@@ -52,29 +52,26 @@ class Allocator::Pool {
 
   void CheckAffordable(int64_t size) {
     const std::lock_guard lock(mutex_);
-    CheckBudget(size, statistics_.live_bytes);
-    if (!census_) return;
-    if (size > budget_ - statistics_.live_bytes - claimed_bytes_) {
-      claimed_bytes_ = census_->CountBytes();
-      CheckBudget(size, statistics_.live_bytes + claimed_bytes_);
-    }
-    claimed_bytes_ += size;
+    CheckRoomFor(size);
+    if (census_) claimed_bytes_ += size;
   }
 
   void SetCensus(const Census* census) {
     const std::lock_guard lock(mutex_);
     census_ = census;
+    claimed_bytes_ = 0;
   }
 
   // Returns room for a header and `size` bytes, and sets the class to give it back with.
   void* Take(int64_t size, int& size_class) {
     const std::lock_guard lock(mutex_);
-    CheckBudget(size, statistics_.live_bytes);
+    CheckRoomFor(size);
     size_class = SizeClass(size);
     void* memory = TakeCached(size_class);
     if (!memory) {
       // Shapes that keep changing must not pile up blocks that nothing asks for again.
-      const int64_t room = std::min(2 * statistics_.peak_live_bytes, budget_ - size);
+      const int64_t room =
+          std::min(2 * statistics_.peak_live_bytes, budget_ - claimed_bytes_ - size);
       TrimTo(room - statistics_.live_bytes);
       const int64_t capacity = MRT_RECYCLE_MEMORY ? ClassSize(size_class) : size;
       memory = operator new(kHeaderSize + capacity, kBlockAlignment);
@@ -115,7 +112,10 @@ class Allocator::Pool {
   }
 
  private:
-  void CheckBudget(int64_t size, int64_t in_use) const {
+  void CheckRoomFor(int64_t size) {
+    if (claimed_bytes_ > 0 && size > budget_ - statistics_.live_bytes - claimed_bytes_)
+      claimed_bytes_ = census_->CountBytes();
+    const int64_t in_use = statistics_.live_bytes + claimed_bytes_;
     MRT_REQUIRE(size >= 0 && size <= budget_ - in_use, kLimitExceeded, size,
                 " more bytes would exceed the memory budget of ", budget_, " bytes, of which ",
                 in_use, " are in use");

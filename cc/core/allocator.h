@@ -26,7 +26,8 @@ class Allocator {
   // The contents are unspecified.
   Ref<Storage> Allocate(int64_t size);
 
-  // Tells how many bytes of lists, strings and their kin are alive.
+  // Tells how many bytes of lists, strings and their kin are alive. Any thread that allocates may
+  // ask, so no operator may change a container while its workers run.
   class Census {
    public:
     virtual int64_t CountBytes() const = 0;

@@ -38,12 +38,21 @@ void AppendKey(std::string& key, const Value& value) {
 
 std::optional<std::vector<Value>> Evaluator::TryFold(const Operator& op,
                                                      std::vector<Value> arguments) {
+  if (time_left_.count() <= 0) return std::nullopt;
+  const auto start = Context::Clock::now();
+  std::optional<std::vector<Value>> results = FoldWithinBounds(op, std::move(arguments));
+  time_left_ -= Context::Clock::now() - start;
+  return results;
+}
+
+std::optional<std::vector<Value>> Evaluator::FoldWithinBounds(const Operator& op,
+                                                              std::vector<Value> arguments) {
   constexpr int64_t kFreeBytes = 16 << 20;
   constexpr int64_t kMostGrowth = 8;
-  constexpr std::chrono::seconds kLongest{2};
+  constexpr std::chrono::nanoseconds kLongest = std::chrono::seconds(2);
   // A context of its own holds the operator to a budget before it allocates.
   Context bounded(1, kFreeBytes + kMostGrowth * ShallowBytes(arguments));
-  bounded.BeginCall(kLongest);
+  bounded.BeginCall(std::min(kLongest, time_left_));
   try {
     std::vector<Value> results = Call(op, bounded, std::move(arguments));
     int64_t made = bounded.allocator().statistics().live_bytes;

@@ -12,10 +12,12 @@ namespace mrt::passes {
 // Runs operators while a model is compiled. What it makes counts against the model's memory.
 class Evaluator {
  public:
-  explicit Evaluator(Context& context) : context_(context) {}
+  Evaluator(Context& context, std::chrono::nanoseconds folding_time)
+      : context_(context), time_left_(folding_time) {}
 
   // The results of a pure operator. Nothing if it fails, which the call that reaches it should
-  // report, or if it takes far more time or memory than its arguments suggest.
+  // report, if it takes far more time or memory than its arguments suggest, or once the folding
+  // time is used up.
   std::optional<std::vector<Value>> TryFold(const Operator& op, std::vector<Value> arguments);
 
   // The result of a packing operator. Equal arguments share one, across all methods.
@@ -33,7 +35,11 @@ class Evaluator {
   Context& context() { return context_; }
 
  private:
+  std::optional<std::vector<Value>> FoldWithinBounds(const Operator& op,
+                                                     std::vector<Value> arguments);
+
   Context& context_;
+  std::chrono::nanoseconds time_left_;
   int64_t folded_bytes_ = 0;
   std::map<std::string, Packed> packed_;
 };

@@ -30,6 +30,36 @@ TEST(Limits, ListsAndStringsCountAgainstTheBudgetInSum) {
   }
 }
 
+TEST(Limits, TensorsGetOnlyWhatListsLeave) {
+  const auto model = LoadBody(
+      "    self.kept = torch.mul([n], n)\n"
+      "    return torch.numel(torch.zeros([torch.add(n, 100000)]))\n",
+      {.limits = {.session_memory = 1 << 20}});
+  Session session(model, 1);
+  const int64_t items = 600'000 / sizeof(Value);
+  EXPECT_ERROR(CallMethod(session, "forward", {items}), kLimitExceeded, "memory budget");
+  EXPECT_EQ(CallMethod(session, "forward", {1}).AsInt(), 100'001);
+}
+
+TEST(Limits, ASetStateWithFewButSlowStepsIsStopped) {
+  const std::string source =
+      "class M(Module):\n  def __setstate__(self, state: Any) -> NoneType:\n"
+      "    x = torch.zeros([256, 256])\n"
+      "    while True:\n      x = torch.mm(x, x)\n    return None\n";
+  EXPECT_ERROR(LoadSource(source, {}, {.limits = {.load_milliseconds = 20}}), kLimitExceeded,
+               "time limit of a load");
+}
+
+TEST(Limits, WhatFoldingHasNoTimeForIsLeftToTheCall) {
+  for (const int64_t milliseconds : {int64_t{0}, INT64_MAX}) {
+    const auto model = LoadBody("    return torch.mul(torch.sum(torch.ones([3])), n)\n",
+                                {.limits = {.load_milliseconds = milliseconds}});
+    const std::string code = ir::Print(model->MethodCode("forward").function);
+    EXPECT_EQ(code.find("aten::sum") != std::string::npos, milliseconds == 0) << code;
+    EXPECT_TRUE(Matches(Forward(model, {2}), TensorOf({}, {6})));
+  }
+}
+
 TEST(Limits, WhatIsDroppedAgainDoesNotCount) {
   const auto model =
       LoadBody("    for i in range(n):\n      self.kept = torch.mul([i], 1000)\n    return n\n",

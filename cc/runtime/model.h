@@ -70,7 +70,7 @@ class Model {
   OperatorSet operators_;
   std::unique_ptr<ir::Program> program_;
   Context context_;
-  passes::Evaluator evaluator_{context_};
+  passes::Evaluator evaluator_{context_, limits_.load_time()};
   passes::Mutability mutability_;
   std::vector<std::string> method_names_;
   std::map<std::string, Method, std::less<>> methods_;

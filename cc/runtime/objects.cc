@@ -13,6 +13,7 @@ class Builder final : vm::Host {
       : program_(program),
         operators_(operators),
         context_(context),
+        time_left_(limits.load_time()),
         interpreter_(*this, context, limits.call_depth) {
     interpreter_.LimitSteps(limits.load_steps);
   }
@@ -34,11 +35,7 @@ class Builder final : vm::Host {
         program_.SlotNames(object.class_name());
     if (declared) object.slot_names = *declared;
     const std::string setstate = object.class_name() + ".__setstate__";
-    if (program_.FindFunction(setstate)) {
-      const Value arguments[] = {step.object, step.state};
-      interpreter_.Run(FindCode(setstate), arguments);
-      return;
-    }
+    if (program_.FindFunction(setstate)) return RunSetState(FindCode(setstate), step);
     MRT_CHECK_FILE(step.state.is(Value::kDict), "the state is ", step.state,
                    ", and the class has no __setstate__");
     const Dict& attributes = step.state.AsDict();
@@ -53,6 +50,22 @@ class Builder final : vm::Host {
   }
 
  private:
+  // Steps alone would let a loop of large products run for days.
+  void RunSetState(const vm::Code& code, const ir::Recipe::Step& step) {
+    const Value arguments[] = {step.object, step.state};
+    const auto start = Context::Clock::now();
+    context_.BeginCall(std::max(time_left_, std::chrono::nanoseconds(1)));
+    try {
+      interpreter_.Run(code, arguments);
+    } catch (const Error& error) {
+      MRT_REQUIRE(error.code() != ErrorCode::kDeadlineExceeded, kLimitExceeded,
+                  "the model's code runs longer than the time limit of a load allows");
+      throw;
+    }
+    context_.BeginCall({});
+    time_left_ -= Context::Clock::now() - start;
+  }
+
   const vm::Code& FindCode(const std::string& function_name) override {
     std::unique_ptr<const vm::Code>& code = codes_[function_name];
     if (!code) code = vm::Lower(RequireFunction(program_, function_name));
@@ -70,6 +83,7 @@ class Builder final : vm::Host {
   ir::Program& program_;
   OperatorSet& operators_;
   Context& context_;
+  std::chrono::nanoseconds time_left_;
   std::map<std::string, std::unique_ptr<const vm::Code>> codes_;
   vm::Interpreter interpreter_;
 };

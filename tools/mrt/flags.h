@@ -9,14 +9,16 @@
 namespace mrt::cli {
 
 // In the order of mrt_limit.
-inline constexpr const char* kLimitNames[] = {"model-memory", "session-memory", "call-depth",
-                                              "graph-size",   "inflated-bytes", "load-steps"};
+inline constexpr const char* kLimitNames[] = {"model-memory",     "session-memory", "call-depth",
+                                              "graph-size",       "inflated-bytes", "load-steps",
+                                              "load-milliseconds"};
 
 struct LoadFlags {
   std::string model;
   std::vector<std::string> disabled_passes;
   std::vector<std::pair<std::string, int64_t>> limits;
   std::string operator_check = "forward";
+  double timeout = 0;  // For the code that the load runs, and then for each call.
   bool source = false;
   bool verify_checksums = false;
 };
@@ -33,7 +35,6 @@ struct CallFlags {
   LoadFlags load;
   std::string method = "forward";
   int threads = 0;
-  double timeout = 0;
   uint64_t seed = 0;
   bool half_precision = false;
 

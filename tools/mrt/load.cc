@@ -11,6 +11,11 @@ Options MakeOptions(const LoadFlags& flags) {
   Options options(handle);
   for (const std::string& pass : flags.disabled_passes)
     Check(mrt_options_set_pass(handle, pass.c_str(), false));
+  if (flags.timeout > 0) {
+    // At least a second: a tighter limit is meant for the calls, and would cut folding short.
+    const auto milliseconds = static_cast<int64_t>(1000 * std::clamp(flags.timeout, 1.0, 1e9));
+    Check(mrt_options_set_limit(handle, MRT_LIMIT_LOAD_MILLISECONDS, milliseconds));
+  }
   for (const auto& [name, value] : flags.limits) {
     const auto number = std::ranges::find(kLimitNames, name) - std::begin(kLimitNames);
     Check(mrt_options_set_limit(handle, static_cast<mrt_limit>(number), value));
@@ -45,7 +50,7 @@ Session NewSession(const Model& model, const CallFlags& flags) {
   mrt_session* handle;
   Check(mrt_session_new(model.get(), flags.threads, &handle));
   Session session(handle);
-  Check(mrt_session_set_timeout(handle, flags.timeout));
+  Check(mrt_session_set_timeout(handle, flags.load.timeout));
   Check(mrt_session_set_seed(handle, flags.seed));
   Check(mrt_session_set_half_precision(handle, flags.half_precision));
   return session;

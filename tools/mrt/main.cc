@@ -80,7 +80,8 @@ void AddCallFlags(CLI::App& command, CallFlags& flags) {
   command.add_option("--method", flags.method, "The method to call")->capture_default_str();
   command.add_option("--threads", flags.threads, "By default, one for each fast core")
       ->check(CLI::Range(1, 1024));
-  command.add_option("--timeout", flags.timeout, "Stop a call after this many seconds")
+  command
+      .add_option("--timeout", flags.load.timeout, "Stop the model's code after this many seconds")
       ->check(CLI::NonNegativeNumber);
   command.add_option("--seed", flags.seed, "For random operators");
   command.add_flag("--half-precision", flags.half_precision,

@@ -20,7 +20,7 @@ public final class Model implements AutoCloseable {
   public enum Limit {
     /** Bytes of tensors made at load. By default, half the device's memory. */
     MODEL_MEMORY(CApi.MRT_LIMIT_MODEL_MEMORY),
-    /** Bytes of each session's tensors, its open results too. By default, the same. */
+    /** Bytes of each session's values and open results. By default, the same. */
     SESSION_MEMORY(CApi.MRT_LIMIT_SESSION_MEMORY),
     /** Calls inside each other. */
     CALL_DEPTH(CApi.MRT_LIMIT_CALL_DEPTH),
@@ -29,7 +29,9 @@ public final class Model implements AutoCloseable {
     /** Bytes of all the compressed records in a file. */
     INFLATED_BYTES(CApi.MRT_LIMIT_INFLATED_BYTES),
     /** Loop turns and calls in {@code __setstate__} methods. */
-    LOAD_STEPS(CApi.MRT_LIMIT_LOAD_STEPS);
+    LOAD_STEPS(CApi.MRT_LIMIT_LOAD_STEPS),
+    /** Time in {@code __setstate__} methods, and as much in folding constants. */
+    LOAD_MILLISECONDS(CApi.MRT_LIMIT_LOAD_MILLISECONDS);
 
     final int number;
 

@@ -81,7 +81,7 @@ enum ValueFormat: Int32, Sendable, CaseIterable {
 public enum Limit: Int32, Sendable, CaseIterable {
   /// Bytes of tensors made at load. Half the device's memory.
   case modelMemory = 0
-  /// Bytes of each session's tensors, its live results too. The same.
+  /// Bytes of each session's values and live results. The same.
   case sessionMemory = 1
   /// 1,000
   case callDepth = 2
@@ -91,6 +91,8 @@ public enum Limit: Int32, Sendable, CaseIterable {
   case inflatedBytes = 4
   /// Loop turns and calls in __setstate__ methods. 10,000,000
   case loadSteps = 5
+  /// In those methods, and as many in folding. 30,000
+  case loadMilliseconds = 6
 }
 
 /// When an operator that this build lacks is an error.
