@@ -59,7 +59,7 @@ unity_library(
     cool = ["call.cc"],
     visibility = [
         "//cc/passes:__pkg__",
-        "//cc/runtime:__pkg__",
+        "//cc/runtime:__subpackages__",
         "//cc/testing:__pkg__",
         "//cc/vm:__pkg__",
     ],

@@ -1,7 +1,5 @@
 #include "cc/ops/call.h"
 
-#include <numeric>
-
 #include "cc/ops/engine/copy.h"
 
 namespace mrt {
@@ -10,27 +8,6 @@ namespace {
 void Invoke(const Operator& op, Context& context, Arguments arguments, Value* results) {
   op.implementation->Invoke(context, arguments, results);
 }
-
-// Arguments that do not lie in registers.
-class ArgumentList {
- public:
-  explicit ArgumentList(std::vector<Value> values) : values_(std::move(values)) {}
-  explicit ArgumentList(Arguments arguments) {
-    for (size_t i = 0; i < arguments.size(); ++i) values_.push_back(arguments[i]);
-  }
-
-  std::vector<Value>& values() { return values_; }
-
-  Arguments view() {
-    indices_.resize(values_.size());
-    std::iota(indices_.begin(), indices_.end(), 0);
-    return {values_.data(), indices_.data(), values_.size()};
-  }
-
- private:
-  std::vector<Value> values_;
-  SmallVector<uint32_t, 16> indices_;
-};
 
 void CheckFits(const Tensor& result, const Tensor& target) {
   MRT_CHECK(result.sizes() == target.sizes() && CanCast(result.dtype(), target.dtype()),
@@ -140,7 +117,7 @@ void CallDerived(const Operator& op, Context& context, Arguments arguments, Valu
   }
 }
 
-std::vector<Value> Call(const Operator& op, Context& context, std::vector<Value> arguments) {
+void AppendDefaults(const Operator& op, std::vector<Value>& arguments) {
   const Signature& signature = op.signature;
   for (size_t i = arguments.size(); i < signature.parameters.size(); ++i) {
     const Parameter& parameter = signature.parameters[i];
@@ -149,7 +126,11 @@ std::vector<Value> Call(const Operator& op, Context& context, std::vector<Value>
   }
   MRT_CHECK(signature.variadic || arguments.size() == signature.parameters.size(), op.name(),
             " takes ", signature.parameters.size(), " arguments, not ", arguments.size());
-  std::vector<Value> results(signature.results.size());
+}
+
+std::vector<Value> Call(const Operator& op, Context& context, std::vector<Value> arguments) {
+  AppendDefaults(op, arguments);
+  std::vector<Value> results(op.signature.results.size());
   Call(op, context, ArgumentList(std::move(arguments)).view(), results.data());
   return results;
 }

@@ -21,6 +21,7 @@ layer(
         "//cc/formats/native",
         "//cc/formats/npy",
         "//cc/passes",
+        "//cc/runtime/recording",
         "//cc/vm",
     ],
 )

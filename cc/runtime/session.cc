@@ -1,6 +1,5 @@
 #include "cc/runtime/session.h"
 
-#include "cc/core/rebuild.h"
 #include "cc/runtime/arguments.h"
 #include "cc/runtime/needs.h"
 #include "cc/runtime/parts.h"
@@ -52,36 +51,7 @@ Value Session::Call(std::string_view method, std::span<const Value> arguments) {
 
 void Session::Reset() {
   interpreter_.DropFrames();
-  values_.clear();
-  storages_.clear();
-}
-
-// The bytes are copied only if a write really comes, so a cautious analysis costs no memory.
-Ref<Storage> Session::Localize(const Ref<Storage>& storage) {
-  if (storage->is_frozen()) return storage;
-  Ref<Storage>& copy = storages_[storage.get()];
-  if (!copy)
-    copy = Storage::CopyOnWrite(
-        Bytes(storage->data(), storage->size(), std::make_shared<Ref<Storage>>(storage)));
-  return copy;
-}
-
-// Freezing has walked every constant, so none nests too deeply.
-Value Session::Localize(const Value& constant) {
-  if ((!constant.is_container() && !constant.is(Value::kTensor)) ||
-      constant.identity()->is_frozen())
-    return constant;
-  if (const auto found = values_.find(constant.identity()); found != values_.end())
-    return found->second;
-  Value copy;
-  if (constant.is_container()) {
-    copy = Rebuild(constant, [&](const Value& item) { return Localize(item); });
-  } else {
-    const Tensor& tensor = constant.AsTensor();
-    copy = Tensor(Localize(tensor.storage()), tensor.dtype(), tensor.sizes(), tensor.strides(),
-                  tensor.offset(), tensor.attachment());
-  }
-  return values_[constant.identity()] = copy;
+  state_ = {};
 }
 
 }  // namespace mrt

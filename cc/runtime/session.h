@@ -3,9 +3,9 @@
 #include <chrono>
 #include <memory>
 #include <span>
-#include <unordered_map>
 
 #include "cc/runtime/model.h"
+#include "cc/runtime/state.h"
 #include "cc/vm/interpreter.h"
 
 namespace mrt {
@@ -37,18 +37,14 @@ class Session final : vm::Host {
     return model_->Describe(location);
   }
   void ForEachState(FunctionRef<void(const Value&)> visit) const override {
-    for (const auto& [original, copy] : values_) visit(copy);
+    state_.ForEachCopy(visit);
   }
-  Value Localize(const Value& constant) override;
-  Ref<Storage> Localize(const Ref<Storage>& storage);
+  Value Localize(const Value& constant) override { return state_.Localize(constant); }
 
   std::shared_ptr<Model> model_;
   Context context_;
   vm::Interpreter interpreter_;
-
-  // The session's copies of what the model did not freeze, by the original.
-  std::unordered_map<const HeapObject*, Value> values_;
-  std::unordered_map<const Storage*, Ref<Storage>> storages_;
+  State state_;
 };
 
 }  // namespace mrt

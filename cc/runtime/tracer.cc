@@ -1,13 +1,15 @@
 #include "cc/runtime/tracer.h"
 
 #include <deque>
+#include <set>
 
 #include "cc/core/rebuild.h"
 #include "cc/ops/engine/copy.h"
 #include "cc/runtime/arguments.h"
+#include "cc/runtime/lasting_state.h"
 #include "cc/runtime/model.h"
-#include "cc/runtime/recorder.h"
-
+#include "cc/runtime/recording/recorder.h"
+#include "cc/runtime/state.h"
 #include "cc/vm/interpreter.h"
 #include "cc/vm/lower.h"
 
@@ -17,7 +19,8 @@ namespace {
 // Runs a model's code with every operator replaced by one that goes through the recorder.
 class RecordingHost final : public vm::Host {
  public:
-  RecordingHost(Model& model, Recorder& recorder) : model_(model), recorder_(recorder) {}
+  RecordingHost(Model& model, State& state, Recorder& recorder)
+      : model_(model), state_(state), recorder_(recorder) {}
 
   const vm::Code& Instrument(ir::Function function) {
     ir::ForEachBlock(function.body, [&](ir::Block& block) {
@@ -50,20 +53,18 @@ class RecordingHost final : public vm::Host {
     return found != codes_.end() ? *found->second : Instrument(model_.FunctionCode(name).function);
   }
 
-  Value Localize(const Value& constant) override {
-    const bool can_change = constant.is_container() || constant.is(Value::kTensor);
-    MRT_REQUIRE(!can_change || constant.identity()->is_frozen(), kUnsupported,
-                "the model keeps state between calls, which a MegEngine graph cannot");
-    return constant;
-  }
+  Value Localize(const Value& constant) override { return state_.Localize(constant); }
 
-  void ForEachState(FunctionRef<void(const Value&)>) const override {}
+  void ForEachState(FunctionRef<void(const Value&)> visit) const override {
+    state_.ForEachCopy(visit);
+  }
 
   std::vector<std::string> Describe(ir::Location location) override {
     return model_.Describe(location);
   }
 
   Model& model_;
+  State& state_;
   Recorder& recorder_;
   std::deque<Relay> relays_;
   std::map<std::string, std::unique_ptr<const vm::Code>> codes_;
@@ -111,6 +112,17 @@ class Leaves {
   int count_ = 0;
 };
 
+// torch.jit.trace names `*args` after their uses, so that several may be called "input".
+std::vector<std::string> DistinctParameterNames(const ir::Function& function) {
+  std::vector<std::string> names;
+  std::set<std::string> taken;
+  for (const auto& parameter : function.parameters) {
+    names.push_back(parameter.name);
+    if (!taken.insert(parameter.name).second) names.back() += Concat("_", names.size() - 2);
+  }
+  return names;
+}
+
 }  // namespace
 
 TracedModel::TracedModel(const Bytes& file, LoadOptions options, std::span<const Value> arguments) {
@@ -126,21 +138,27 @@ TracedModel::TracedModel(const Bytes& file, LoadOptions options, std::span<const
                 });
 
   const ir::Function& forward = model_->MethodCode("forward").function;
-  std::vector<Value> bound = {model_->root()};
-  BindArguments(forward, arguments, bound);
-  const auto add_input = [&](const std::string& name, const Value& leaf) -> Value {
-    if (!leaf.is(Value::kTensor)) return leaf;
-    // A copy, so that no input shares memory with another, or with the caller.
-    Tensor input = ops::Clone(context, leaf.AsTensor(), MemoryFormat::kRowMajor);
-    trace_.inputs.push_back({name, recorder.Follow(input)});
-    return input;
-  };
-  for (size_t i = 1; i < bound.size(); ++i)
-    bound[i] = Leaves(add_input, false).Map(bound[i], forward.parameters[i].name);
-
-  RecordingHost host(*model_, recorder);
+  State state;
+  RecordingHost host(*model_, state, recorder);
   vm::Interpreter interpreter(host, context, options.limits.call_depth);
-  const Value result = interpreter.Run(host.Instrument(forward), bound);
+  const vm::Code& code = host.Instrument(forward);
+  const std::vector<std::string> names = DistinctParameterNames(forward);
+  const auto call = [&](bool follow_inputs) {
+    const auto add_input = [&](const std::string& name, const Value& leaf) -> Value {
+      if (!leaf.is(Value::kTensor)) return leaf;
+      // A copy, so that no input shares memory with another, or with the caller.
+      Tensor input = ops::Clone(context, leaf.AsTensor(), MemoryFormat::kRowMajor);
+      if (follow_inputs) trace_.inputs.push_back({name, recorder.Follow(input)});
+      return input;
+    };
+    std::vector<Value> bound = {state.Localize(model_->root())};
+    BindArguments(forward, arguments, bound);
+    for (size_t i = 1; i < bound.size(); ++i)
+      bound[i] = Leaves(add_input, false).Map(bound[i], names[i]);
+    return interpreter.Run(code, bound);
+  };
+
+  const Value result = call(true);
   const auto add_output = [&](const std::string& name, const Value& leaf) {
     MRT_REQUIRE(leaf.is(Value::kTensor) || leaf.is_none(), kUnsupported,
                 "a MegEngine graph returns only tensors, but ", name, " is ", leaf);
@@ -149,6 +167,10 @@ TracedModel::TracedModel(const Bytes& file, LoadOptions options, std::span<const
   };
   Leaves(add_output, true).Map(result, "output");
   MRT_REQUIRE(!trace_.outputs.empty(), kUnsupported, "the model returns no tensor");
+
+  const size_t call_count = trace_.calls.size();
+  RequireNoLastingState(context, state, recorder, result, [&] { return call(false); });
+  trace_.calls.resize(call_count);  // Operators that may be random were recorded again.
 }
 
 }  // namespace mrt

@@ -91,6 +91,69 @@ class Layers(nn.Module):
         return results
 
 
+class Sequences(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.lstm = nn.LSTM(6, 5, 2, bidirectional=True, batch_first=True, proj_size=3)
+        self.gru = nn.GRU(6, 3, 2, bias=False)
+        self.rnn = nn.RNN(6, 3, nonlinearity="relu", bidirectional=True)
+        self.lstm_cell, self.gru_cell = nn.LSTMCell(6, 6), nn.GRUCell(6, 6)
+        self.rnn_cell = nn.RNNCell(6, 2)
+        self.attention = nn.MultiheadAttention(6, 2, batch_first=True)
+        self.after = nn.TransformerEncoderLayer(6, 2, 8, batch_first=True)
+        self.before = nn.TransformerEncoderLayer(6, 2, 8, 0.0, "gelu", 1e-3, True, norm_first=True)
+
+    def forward(self, x: Tensor, y: Tensor) -> list[Tensor]:
+        words, rows, start = x[0], x[1, 0], y[1, 0]
+        padding = (y[0, :, 0] > 0.5) & (torch.arange(6) > 0)
+        output, (hidden, cell) = self.lstm(words)
+        results = [output, hidden, cell] + list(self.rnn(words))
+        results += list(self.gru(words, y[:, 0, :, :3]))
+        results += list(self.lstm_cell(rows, (start, y[1, 1])))
+        results += [self.gru_cell(rows, start), self.rnn_cell(rows)]
+        attended, weights = self.attention(words, words, words, key_padding_mask=padding)
+        assert weights is not None
+        future = torch.ones(6, 6, dtype=torch.bool).triu(1)
+        results += [attended, weights, self.after(words, future)]
+        return results + [self.before(words, None, padding)]
+
+
+class Composites(nn.Module):
+    def forward(self, x: Tensor, y: Tensor) -> list[Tensor]:
+        results = [x.addcmul(y, x[0], value=2), x.addcdiv(y, x.abs() + 1), x.lerp(y, 0.3)]
+        results += [x.lerp(y, y), F.glu(x, 1), F.threshold(x, 0.2, 5.0), F.rms_norm(x, [6, 6])]
+        results += [x[0, 0, 0].outer(y[0, :, 0, 0]), torch.einsum("bhid,bhjd->bhij", x, y)]
+        results += [torch.einsum("...ij->j...", x), torch.einsum("ij,ij", x[0, 0], y[0, 0])]
+        results.append(torch.einsum("abij,abjk,kl->lai", x, y[:1], x[0, 0, :, :5]))
+        results += [F.unfold(x, 3, 2, 1, 2), x.tril(), (x > 0).triu(1), x.rot90(1, [1, 3])]
+        results += [x.repeat_interleave(2, 1), F.pad(x, [2, 1, 0, 3], mode="circular")]
+        results += [F.interpolate(x, (4, 9), mode="nearest-exact")]
+        results += [F.interpolate(x, (4, 9), mode="bilinear", antialias=True)]
+        results += [F.interpolate(x, scale_factor=[0.7, 0.4], mode="bicubic", antialias=True)]
+        volume = x[None]
+        results += [F.max_pool3d(volume, 3, 2, 1), F.adaptive_avg_pool3d(volume, [2, 1, 4])]
+        results += [F.avg_pool3d(volume, [2, 3, 2], [2, 3, 2], 1, True, False)]
+        results.append(F.interpolate(volume, scale_factor=1.5))
+        marked = x + 1
+        windows = marked.unfold(2, 3, 2)
+        marked.diagonal(1, 2, 3).zero_()
+        return results + [windows, marked, y.as_strided([3, 4], [5, 2], 7)]
+
+
+class Caching(nn.Module):
+    tables: dict[int, Tensor]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tables = {}
+
+    def forward(self, x: Tensor, y: Tensor) -> list[Tensor]:
+        width = x.size(3)
+        if width not in self.tables:
+            self.tables[width] = torch.arange(width).sin()
+        return [x * self.tables[width], y + 1]
+
+
 class Inexpressible(nn.Module):
     def forward(self, x: Tensor, y: Tensor) -> Tensor:
         numbers: list[float] = x[0, 0, 0].tolist()
@@ -108,18 +171,52 @@ class Stateful(nn.Module):
         return self.total.add_(x.sum()) + y
 
 
-EXPRESSIBLE = (Arithmetic, Shapes, Writes, Layers)
+class Counting(nn.Module):
+    """Its first two results are equal, and no input reaches its state."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.calls = 0
+
+    def forward(self, x: Tensor, y: Tensor) -> Tensor:
+        self.calls += 1
+        return x if self.calls < 3 else y
+
+
+class Priming(nn.Module):
+    """Its state settles at once, but its first result is like no other."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.primed = False
+
+    def forward(self, x: Tensor, y: Tensor) -> Tensor:
+        result = x if self.primed else y
+        self.primed = True
+        return result
+
+
+class Variadic(nn.Module):
+    """It can only be traced, which names both parameters after those of layer_norm."""
+
+    def forward(self, *parts: Tensor) -> Tensor:
+        return F.layer_norm(parts[0], [6]) - F.layer_norm(parts[1], [6])
+
+
+EXPRESSIBLE = (Arithmetic, Shapes, Writes, Layers, Sequences, Composites, Caching)
 
 
 def save(kind: type[nn.Module], path: Path) -> nn.Module:
     torch.manual_seed(0)
     module = kind().eval()
+    examples = torch.zeros(SHAPE), torch.zeros(SHAPE)
+    compiled = torch.jit.trace(module, examples) if kind is Variadic else torch.jit.script(module)
     with zipfile.ZipFile(path, "w") as archive:
-        for name, record in without_debug_records(lite(torch.jit.script(module))).items():
+        for name, record in without_debug_records(lite(compiled)).items():
             archive.writestr(zipfile.ZipInfo(name), record, zipfile.ZIP_DEFLATED)
     return module
 
 
 if __name__ == "__main__":
-    for kind in (*EXPRESSIBLE, Inexpressible, Stateful):
+    for kind in (*EXPRESSIBLE, Inexpressible, Stateful, Counting, Priming, Variadic):
         save(kind, Path(__file__).with_name(f"{kind.__name__.lower()}.ptl"))

@@ -25,7 +25,8 @@ ROOT = Path(__file__).parents[2]
 # Of the largest magnitude in each result. Halves round after every layer, and an int8 result may
 # be a step or two off, since MegEngine's own kernels round their scales in different ways.
 TOLERANCES = {"float16": 5e-3, "int8": 2e-2, "": 1e-4}
-MUST_CONVERT = {"arithmetic", "shapes", "writes", "layers", "resnet18", "mobilenet_v2"}
+MUST_CONVERT = {"arithmetic", "shapes", "writes", "layers", "sequences", "composites", "caching"}
+MUST_CONVERT |= {"resnet18", "mobilenet_v2", "lstm", "swin", "vit"}
 Verdicts = Iterator[bool]
 
 

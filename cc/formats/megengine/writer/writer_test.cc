@@ -114,7 +114,8 @@ TEST(MegEngineWriter, ExpressesPyTorchModels) {
   const auto inputs = [](uint32_t seed) -> std::vector<Value> {
     return {RandomTensor({2, 4, 6, 6}, seed), RandomTensor({2, 4, 6, 6}, seed + 1)};
   };
-  for (const char* name : {"arithmetic", "shapes", "writes", "layers"}) {
+  for (const char* name :
+       {"arithmetic", "shapes", "writes", "layers", "sequences", "composites", "caching"}) {
     const Value results = Forward(Load(Written(Traced(name), WithInputs(inputs(0)))), inputs(2));
     const Value all = Forward(Load(Traced(name)), inputs(2));
     const size_t stride = all.is(Value::kDict) ? 2 : 1;
@@ -131,13 +132,21 @@ TEST(MegEngineWriter, ExpressesPyTorchModels) {
             "boxes, row, canvas, ones");
 }
 
+TEST(MegEngineWriter, TellsParametersOfOneNameApart) {
+  const ConvertOptions options = WithInputs({RandomTensor({2, 6}, 0), RandomTensor({2, 6}, 1)});
+  const Graph graph = Read(Written(Traced("variadic"), options)).graph;
+  EXPECT_EQ(graph.Inputs().at(0)->tensor.name, "input");
+  EXPECT_EQ(graph.Inputs().at(1)->tensor.name, "input_1");
+}
+
 TEST(MegEngineWriter, NamesWhatItCannotExpress) {
   const ConvertOptions options =
       WithInputs({RandomTensor({2, 4, 6, 6}, 0), RandomTensor({2, 4, 6, 6}, 1)});
   for (const char* name : {"aten::Bool.Tensor", "aten::lgamma", "aten::rand",
                            "aten::max_pool2d (with a dilation", "prim::tolist"})
     EXPECT_ERROR(Written(Traced("inexpressible"), options), kUnsupported, name);
-  EXPECT_ERROR(Written(Traced("stateful"), options), kUnsupported, "keeps state");
+  for (const char* name : {"stateful", "counting", "priming"})
+    EXPECT_ERROR(Written(Traced(name), options), kUnsupported, "keeps state") << name;
   EXPECT_ERROR(Written(Traced("layers")), kInvalidArgument, "example inputs");
   EXPECT_ERROR(Written(ReadMegEngineFixture("unknown_v2")), kMissingOperator, "SVD");
 }

@@ -21,7 +21,13 @@ class Recorder {
   // What stands for the tensor's present elements.
   Tensor StandIn(const Tensor& tensor);
 
+  // Whether it is a tensor whose elements depend on the inputs.
+  bool IsFollowed(const Value& value) const;
+
   void Call(const Operator& op, Arguments arguments, Value* results);
+
+  // For an operator with one result. Trailing arguments that have defaults may be left out.
+  Value Call(std::string_view name, std::vector<Value> arguments);
 
  private:
   // A storage whose elements depend on the inputs.
@@ -37,12 +43,13 @@ class Recorder {
     int writes;  // That its memory had seen.
   };
 
-  bool IsFollowed(const Value& value) const;
   bool ReadsFollowed(const Operator& op, Arguments arguments) const;
   Value StandIn(const Value& value);
   Tensor PlacesIn(const Memory& memory, const Tensor& view);
   void BeforeWrite(const Tensor& target);
   Tensor AfterWrite(const Tensor& target);
+  bool RecordInParts(const Operator& op, std::vector<Value> arguments,
+                     std::span<const Value> results);
   Value FollowResult(const Value& result, const Tensor& written);
 
   megengine::Trace& trace_;

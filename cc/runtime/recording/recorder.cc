@@ -1,10 +1,11 @@
-#include "cc/runtime/recorder.h"
+#include "cc/runtime/recording/recorder.h"
 
 #include <algorithm>
 #include <numeric>
 
 #include "cc/ops/call.h"
 #include "cc/ops/engine/copy.h"
+#include "cc/runtime/recording/composite.h"
 
 namespace mrt {
 namespace {
@@ -44,6 +45,12 @@ bool IgnoresElements(const Signature& signature) {
                                          "prim::shape"};
   const std::string_view name = signature.base_name();
   return name.starts_with("prim::is_") || std::ranges::count(kNames, name) > 0;
+}
+
+// MegEngine has nothing like these. StandIn finds any view's elements once they are read.
+bool IsOddView(const Operator& op) {
+  return op.name() == "aten::as_strided" || op.name() == "aten::diagonal" ||
+         op.name() == "aten::unfold";
 }
 
 // Operators on containers take items of any type, and never look into a tensor.
@@ -102,7 +109,7 @@ Tensor Recorder::StandIn(const Tensor& tensor) {
   if (known != followed_.end() && known->second.writes == memory.writes)
     return known->second.stand_in;
   if (Coincide(tensor, memory.whole)) return memory.stand_in;
-  // It has been written through another view.
+  // It is an odd view, or has been written through another.
   Tensor stand_in = Follow(tensor);
   trace_.calls.push_back(
       {operators_.Find("aten::take"), {memory.stand_in, PlacesIn(memory, tensor)}, {stand_in}});
@@ -164,14 +171,39 @@ bool Recorder::ReadsFollowed(const Operator& op, Arguments arguments) const {
   return false;
 }
 
+// The model goes on with the operator's own results, so that their strides are what it expects.
+bool Recorder::RecordInParts(const Operator& op, std::vector<Value> arguments,
+                             std::span<const Value> results) {
+  const std::vector<Tensor> parts = Composite(*this, op, std::move(arguments)).Decompose();
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (results[i].is_none()) continue;
+    const Tensor& result = results[i].AsTensor();
+    const Tensor part = StandIn(parts[i]);
+    trace_.calls.push_back({operators_.Find("aten::reshape"),
+                            {part, Value::NewIntList(result.sizes())},
+                            {Follow(result)}});
+  }
+  return !parts.empty();
+}
+
+Value Recorder::Call(std::string_view name, std::vector<Value> arguments) {
+  const Operator& op = *operators_.Find(name);
+  AppendDefaults(op, arguments);
+  Value result;
+  Call(op, ArgumentList(std::move(arguments)).view(), &result);
+  return result;
+}
+
 void Recorder::Call(const Operator& op, Arguments arguments, Value* results) {
   const Signature& signature = op.signature;
-  if (!signature.random && !ReadsFollowed(op, arguments))
+  if (IsOddView(op) || (!signature.random && !ReadsFollowed(op, arguments)))
     return mrt::Call(op, context_, arguments, results);
 
   megengine::Trace::Call call{&op};
+  std::vector<Value> originals;
   Tensor written;
   for (size_t i = 0; i < arguments.size(); ++i) {
+    originals.push_back(arguments[i]);
     call.arguments.push_back(StandIn(arguments[i]));
     if (i < signature.parameters.size() && signature.parameters[i].access == Parameter::kWritten &&
         arguments[i].is(Value::kTensor) && !signature.reshapes) {
@@ -181,8 +213,9 @@ void Recorder::Call(const Operator& op, Arguments arguments, Value* results) {
   }
   if (written.defined()) BeforeWrite(written);
   mrt::Call(op, context_, arguments, results);
-  for (const Value& result : std::span(results, signature.results.size()))
-    call.results.push_back(FollowResult(result, written));
+  const std::span<const Value> made(results, signature.results.size());
+  if (RecordInParts(op, std::move(originals), made)) return;
+  for (const Value& result : made) call.results.push_back(FollowResult(result, written));
   trace_.calls.push_back(std::move(call));
   std::ranges::move(std::exchange(write_backs_, {}), std::back_inserter(trace_.calls));
 }

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "cc/base/function_ref.h"
+#include "cc/core/value.h"
+
+namespace mrt {
+
+// One user's copies of what a model did not freeze.
+class State {
+ public:
+  // The copy of a constant, or the constant itself if nothing in it can change.
+  Value Localize(const Value& constant);
+
+  void ForEachCopy(FunctionRef<void(const Value&)> visit) const {
+    for (const auto& [original, copy] : values_) visit(copy);
+  }
+
+ private:
+  Ref<Storage> Localize(const Ref<Storage>& storage);
+
+  std::unordered_map<const HeapObject*, Value> values_;
+  std::unordered_map<const Storage*, Ref<Storage>> storages_;
+};
+
+}  // namespace mrt
