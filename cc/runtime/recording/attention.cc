@@ -11,7 +11,7 @@ Tensor HideKeys(Composite& c, const Tensor& scores) {
   if (c["mask"].is_none()) return scores;
   Tensor hidden = c["mask"].AsTensor();
   if (hidden.dtype() != DType::kBool) hidden = c("ne.Scalar", {hidden, 0});
-  const Value type = c["mask_type"];
+  const Value& type = c["mask_type"];
   if (hidden.rank() == 2 && (type.is_none() || type.AsInt() != kByQueryAndKey))
     hidden = c.Reshape(hidden, {hidden.size(0), 1, 1, hidden.size(1)});
   return c("masked_fill.Scalar", {scores, hidden, -INFINITY});

@@ -1,6 +1,7 @@
 #include "cc/runtime/recording/composite.h"
 
-#include <algorithm>
+#include "cc/formats/megengine/writer/rules.h"
+#include "cc/ops/call.h"
 
 namespace mrt {
 namespace {
@@ -9,25 +10,22 @@ constexpr std::string_view kAten = "aten::";
 
 }  // namespace
 
+Composite::Composite(Recorder& recorder, const Operator& op, Arguments arguments)
+    : recorder_(recorder), call_{&op, ArgumentList(arguments).values()} {}
+
 std::vector<Tensor> Composite::Decompose() {
-  if (!name().starts_with(kAten) || arguments_.empty()) return {};
+  if (!call_.op->name().starts_with(kAten)) return {};
+  const CompositeRule* rule =
+      megengine::FindRule({AttentionComposites(), EinsumComposites(), FormulaComposites(),
+                           RecurrentComposites(), SpatialComposites()},
+                          name());
   // Rules are for plain tensors, not for quantized or nested ones.
-  if (arguments_[0].is(Value::kTensor) && input().attachment()) return {};
-  const std::string word = Concat(" ", name().substr(kAten.size()), " ");
-  for (const std::span<const CompositeRule> rules :
-       {AttentionComposites(), EinsumComposites(), FormulaComposites(), RecurrentComposites(),
-        SpatialComposites()}) {
-    for (const CompositeRule& rule : rules) {
-      if (Concat(" ", rule.names).find(word) != std::string::npos) return rule.apply(*this);
-    }
-  }
-  return {};
+  if (!rule || (arguments()[0].is(Value::kTensor) && input().attachment())) return {};
+  return rule->apply(*this);
 }
 
-Value Composite::operator[](std::string_view parameter) const {
-  const std::vector<Parameter>& parameters = op_.signature.parameters;
-  const auto found = std::ranges::find(parameters, parameter, &Parameter::name);
-  return found == parameters.end() ? Value() : arguments_[found - parameters.begin()];
+std::string_view Composite::name() const {
+  return std::string_view(call_.op->name()).substr(kAten.size());
 }
 
 Value Composite::Step(std::string_view name, std::vector<Value> arguments) {

@@ -10,20 +10,19 @@ namespace mrt {
 // One call of such an operator. It has run already, so its arguments are known to be valid.
 class Composite {
  public:
-  Composite(Recorder& recorder, const Operator& op, std::vector<Value> arguments)
-      : recorder_(recorder), op_(op), arguments_(std::move(arguments)) {}
+  Composite(Recorder& recorder, const Operator& op, Arguments arguments);
 
   // The call's results, computed anew by recorded steps. Each has the right elements in row-major
   // order, but perhaps not the right shape. None if there is no rule for this call.
   std::vector<Tensor> Decompose();
 
-  // The rest is for the rules.
-  const std::string& name() const { return op_.name(); }
-  const std::vector<Value>& arguments() const { return arguments_; }
-  const Tensor& input() const { return arguments_[0].AsTensor(); }
-  Value operator[](std::string_view parameter) const;  // None if there is no such.
+  // The rest is for the rules. Their names for operators are without "aten::".
+  std::string_view name() const;
+  const std::vector<Value>& arguments() const { return call_.arguments; }
+  const Tensor& input() const { return call_.arguments[0].AsTensor(); }
+  const Value& operator[](std::string_view parameter) const { return call_.Argument(parameter); }
 
-  // Records a step. `name` is without "aten::", and arguments with defaults may be left off.
+  // Records a step. Arguments with defaults may be left off.
   Value Step(std::string_view name, std::vector<Value> arguments);
   Tensor operator()(std::string_view name, std::vector<Value> arguments) {
     return Step(name, std::move(arguments)).AsTensor();
@@ -35,12 +34,11 @@ class Composite {
 
  private:
   Recorder& recorder_;
-  const Operator& op_;
-  std::vector<Value> arguments_;
+  const megengine::Trace::Call call_;
 };
 
 struct CompositeRule {
-  std::string_view names;  // As for Step, with a space after each.
+  std::string_view names;  // With a space after each.
   std::vector<Tensor> (*apply)(Composite&);
 };
 

@@ -82,9 +82,8 @@ Factor MultiplyFactors(Composite& c, Factor a, Factor b, const Labels& needed) {
 }
 
 std::vector<Tensor> EinsteinSum(Composite& c) {
-  const Value given = c["tensors"];
   std::vector<Tensor> operands;
-  for (const Value& operand : given.AsSequence()) operands.push_back(operand.AsTensor());
+  for (const Value& operand : c["tensors"].AsSequence()) operands.push_back(operand.AsTensor());
   const ops::Equation equation(c["equation"].AsString(), operands);
   const Labels result = {equation.all.begin(), equation.all.begin() + equation.result_rank};
   Factor product;

@@ -8,7 +8,7 @@ namespace {
 
 std::vector<Tensor> AddScaled(Composite& c) {
   const Tensor term =
-      c(c.name() == "aten::addcmul" ? "mul.Tensor" : "div.Tensor", {c["tensor1"], c["tensor2"]});
+      c(c.name() == "addcmul" ? "mul.Tensor" : "div.Tensor", {c["tensor1"], c["tensor2"]});
   return {c("add.Tensor", {c.input(), term, c["value"]})};
 }
 

@@ -172,9 +172,9 @@ bool Recorder::ReadsFollowed(const Operator& op, Arguments arguments) const {
 }
 
 // The model goes on with the operator's own results, so that their strides are what it expects.
-bool Recorder::RecordInParts(const Operator& op, std::vector<Value> arguments,
+bool Recorder::RecordInParts(const Operator& op, Arguments arguments,
                              std::span<const Value> results) {
-  const std::vector<Tensor> parts = Composite(*this, op, std::move(arguments)).Decompose();
+  const std::vector<Tensor> parts = Composite(*this, op, arguments).Decompose();
   for (size_t i = 0; i < parts.size(); ++i) {
     if (results[i].is_none()) continue;
     const Tensor& result = results[i].AsTensor();
@@ -200,10 +200,8 @@ void Recorder::Call(const Operator& op, Arguments arguments, Value* results) {
     return mrt::Call(op, context_, arguments, results);
 
   megengine::Trace::Call call{&op};
-  std::vector<Value> originals;
   Tensor written;
   for (size_t i = 0; i < arguments.size(); ++i) {
-    originals.push_back(arguments[i]);
     call.arguments.push_back(StandIn(arguments[i]));
     if (i < signature.parameters.size() && signature.parameters[i].access == Parameter::kWritten &&
         arguments[i].is(Value::kTensor) && !signature.reshapes) {
@@ -214,7 +212,7 @@ void Recorder::Call(const Operator& op, Arguments arguments, Value* results) {
   if (written.defined()) BeforeWrite(written);
   mrt::Call(op, context_, arguments, results);
   const std::span<const Value> made(results, signature.results.size());
-  if (RecordInParts(op, std::move(originals), made)) return;
+  if (RecordInParts(op, arguments, made)) return;
   for (const Value& result : made) call.results.push_back(FollowResult(result, written));
   trace_.calls.push_back(std::move(call));
   std::ranges::move(std::exchange(write_backs_, {}), std::back_inserter(trace_.calls));

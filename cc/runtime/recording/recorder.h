@@ -48,8 +48,7 @@ class Recorder {
   Tensor PlacesIn(const Memory& memory, const Tensor& view);
   void BeforeWrite(const Tensor& target);
   Tensor AfterWrite(const Tensor& target);
-  bool RecordInParts(const Operator& op, std::vector<Value> arguments,
-                     std::span<const Value> results);
+  bool RecordInParts(const Operator& op, Arguments arguments, std::span<const Value> results);
   Value FollowResult(const Value& result, const Tensor& written);
 
   megengine::Trace& trace_;

@@ -23,15 +23,15 @@ RecurrentState Advance(Composite& c, const Value& from_input, const RecurrentSta
   };
   const Tensor from_hidden = c("linear", {state[0], weights.hidden, weights.hidden_bias});
 
-  if (c.name().starts_with("aten::gru")) {
+  if (c.name().starts_with("gru")) {
     const std::vector<Value> x = gates(from_input, 3), h = gates(from_hidden, 3);
     const Tensor reset = sigmoid(add(x[0], h[0])), update = sigmoid(add(x[1], h[1]));
     const Tensor fresh = tanh(add(x[2], mul(reset, h[2])));
     return {add(fresh, mul(update, c("sub.Tensor", {state[0], fresh})))};
   }
   const Tensor sum = add(from_input, from_hidden);
-  if (c.name().starts_with("aten::rnn_tanh")) return {tanh(sum)};
-  if (c.name().starts_with("aten::rnn_relu")) return {c("relu", {sum})};
+  if (c.name().starts_with("rnn_tanh")) return {tanh(sum)};
+  if (c.name().starts_with("rnn_relu")) return {c("relu", {sum})};
   const std::vector<Value> gate = gates(sum, 4);
   const Tensor kept = mul(sigmoid(gate[1]), state[1]), admitted = sigmoid(gate[0]);
   const Tensor cell = add(kept, mul(admitted, tanh(gate[2]))), shown = sigmoid(gate[3]);
@@ -40,7 +40,7 @@ RecurrentState Advance(Composite& c, const Value& from_input, const RecurrentSta
 }
 
 RecurrentState GivenState(const Composite& c) {
-  const Value state = c["hx"];
+  const Value& state = c["hx"];
   if (state.is(Value::kTensor)) return {state.AsTensor()};
   return {state.ItemAt(0).AsTensor(), state.ItemAt(1).AsTensor()};
 }
@@ -53,7 +53,7 @@ std::vector<Tensor> OneCell(Composite& c) {
 
 // Cells are numbered by layer, and then by direction.
 CellWeights WeightsOfCell(const Composite& c, int64_t cell, int64_t cell_count) {
-  const Value all = c["params"];
+  const Value& all = c["params"];
   const size_t count = all.AsSequence().size() / cell_count;
   const auto own = [&](size_t index) { return all.ItemAt(cell * count + index); };
   CellWeights weights = {own(0), own(1)};

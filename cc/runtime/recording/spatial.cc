@@ -5,17 +5,13 @@
 namespace mrt {
 namespace {
 
-std::string_view OwnStep(const Composite& c) {
-  return std::string_view(c.name()).substr(c.name().find("::") + 2);
-}
-
 // Each element of the result is one of the input's, or zero.
 std::vector<Tensor> Rearrange(Composite& c) {
   const Tensor& x = c.input();
   const Tensor numbers = c("arange.start", {1, x.numel() + 1, static_cast<int>(DType::kFloat64)});
   std::vector<Value> arguments = c.arguments();
   arguments[0] = c.Reshape(numbers, x.sizes());
-  const Tensor places = c("to.dtype", {c(OwnStep(c), arguments), static_cast<int>(DType::kInt64)});
+  const Tensor places = c("to.dtype", {c(c.name(), arguments), static_cast<int>(DType::kInt64)});
   const Tensor zero = c("zeros", {Value::NewIntList({1}), static_cast<int>(x.dtype())});
   return {c("take", {c("cat", {Value::NewList({zero, c.Reshape(x, {x.numel()})})}), places})};
 }
@@ -35,8 +31,8 @@ std::vector<Tensor> ResizeWithAntialiasing(Composite& c) {
     const int64_t size = x.size(3);
     const Tensor identity =
         c.Reshape(c("eye", {size, static_cast<int>(x.dtype())}), {1, size, 1, size});
-    const Tensor weights = c(OwnStep(c), {identity, along_rows(c["output_size"], 1),
-                                          c["align_corners"], along_rows(c["scale_factors"], 1.0)});
+    const Tensor weights = c(c.name(), {identity, along_rows(c["output_size"], 1),
+                                        c["align_corners"], along_rows(c["scale_factors"], 1.0)});
     x = c("transpose.int", {c("matmul", {x, c.Reshape(weights, {size, weights.size(3)})}), 2, 3});
   }
   return {x};
@@ -45,7 +41,7 @@ std::vector<Tensor> ResizeWithAntialiasing(Composite& c) {
 // Pools each plane, and then across the planes.
 std::vector<Tensor> PoolVolume(Composite& c) {
   if (c.input().rank() != 5 || !c["divisor_override"].is_none()) return {};
-  const std::string_view own = OwnStep(c);
+  const std::string_view own = c.name();
   const std::string step = Concat(own.substr(0, own.size() - 2), "2d");
   const bool is_adaptive = own.starts_with("adaptive");
   const auto pool = [&](const Tensor& x, FunctionRef<Dims(const Dims&, size_t)> choose) {

@@ -1,17 +1,9 @@
 #include "cc/formats/megengine/writer/exporter.h"
 
+#include "cc/formats/megengine/writer/rules.h"
+
 namespace mrt::megengine {
 namespace {
-
-const Rule* FindRule(std::string_view name) {
-  for (const std::span<const Rule> rules :
-       {ArithmeticRules(), LayerRules(), PictureRules(), ReductionRules(), ShapeRules()}) {
-    for (const Rule& rule : rules) {
-      if (Concat(" ", rule.names).find(Concat(" ", name, " ")) != std::string::npos) return &rule;
-    }
-  }
-  return nullptr;
-}
 
 std::string_view PlainName(const Operator& op) {
   std::string_view name = op.signature.base_name();
@@ -25,12 +17,6 @@ void CheckTensor(const Tensor& tensor) {
 }
 
 }  // namespace
-
-const Value& Exporter::operator[](std::string_view parameter) const {
-  const std::vector<Parameter>& parameters = call_->op->signature.parameters;
-  const auto found = std::ranges::find(parameters, parameter, &Parameter::name);
-  return found == parameters.end() ? none_ : call_->arguments[found - parameters.begin()];
-}
 
 int64_t Exporter::Axis(std::string_view parameter) const {
   return WrapDim((*this)[parameter].AsInt(), input().rank());
@@ -101,7 +87,8 @@ void Exporter::ExportCall(const Trace::Call& call) {
     }
   }
   Require(!results_.empty(), "it takes a value out of a tensor");
-  const Rule* rule = FindRule(name_);
+  const Rule* rule = FindRule(
+      {ArithmeticRules(), LayerRules(), PictureRules(), ReductionRules(), ShapeRules()}, name_);
   Require(rule, "");
   for (const Tensor& result : results_) CheckTensor(result);
   const size_t first = graph_.steps.size();

@@ -22,7 +22,7 @@ class Exporter : public Editor {
   // The call that is being exported. Its name has no namespace, overload or trailing underscore.
   std::string_view name() const { return name_; }
   const Value& operator[](size_t index) const { return call_->arguments[index]; }
-  const Value& operator[](std::string_view parameter) const;  // None if there is no such.
+  const Value& operator[](std::string_view parameter) const { return call_->Argument(parameter); }
   const Tensor& input() const { return (*this)[0].AsTensor(); }
   const Tensor& result(size_t index = 0) const { return results_[index]; }
   size_t result_count() const { return results_.size(); }
@@ -67,7 +67,6 @@ class Exporter : public Editor {
   std::map<const HeapObject*, VariableId> variables_;
   std::map<std::tuple<const HeapObject*, std::string>, VariableId> constants_;
   std::set<std::string> weight_names_;
-  const Value none_;
 };
 
 // Gives a variable for each tensor among the call's results.

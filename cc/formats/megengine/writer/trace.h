@@ -1,6 +1,7 @@
 // What one call of a model did to its input tensors, with control flow and writes taken out.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
@@ -13,6 +14,14 @@ namespace mrt::megengine {
 // no input and no call's result is a constant: it is row-major, and its elements count too.
 struct Trace {
   struct Call {
+    // None if the operator has no such parameter.
+    const Value& Argument(std::string_view parameter) const {
+      static const Value none;
+      const std::vector<Parameter>& parameters = op->signature.parameters;
+      const auto found = std::ranges::find(parameters, parameter, &Parameter::name);
+      return found == parameters.end() ? none : arguments[found - parameters.begin()];
+    }
+
     const Operator* op;  // If it writes to an argument, the result stands for that afterwards.
     std::vector<Value> arguments;
     std::vector<Value> results;
