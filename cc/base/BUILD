@@ -4,9 +4,13 @@ layer(
     name = "base",
     cold = [
         "float_text.cc",
+        "log.cc",
         "platform.cc",
     ],
-    cool = ["text.cc"],
+    cool = [
+        "interrupt.cc",
+        "text.cc",
+    ],
     test_size = "small",
     visibility = [
         "//benchmarks:__pkg__",

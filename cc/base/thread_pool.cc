@@ -1,5 +1,7 @@
 #include "cc/base/thread_pool.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -8,6 +10,7 @@
 #include <mutex>
 #include <span>
 #include <thread>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -114,6 +117,10 @@ class ThreadPool::Workers {
   }
 
   void Rest() { resting_.store(true, std::memory_order_relaxed); }
+  bool is_resting() const { return resting_.load(std::memory_order_relaxed); }
+
+  // A forked child has none of the threads, and its copy of their locks may be held for ever.
+  bool were_lost_in_fork() const { return process_ != getpid(); }
 
  private:
   // Linux often wakes a thread on the core of its waker, and takes longer than a call to move it.
@@ -152,6 +159,7 @@ class ThreadPool::Workers {
     }
   }
 
+  const pid_t process_ = getpid();
   std::atomic<Loop*> loop_ = nullptr;
   std::atomic<uint32_t> epoch_ = 0;
   std::atomic<int> visitors_ = 0;
@@ -166,13 +174,18 @@ class ThreadPool::Workers {
 };
 
 ThreadPool::ThreadPool(int size) : size_(std::max(size, 1)) {}
-ThreadPool::~ThreadPool() = default;
+ThreadPool::~ThreadPool() { ForgetLostWorkers(); }
+
+void ThreadPool::ForgetLostWorkers() {
+  if (workers_ && workers_->were_lost_in_fork()) std::ignore = workers_.release();
+}
 
 void ThreadPool::ParallelFor(int64_t count, Task task) {
   if (size_ == 1 || count <= 1) {
     for (int64_t index = 0; index < count; ++index) task(index, 0);
     return;
   }
+  if (workers_ && workers_->is_resting()) ForgetLostWorkers();
   if (!workers_) workers_ = std::make_unique<Workers>(size_);
   workers_->Start(size_ - 1);
   workers_->Run(count, task);

@@ -33,6 +33,8 @@ class ThreadPool {
  private:
   class Workers;
 
+  void ForgetLostWorkers();
+
   int size_;
   std::unique_ptr<Workers> workers_;
 };

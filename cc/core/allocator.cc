@@ -40,6 +40,12 @@ static_assert(ClassSize(SizeClass(513)) == 640 && ClassSize(SizeClass(1025)) == 
 constexpr int kFirstLargeClass = SizeClass(16 << 10);
 constexpr int kLargeClassReach = 12;
 
+// Enough for the activations of a network, but not for tensors that a model goes on collecting.
+constexpr int kMostOversizedBlocks = 8;
+
+// The cache is emptied after this many calls in a row that each needed under half of it.
+constexpr int kRoundsToShrink = 8;
+
 struct FreeBlock {
   FreeBlock* next;
 };
@@ -63,11 +69,11 @@ class Allocator::Pool {
   }
 
   // Returns room for a header and `size` bytes, and sets the class to give it back with.
-  void* Take(int64_t size, int& size_class) {
+  void* Take(int64_t size, bool snugly, int& size_class) {
     const std::lock_guard lock(mutex_);
     CheckRoomFor(size);
     size_class = SizeClass(size);
-    void* memory = TakeCached(size_class);
+    void* memory = TakeCached(size_class, snugly);
     if (!memory) {
       // Shapes that keep changing must not pile up blocks that nothing asks for again.
       const int64_t room =
@@ -79,12 +85,16 @@ class Allocator::Pool {
     }
     statistics_.live_bytes += ClassSize(size_class);
     statistics_.peak_live_bytes = std::max(statistics_.peak_live_bytes, statistics_.live_bytes);
+    oversized_blocks_ += size_class != SizeClass(size);
+    round_demand_ = std::max(round_demand_, demand_ += size);
     return memory;
   }
 
-  void GiveBack(void* memory, int size_class) noexcept {
+  void GiveBack(void* memory, int64_t size, int size_class) noexcept {
     std::unique_lock lock(mutex_);
     statistics_.live_bytes -= ClassSize(size_class);
+    oversized_blocks_ -= size_class != SizeClass(size);
+    demand_ -= size;
     if (abandoned_ || !MRT_RECYCLE_MEMORY) {
       operator delete(memory, kBlockAlignment);
     } else {
@@ -92,6 +102,17 @@ class Allocator::Pool {
       statistics_.cached_bytes += ClassSize(size_class);
     }
     DeleteIfUnused(lock);
+  }
+
+  void EndRound() noexcept {
+    const std::lock_guard lock(mutex_);
+    const int64_t demand = std::exchange(round_demand_, demand_);
+    // No smaller call may come to shrink the cache, so a first outsized one does not fill it.
+    const bool is_outsized = usual_demand_ > 0 && demand / 4 > usual_demand_;
+    small_rounds_ = demand < usual_demand_ / 2 ? small_rounds_ + 1 : 0;
+    usual_demand_ = std::max(usual_demand_, demand);
+    if (small_rounds_ == kRoundsToShrink) usual_demand_ = demand;
+    if (is_outsized || small_rounds_ == kRoundsToShrink) TrimTo(0);
   }
 
   void Trim() {
@@ -126,9 +147,10 @@ class Allocator::Pool {
     return std::exchange(free_[size_class], free_[size_class]->next);
   }
 
-  void* TakeCached(int& size_class) {
-    const int reach = size_class >= kFirstLargeClass ? kLargeClassReach : 0;
-    const int last = std::min(size_class + reach, kClassCount - 1);
+  void* TakeCached(int& size_class, bool snugly) {
+    const bool reaches =
+        !snugly && size_class >= kFirstLargeClass && oversized_blocks_ < kMostOversizedBlocks;
+    const int last = std::min(size_class + (reaches ? kLargeClassReach : 0), kClassCount - 1);
     for (int candidate = size_class; candidate <= last; ++candidate) {
       if (free_[candidate]) return Pop(size_class = candidate);
     }
@@ -154,6 +176,11 @@ class Allocator::Pool {
   bool abandoned_ = false;
   const Census* census_ = nullptr;
   int64_t claimed_bytes_ = 0;  // At least those of the live lists and strings.
+  int oversized_blocks_ = 0;
+  int small_rounds_ = 0;
+  int64_t demand_ = 0;        // What the live storages asked for, whatever blocks they got.
+  int64_t round_demand_ = 0;  // Its peak in this round,
+  int64_t usual_demand_ = 0;  // and in those since the cache last shrank.
   Statistics statistics_;
   std::array<FreeBlock*, kClassCount> free_ = {};
 };
@@ -166,14 +193,15 @@ class Allocator::Block final : public Storage {
         pool_(pool),
         size_class_(size_class) {}
 
-  bool is_allocated() const override { return true; }
+  int64_t footprint() const override { return ClassSize(size_class_); }
 
  private:
   void Destroy() noexcept override {
     Pool* const pool = pool_;
     const int size_class = size_class_;
+    const int64_t bytes = size();
     this->~Block();
-    pool->GiveBack(this, size_class);
+    pool->GiveBack(this, bytes, size_class);
   }
 
   Pool* pool_;
@@ -183,13 +211,17 @@ class Allocator::Block final : public Storage {
 Allocator::Allocator(int64_t budget) : pool_(new Pool(budget)) {}
 Allocator::~Allocator() { pool_->Abandon(); }
 
-Ref<Storage> Allocator::Allocate(int64_t size) {
+Ref<Storage> Allocator::Take(int64_t size, bool snugly) {
   static_assert(sizeof(Block) <= kHeaderSize);
   int size_class;
-  void* memory = pool_->Take(size, size_class);
+  void* memory = pool_->Take(size, snugly, size_class);
   return Ref<Storage>::Adopt(new (memory) Block(pool_, size_class, size));
 }
 
+Ref<Storage> Allocator::Allocate(int64_t size) { return Take(size, false); }
+Ref<Storage> Allocator::AllocateSnugly(int64_t size) { return Take(size, true); }
+int64_t Allocator::SnugFootprint(int64_t size) { return ClassSize(SizeClass(size)); }
+void Allocator::EndRound() noexcept { pool_->EndRound(); }
 void Allocator::CheckAffordable(int64_t size) const { pool_->CheckAffordable(size); }
 void Allocator::SetCensus(const Census* census) { pool_->SetCensus(census); }
 void Allocator::Trim() { pool_->Trim(); }

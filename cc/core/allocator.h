@@ -26,6 +26,10 @@ class Allocator {
   // The contents are unspecified.
   Ref<Storage> Allocate(int64_t size);
 
+  // For what may live long: Allocate may lend a block that is several times too large.
+  Ref<Storage> AllocateSnugly(int64_t size);
+  static int64_t SnugFootprint(int64_t size);
+
   // Tells how many bytes of lists, strings and their kin are alive. Any thread that allocates may
   // ask, so no operator may change a container while its workers run.
   class Census {
@@ -45,11 +49,16 @@ class Allocator {
   // Returns the recycled memory to the system.
   void Trim();
 
+  // Marks the end of a call. What only an outsized one needed is then returned by itself.
+  void EndRound() noexcept;
+
   Statistics statistics() const;
 
  private:
   class Block;
   class Pool;
+
+  Ref<Storage> Take(int64_t size, bool snugly);
 
   Pool* pool_;  // Deletes itself once the allocator and all of its storages are gone.
 };

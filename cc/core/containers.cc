@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 
 #include "cc/core/value.h"
@@ -52,6 +53,9 @@ bool SameKey(const Value& a, const Value& b) {
   }
 }
 
+// Leaves room for at least half as many entries again.
+size_t BucketsFor(size_t entries) { return std::bit_ceil(std::max<size_t>(8, 3 * entries)); }
+
 }  // namespace
 
 std::vector<Value>& Container::mutable_items() {
@@ -74,54 +78,67 @@ void Container::Destroy() noexcept {
   }
 }
 
+// The buckets shrink with the entries, or a dict that was once large would stay slow to read.
+void Container::CloseGaps() const {
+  auto& dict = const_cast<Dict&>(static_cast<const Dict&>(*this));
+  dict.Rehash(std::min(dict.buckets_.size(), BucketsFor(dict.size())));
+}
+
+// A gap keeps its bucket, and matches no key.
 size_t Dict::Probe(const Value& key) const {
   const size_t mask = buckets_.size() - 1;
   size_t bucket = HashKey(key) & mask;
-  while (buckets_[bucket] != 0 && !SameKey(this->key(buckets_[bucket] - 1), key)) {
+  while (buckets_[bucket] != 0 && !SameKey(items_[2 * size_t{buckets_[bucket] - 1}], key)) {
     bucket = (bucket + 1) & mask;
   }
   return bucket;
 }
 
 void Dict::Rehash(size_t bucket_count) {
+  items_.reserve(bucket_count);
   buckets_.assign(bucket_count, 0);
-  for (size_t index = 0; index < size(); ++index) buckets_[Probe(key(index))] = index + 1;
+  size_t kept = 0;
+  for (size_t i = 0; i < items_.size(); i += 2) {
+    if (items_[i].is_none()) continue;
+    buckets_[Probe(items_[i])] = kept / 2 + 1;
+    std::swap(items_[kept++], items_[i]);
+    std::swap(items_[kept++], items_[i + 1]);
+  }
+  items_.resize(kept);
+  gaps_ = first_ = 0;
 }
 
 const Value* Dict::Find(const Value& key) const {
-  const uint32_t entry = buckets_.empty() ? 0 : buckets_[Probe(key)];
-  return entry == 0 ? nullptr : &value(entry - 1);
+  const size_t entry = buckets_.empty() ? 0 : buckets_[Probe(key)];
+  return entry == 0 ? nullptr : &items_[2 * entry - 1];
 }
 
 void Dict::Set(Value key, Value value) {
   std::vector<Value>& entries = mutable_items();
-  if (entries.size() >= buckets_.size()) {  // Half full, since an entry is two items.
-    const size_t grown = std::max<size_t>(8, 2 * buckets_.size());
-    entries.reserve(grown);
-    Rehash(grown);
-  }
+  if (is_full()) Rehash(BucketsFor(size()));
   uint32_t& entry = buckets_[Probe(key)];
   if (entry == 0) {
     entries.push_back(std::move(key));
     entries.emplace_back();
-    entry = size();
+    entry = entries.size() / 2;
   }
-  entries[2 * entry - 1] = std::move(value);
+  entries[2 * size_t{entry} - 1] = std::move(value);
 }
 
 bool Dict::Erase(const Value& key) {
   std::vector<Value>& entries = mutable_items();
   const Value* found = Find(key);
   if (!found) return false;
-  const auto position = entries.begin() + (found - entries.data());
-  entries.erase(position - 1, position + 1);
-  Rehash(buckets_.size());
+  std::fill_n(entries.begin() + (found - entries.data()) - 1, 2, Value());
+  ++gaps_;
+  while (2 * size_t{first_} < entries.size() && first_key().is_none()) ++first_;
   return true;
 }
 
 void Dict::Clear() {
   mutable_items().clear();
   buckets_.clear();
+  gaps_ = first_ = 0;
 }
 
 Ref<Object> Object::Wrap(std::string class_name, Ref<const Native> native) {

@@ -8,7 +8,7 @@ class BorrowedStorage final : public Storage {
   BorrowedStorage(Bytes bytes, bool writable)
       : Storage(bytes.data(), bytes.size(), writable), original_(std::move(bytes)) {}
 
-  bool is_allocated() const override { return false; }
+  int64_t footprint() const override { return 0; }
 
  private:
   std::byte* Detach() override {

@@ -28,8 +28,9 @@ class Storage : public HeapObject {
     return data_;
   }
 
-  // Whether the memory came from an Allocator, rather than from a file or a caller.
-  virtual bool is_allocated() const = 0;
+  // The bytes that it keeps from an Allocator. Zero for the memory of a file or a caller.
+  virtual int64_t footprint() const = 0;
+  bool is_allocated() const { return footprint() > 0; }
 
  protected:
   Storage(const void* data, int64_t size, bool writable)

@@ -140,19 +140,33 @@ class Container : public HeapObject {
       : items_(std::move(items)), type_(std::move(type)) {}
 
   // A dict's keys and values alternate; an object's items are its slots.
-  const std::vector<Value>& items() const { return items_; }
+  const std::vector<Value>& items() const {
+    if (gaps_ > 0) [[unlikely]]
+      CloseGaps();
+    return items_;
+  }
 
   // Null where it is not known; objects and enums always have one.
   const TypeRef& type() const { return type_; }
   void set_type(TypeRef type) { type_ = std::move(type); }
 
+  // For the interpreter's proof that no container holds itself; see cc/vm/containers.h.
+  int64_t level = 0;
+
  protected:
   std::vector<Value>& mutable_items();  // Throws if the container is frozen.
 
  private:
+  friend class Dict;
+
+  void CloseGaps() const;
+
   // Without recursion: a model can nest values deeper than any stack.
   void Destroy() noexcept override;
 
+  // Entries that were erased from a dict, and stay as None until its items are next read. Whatever
+  // shares a dict between threads has read them.
+  uint32_t gaps_ = 0;
   std::vector<Value> items_;
   TypeRef type_;
   Container* next_to_destroy_ = nullptr;
@@ -169,21 +183,32 @@ class Dict final : public Container {
  public:
   explicit Dict(TypeRef type = nullptr) : Container({}, std::move(type)) {}
 
-  size_t size() const { return items().size() / 2; }
+  size_t size() const { return items_.size() / 2 - gaps_; }
   const Value& key(size_t index) const { return items()[2 * index]; }
   const Value& value(size_t index) const { return items()[2 * index + 1]; }
 
+  // These take constant time, which the two above do not straight after an Erase.
+  const Value& first_key() const { return items_[2 * size_t{first_}]; }
   const Value* Find(const Value& key) const;
   void Set(Value key, Value value);
   bool Erase(const Value& key);
+
   void Clear();
 
+  // Whether the next Set may need more memory.
+  bool is_full() const { return items_.size() >= buckets_.size(); }
+
  private:
+  friend class Container;
+
   // The bucket that holds `key`, or the empty one where it belongs.
   size_t Probe(const Value& key) const;
+
+  // Closes the gaps, and makes room for half as many entries as there are buckets.
   void Rehash(size_t bucket_count);
 
   std::vector<uint32_t> buckets_;  // An entry's index plus one, or zero.
+  uint32_t first_ = 0;             // The first entry that is no gap.
 };
 
 class Object final : public Container {

@@ -43,21 +43,10 @@ uint64_t Context::RandomBits() {
   return bits ^ bits >> 31;
 }
 
-void Context::BeginCall(std::chrono::nanoseconds timeout) {
-  const bool timed = timeout.count() > 0;
-  if (timed) deadline_ = Clock::now() + timeout;
-  alerts_.store(timed ? kHasDeadline : 0, std::memory_order_relaxed);
-}
-
 void Context::EndCall() noexcept {
   threads_.Rest();
   spares_ = {};
-}
-
-void Context::HandleAlerts() const {
-  const uint8_t alerts = alerts_.load(std::memory_order_relaxed);
-  MRT_REQUIRE((alerts & kCancelled) == 0, kCancelled, "the call was cancelled");
-  MRT_REQUIRE(Clock::now() < deadline_, kDeadlineExceeded, "the call ran past its time limit");
+  allocator_.EndRound();
 }
 
 }  // namespace mrt

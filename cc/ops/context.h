@@ -1,11 +1,12 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <chrono>
 #include <cstdint>
 
 #include "cc/base/arithmetic.h"
+#include "cc/base/interrupt.h"
+#include "cc/base/log.h"
 #include "cc/base/thread_pool.h"
 #include "cc/core/tensor.h"
 
@@ -30,7 +31,7 @@ class Scratch {
 // All that an operator may use besides its arguments. A session has one.
 class Context {
  public:
-  using Clock = std::chrono::steady_clock;
+  using Clock = Interrupt::Clock;
 
   explicit Context(int threads = 1, int64_t memory_budget = INT64_MAX)
       : allocator_(memory_budget), threads_(threads) {}
@@ -60,16 +61,16 @@ class Context {
   // Throws if the call was cancelled or is past its deadline. The interpreter asks between
   // operators; an operator asks too if its work is not bounded by the memory that it touches.
   // Any thread may ask.
-  void CheckInterrupt() const {
-    if (alerts_.load(std::memory_order_relaxed) != 0) [[unlikely]]
-      HandleAlerts();
-  }
+  void CheckInterrupt() const { interrupt_.Check(); }
+  const Interrupt& interrupt() const { return interrupt_; }
 
   // Any thread may cancel. It holds until the next BeginCall.
-  void Cancel() { alerts_.fetch_or(kCancelled, std::memory_order_relaxed); }
+  void Cancel() { interrupt_.Cancel(); }
 
-  // A timeout of zero means none.
-  void BeginCall(std::chrono::nanoseconds timeout);
+  // A timeout of zero means none. Whatever ends `outer` ends the call too.
+  void BeginCall(std::chrono::nanoseconds timeout, const Interrupt* outer = nullptr) {
+    interrupt_.Begin(timeout, outer);
+  }
 
   // Lets the workers sleep, and drops what was kept for reuse.
   void EndCall() noexcept;
@@ -77,17 +78,14 @@ class Context {
   // Whether packed operators may compute in 16-bit floats, where the CPU is faster at that.
   bool allows_half_precision = false;
 
+  const Log* log = &Log::OfSystem();
+
  private:
-  enum Alert : uint8_t { kCancelled = 1, kHasDeadline = 2 };
-
-  void HandleAlerts() const;
-
   Allocator allocator_;
   ThreadPool threads_;
   std::array<Tensor, 2> spares_;
   uint64_t random_state_ = 0;
-  std::atomic<uint8_t> alerts_ = 0;
-  Clock::time_point deadline_;
+  Interrupt interrupt_{"the call"};
 };
 
 }  // namespace mrt

@@ -1,5 +1,7 @@
 #include "cc/vm/containers.h"
 
+#include "cc/base/interrupt.h"
+
 namespace mrt::vm {
 
 int64_t ShallowBytes(const Value& value) {
@@ -29,14 +31,29 @@ const Value* Walk::Next() {
 }
 
 void RefuseCycle(const Value& target, std::span<const Value> values) {
-  Walk walk;
-  for (const Value& value : values) {
-    if (!value.is_container()) continue;
-    walk.Add({&value, 1});
-    while (const Value* part = walk.Next()) {
-      MRT_REQUIRE(part->identity() != target.identity(), kUnsupported, "a ",
-                  KindName(target.kind()), " cannot be made to hold itself");
+  struct Visit {
+    Container* container;  // Gets its level last, so that an error leaves all levels in order.
+    std::span<const Value> remaining;
+  };
+  if (!target.is_container()) return;
+  const int64_t base = target.AsContainer().level;
+  SmallVector<Visit, 8> path = {{&target.AsContainer(), values}};
+  while (!path.empty()) {
+    Visit& visit = path.back();
+    const int64_t level = base + std::ssize(path) - 1;
+    if (visit.remaining.empty()) {
+      if (path.size() > 1) visit.container->level = level;
+      path.pop_back();
+      continue;
     }
+    const Value& item = visit.remaining.front();
+    visit.remaining = visit.remaining.subspan(1);
+    if (!item.is_container() || item.identity()->is_frozen() || item.AsContainer().level > level)
+      continue;
+    MRT_REQUIRE(item.identity() != target.identity(), kUnsupported, "a ", KindName(target.kind()),
+                " cannot be made to hold itself");
+    Checkpoint();
+    path.push_back({&item.AsContainer(), item.AsContainer().items()});
   }
 }
 

@@ -27,7 +27,9 @@ class Walk {
   std::unordered_set<const HeapObject*> seen_;
 };
 
-// Throws if `target` would come to hold itself, were these put into it.
+// Throws if `target` would come to hold itself, were these put into it. Each container that was
+// ever stored, or is inside one, has a level above those of its holders. A value that is above the
+// target already cannot lead to it, so storing it again takes no walk.
 void RefuseCycle(const Value& target, std::span<const Value> values);
 
 }  // namespace mrt::vm

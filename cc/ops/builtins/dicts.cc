@@ -5,9 +5,8 @@ namespace mrt::ops {
 namespace {
 
 void Insert(Context& context, Dict& dict, const Value& key, const Value& value) {
-  if (dict.items().size() == dict.items().capacity()) {
-    context.allocator().CheckAffordable(CheckedMul(std::ssize(dict.items()), 2 * sizeof(Value)));
-  }
+  if (dict.is_full())
+    context.allocator().CheckAffordable(CheckedMul(dict.size(), 4 * sizeof(Value)));
   dict.Set(key, value);
 }
 
@@ -103,7 +102,7 @@ MRT_OPERATOR("aten::setdefault.{str,int,bool,float,complex,Tensor}",
 // TorchScript takes the first entry, where Python takes the last.
 MRT_OPERATOR("aten::popitem.{str,int,bool,float,complex,Tensor}", [](Dict& dict) {
   MRT_CHECK(dict.size() > 0, "cannot pop from an empty dict");
-  const Value key = dict.key(0);
+  const Value key = dict.first_key();
   return Value::NewTuple({key, Take(dict, key)});
 });
 

@@ -1,6 +1,5 @@
 // Values as text, written as TorchScript writes them: "1." for a float, and no quotes on strings.
 #include <cmath>
-#include <cstdio>
 
 #include "cc/base/limits.h"
 #include "cc/ops/builtins/printing.h"
@@ -107,7 +106,7 @@ void Print(Context& context, Arguments values) {
     if (i > 0) line += ' ';
     Write(context, line, values[i]);
   }
-  std::fprintf(stderr, "%s\n", Printable(line).c_str());
+  context.log->Write(LogLevel::kInfo, Printable(line));
 }
 
 template <int kBitsPerDigit, char kPrefix>
