@@ -142,6 +142,7 @@ mrt_shared_library(
     for name in [
         "c_api_test",
         "memory_test",
+        "options_test",
         "threads_test",
     ]
 ]

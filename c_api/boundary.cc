@@ -63,6 +63,13 @@ std::vector<Value> ValuesOf(mrt_value* const* handles, size_t count) {
   return values;
 }
 
+std::chrono::nanoseconds TimeoutOf(double seconds) {
+  constexpr double kLongest = 1e9;
+  MRT_CHECK(seconds >= 0, "a timeout cannot be ", seconds, " seconds");
+  return std::chrono::ceil<std::chrono::nanoseconds>(
+      std::chrono::duration<double>(std::min(seconds, kLongest)));
+}
+
 void CallUser(const char* what, FunctionRef<mrt_status()> callback) {
   last_error[0] = '\0';
   const mrt_status status = callback();
@@ -81,7 +88,7 @@ std::shared_ptr<void> Borrow(mrt_release_callback release, void* user_data) {
 }  // namespace mrt::c_api
 
 int32_t mrt_abi_version(void) { return MRT_ABI_VERSION; }
-const char* mrt_version(void) { return "0.1.0"; }
+const char* mrt_version(void) { return "0.2.0"; }
 const char* mrt_last_error(void) { return mrt::c_api::last_error; }
 
 mrt_status mrt_fail(mrt_status status, const char* message) {

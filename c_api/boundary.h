@@ -1,6 +1,7 @@
 // What every C function shares: the handles, and the one place where exceptions are caught.
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <string>
 #include <vector>
@@ -60,6 +61,8 @@ mrt_status Create(Handle** handle, const Maker& make) noexcept {
 
 mrt_status CreateValue(mrt_value** value, FunctionRef<Value()> make) noexcept;
 std::vector<Value> ValuesOf(mrt_value* const* handles, size_t count);
+
+std::chrono::nanoseconds TimeoutOf(double seconds);
 
 // Calls back into the user's code, and throws what that reports.
 void CallUser(const char* what, FunctionRef<mrt_status()> callback);

@@ -67,9 +67,13 @@ mrt_status mrt_convert(const mrt_source* source, const mrt_options* options,
                        const mrt_conversion* conversion, const char* path, mrt_value** report) {
   mrt_value* unwanted = nullptr;
   const mrt_status status = CreateValue(report ? report : &unwanted, [&] {
-    return RequirePart(&Parts::convert, "convert")(
-        Open(source).bytes, options ? Open(options).load : LoadOptions(),
-        conversion ? Open(conversion).options : ConvertOptions(), Need(path));
+    auto& convert = RequirePart(&Parts::convert, "convert");
+    Value written;
+    WithOptions(options, [&](const mrt_options& chosen) {
+      written = convert(Open(source).bytes, chosen.load,
+                        conversion ? Open(conversion).options : ConvertOptions(), Need(path));
+    });
+    return written;
   });
   mrt_value_release(unwanted);
   return status;

@@ -8,6 +8,8 @@ struct mrt_options : mrt::c_api::Tagged<'o'> {
   static constexpr const char* kName = "mrt_options";
   mrt::LoadOptions load;
   bool copy = false;
+  std::chrono::nanoseconds timeout{0};
+  mrt::Interrupt cancel{"the load"};
   mrt::c_api::Observer observer;
 };
 
@@ -17,3 +19,10 @@ struct mrt_model : mrt::c_api::Tagged<'m'> {
   std::string name;  // For the observer.
   mrt::c_api::Observer observer;
 };
+
+namespace mrt::c_api {
+
+// Runs a load, an inspection or a conversion, which the options can end. They may be NULL.
+void WithOptions(const mrt_options* options, FunctionRef<void(const mrt_options&)> work);
+
+}  // namespace mrt::c_api

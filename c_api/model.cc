@@ -35,7 +35,11 @@ mrt_model* Load(const mrt_source& source, const mrt_options& options) {
 extern "C" {
 
 mrt_status mrt_model_load(const mrt_source* source, const mrt_options* options, mrt_model** model) {
-  return Create(model, [&] { return Load(Open(source), options ? Open(options) : mrt_options()); });
+  return Create(model, [&] {
+    mrt_model* loaded = nullptr;
+    WithOptions(options, [&](const mrt_options& chosen) { loaded = Load(Open(source), chosen); });
+    return loaded;
+  });
 }
 
 void mrt_model_release(mrt_model* model) { Release(model); }
@@ -80,6 +84,10 @@ mrt_status mrt_model_metadata(const mrt_model* model, mrt_value** metadata) {
   return CreateValue(metadata, [&] { return DescribeMetadata(Open(model).model->facts()); });
 }
 
+mrt_status mrt_model_has_state(const mrt_model* model, bool* has_state) {
+  return Guard([&] { *Need(has_state) = Open(model).model->has_state(); });
+}
+
 mrt_status mrt_model_warnings(const mrt_model* model, mrt_value** warnings) {
   return CreateValue(warnings, [&] {
     const std::vector<std::string>& lines = Open(model).model->facts().warnings;
@@ -91,7 +99,11 @@ mrt_status mrt_inspect(const mrt_source* source, const mrt_options* options,
                        mrt_value** description) {
   return CreateValue(description, [&] {
     auto& inspect = RequirePart(&Parts::inspect, "inspect");
-    return inspect(Open(source).bytes, options ? Open(options).load : LoadOptions());
+    Value found;
+    WithOptions(options, [&](const mrt_options& chosen) {
+      found = inspect(Open(source).bytes, chosen.load);
+    });
+    return found;
   });
 }
 

@@ -15,7 +15,7 @@
  *   pointer that comes back is lent, for as long as the handle that it came from lives. What you
  *   pass in is only read during the call, unless the function says that it borrows it.
  * Threads. Any number may use a source, a model or a value at once. Calls on one session take
- *   turns; give each thread its own to run in parallel. Options must not change while in use.
+ *   turns; give each thread its own to run in parallel. Options in use may only be cancelled.
  * Text is UTF-8.
  * Stability. Later releases only add: functions, numbers and the keys of descriptions stay.
  */
@@ -52,7 +52,7 @@ typedef struct mrt_conversion mrt_conversion; /* How to write a model. */
  */
 
 /* Rises by one with each release that adds to this header. */
-#define MRT_ABI_VERSION 1
+#define MRT_ABI_VERSION 2
 
 MRT_API int32_t mrt_abi_version(void);
 MRT_API const char* mrt_version(void); /* "major.minor.patch" */
@@ -64,11 +64,11 @@ typedef MRT_ENUM(mrt_status){
     MRT_ERROR_MALFORMED_FILE = 3,     /* It is damaged, cut short or inconsistent. */
     MRT_ERROR_UNSUPPORTED = 4,        /* A format, version or feature that mrt does not have. */
     MRT_ERROR_MISSING_OPERATOR = 5,   /* The message lists all missing operators and classes. */
-    MRT_ERROR_NOT_FOUND = 6,          /* There is no such method, extra file or key. */
+    MRT_ERROR_NOT_FOUND = 6,          /* There is no such method, attribute, extra file or key. */
     MRT_ERROR_LIMIT_EXCEEDED = 7,     /* See mrt_limit. */
     MRT_ERROR_OUT_OF_MEMORY = 8,      /* The system refused memory or a thread. */
-    MRT_ERROR_CANCELLED = 9,          /* By mrt_session_cancel. */
-    MRT_ERROR_DEADLINE_EXCEEDED = 10, /* See mrt_session_set_timeout. */
+    MRT_ERROR_CANCELLED = 9,          /* By mrt_session_cancel or mrt_options_cancel. */
+    MRT_ERROR_DEADLINE_EXCEEDED = 10, /* The timeout of a call or a load. */
     MRT_ERROR_MODEL_RAISED = 11,      /* The model's own code raised an exception. */
     MRT_ERROR_INTERNAL = 12           /* A fault in mrt. */
 } mrt_status;
@@ -237,6 +237,14 @@ MRT_API mrt_status mrt_tensor_quantization(const mrt_value* tensor, const double
 MRT_API mrt_status mrt_tensor_convert(const mrt_value* tensor, mrt_dtype dtype,
                                       mrt_value** converted);
 
+/* Runs one of PyTorch's operators, such as "aten::permute", outside any model. A name without an
+ * overload means the first that fits the arguments, which all go by position; those that have
+ * defaults may be left off the end. Dtypes and memory formats are PyTorch's numbers. As in PyTorch,
+ * a result may be a view of an argument, with any strides, and "aten::add_" writes to one. Several
+ * results are a tuple. Random operators draw the same numbers for the same `seed`. */
+MRT_API mrt_status mrt_call_operator(const char* name, mrt_value* const* arguments, size_t count,
+                                     uint64_t seed, mrt_value** result);
+
 /* ---- Values in files --------------------------------------------------------------------------
  */
 
@@ -290,6 +298,34 @@ MRT_API mrt_status mrt_options_set_prefer_source(mrt_options* options, bool pref
 /* Reads the whole file at load, and refuses it unless the checksums of its weights match. Only .mrt
  * files and zip archives have any. Off by default. */
 MRT_API mrt_status mrt_options_set_verify_checksums(mrt_options* options, bool verify);
+
+/* Loads the model as after PyTorch's eval(): dropout is off, and norms use their running
+ * statistics. Off by default, when the model runs as it was saved. A .mrt file keeps the mode of
+ * its conversion, and is refused if that differs. */
+MRT_API mrt_status mrt_options_set_eval(mrt_options* options, bool eval);
+
+/* Leaves an attribute out of the compiled code, so that mrt_session_set_attribute never has to
+ * compile it again, and so that a .mrt file can be given another value. */
+MRT_API mrt_status mrt_options_keep_attribute(mrt_options* options, const char* name);
+
+/* For each load, inspection or conversion, in all its phases. 0, the default, means none. */
+MRT_API mrt_status mrt_options_set_timeout(mrt_options* options, double seconds);
+
+/* From any thread: ends each of those that is using these options, and any that does so later. */
+MRT_API mrt_status mrt_options_cancel(mrt_options* options);
+
+typedef MRT_ENUM(mrt_log_level){
+    MRT_LOG_INFO = 0,   /* What a model prints. */
+    MRT_LOG_WARNING = 1 /* Each of mrt_model_warnings, during the load. */
+} mrt_log_level;
+
+/* Called on the thread of a load or a call, with a line that is safe to print. */
+typedef void (*mrt_log_callback)(void* user_data, mrt_log_level level, const char* line);
+
+/* Without one, lines go to logcat on Android, to os_log on iOS, and elsewhere to standard error.
+ * `user_data` is borrowed until the options and their models are released. */
+MRT_API mrt_status mrt_options_set_log(mrt_options* options, mrt_log_callback log,
+                                       mrt_release_callback release, void* user_data);
 
 /* Switches an optimisation, or "all", on or off. All are on by default, and results differ only by
  * rounding. The error for an unknown name lists the names. */
@@ -361,7 +397,12 @@ MRT_API mrt_status mrt_model_extra_file(const mrt_model* model, const char* name
 /* A dict of strings: what was set when the model was converted or dumped. */
 MRT_API mrt_status mrt_model_metadata(const mrt_model* model, mrt_value** metadata);
 
-/* A list of strings, on what has loaded but may not be understood in full. */
+/* Whether a call may change what later calls in its session see, random numbers aside. If not, it
+ * does not matter which session takes a call. */
+MRT_API mrt_status mrt_model_has_state(const mrt_model* model, bool* has_state);
+
+/* A list of strings: on what has loaded but may not be understood in full, on dropout and batch
+ * statistics that are live, and, beginning "forward always fails", on that. */
 MRT_API mrt_status mrt_model_warnings(const mrt_model* model, mrt_value** warnings);
 
 /* Describes a model file without building its objects or running its code. `options` may be NULL.
@@ -446,6 +487,16 @@ MRT_API void mrt_session_release(mrt_session* session);
 MRT_API mrt_status mrt_session_call(mrt_session* session, const char* method,
                                     mrt_value* const* arguments, size_t count, mrt_value** result);
 
+/* A copy of an attribute, by a dotted name such as "encoder.gain", as this session has it. */
+MRT_API mrt_status mrt_session_get_attribute(mrt_session* session, const char* name,
+                                             mrt_value** value);
+
+/* Gives the attribute a copy of the value, in this session alone and until it is reset. The first
+ * time for an attribute that the model never assigns itself, its methods are compiled again; see
+ * mrt_options_keep_attribute. */
+MRT_API mrt_status mrt_session_set_attribute(mrt_session* session, const char* name,
+                                             const mrt_value* value);
+
 /* From any thread: ends the call that is running, if there is one, before its next operator or loop
  * turn. State that it has changed stays changed. */
 MRT_API mrt_status mrt_session_cancel(mrt_session* session);
@@ -466,7 +517,7 @@ MRT_API mrt_status mrt_session_set_keep_strides(mrt_session* session, bool keep)
  * magnitudes above 65504 overflow. Off at first. */
 MRT_API mrt_status mrt_session_set_half_precision(mrt_session* session, bool allow);
 
-/* Puts the attributes that calls have changed back to how the file has them. */
+/* Puts the attributes that have been changed back to how the file has them. */
 MRT_API mrt_status mrt_session_reset(mrt_session* session);
 
 /* Returns the memory that is kept for later calls to the system. */

@@ -60,7 +60,26 @@ struct UserOperator : Implementation {
   std::shared_ptr<void> user_data;
 };
 
+struct UserLog final : Log {
+  void Write(LogLevel level, const std::string& line) const override {
+    static_assert(static_cast<int>(LogLevel::kWarning) == MRT_LOG_WARNING);
+    callback(user_data.get(), static_cast<mrt_log_level>(level), line.c_str());
+  }
+
+  mrt_log_callback callback = nullptr;
+  std::shared_ptr<void> user_data;
+};
+
 }  // namespace
+
+void WithOptions(const mrt_options* options, FunctionRef<void(const mrt_options&)> work) {
+  const mrt_options defaults;
+  const mrt_options& chosen = options ? Open(options) : defaults;
+  Interrupt interrupt("the load");
+  interrupt.Begin(chosen.timeout, &chosen.cancel);
+  const InterruptScope scope(interrupt);
+  work(chosen);
+}
 
 extern "C" {
 
@@ -97,6 +116,33 @@ mrt_status mrt_options_set_prefer_source(mrt_options* options, bool prefer) {
 
 mrt_status mrt_options_set_verify_checksums(mrt_options* options, bool verify) {
   return Guard([&] { Open(options).load.verify_checksums = verify; });
+}
+
+mrt_status mrt_options_set_eval(mrt_options* options, bool eval) {
+  return Guard([&] { Open(options).load.eval = eval; });
+}
+
+mrt_status mrt_options_keep_attribute(mrt_options* options, const char* name) {
+  return Guard([&] { Open(options).load.kept_attributes.emplace_back(Need(name)); });
+}
+
+mrt_status mrt_options_set_timeout(mrt_options* options, double seconds) {
+  return Guard([&] { Open(options).timeout = TimeoutOf(seconds); });
+}
+
+mrt_status mrt_options_cancel(mrt_options* options) {
+  return Guard([&] { Open(options).cancel.Cancel(); });
+}
+
+mrt_status mrt_options_set_log(mrt_options* options, mrt_log_callback log,
+                               mrt_release_callback release, void* user_data) {
+  return Guard([&] {
+    const std::shared_ptr<void> loan = Borrow(release, user_data);
+    const auto relay = std::make_shared<UserLog>();
+    relay->callback = log;
+    relay->user_data = loan;
+    Open(options).load.log = log ? relay : nullptr;
+  });
 }
 
 mrt_status mrt_options_set_pass(mrt_options* options, const char* name, bool enabled) {

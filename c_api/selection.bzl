@@ -16,6 +16,8 @@ def mrt_selection(
         value_files = False,
         convert = False,
         inspect = False,
+        attributes = False,
+        operator_calls = False,
         **kwargs):
     """Chooses what mrt links. Give it to `--selection`, and every product follows.
 
@@ -27,6 +29,8 @@ def mrt_selection(
       value_files: whether mrt_value_load, mrt_value_save and mrt_value_write work.
       convert: whether mrt_convert works.
       inspect: whether mrt_inspect works.
+      attributes: whether mrt_session_get_attribute and mrt_session_set_attribute work.
+      operator_calls: whether mrt_call_operator works, for the operators that are selected.
       **kwargs: common attributes, such as `testonly`.
     """
     if not models and not operator_lists:
@@ -67,10 +71,12 @@ def mrt_selection(
     )
     parts_library(
         name = name + "_parts",
+        attributes = attributes,
         convert = convert,
         formats = formats,
         inspect = inspect,
         is_selection = True,
+        operator_calls = operator_calls,
         value_files = value_files,
         **kwargs
     )

@@ -6,6 +6,7 @@
 
 #include "c_api/handles.h"
 #include "cc/runtime/inspect.h"
+#include "cc/runtime/parts.h"
 
 namespace mrt::c_api {
 namespace {
@@ -62,6 +63,7 @@ class Turn {
   }
 
   Session* operator->() const { return &handle_.session; }
+  Session& operator*() const { return handle_.session; }
 
  private:
   mrt_session& handle_;
@@ -95,19 +97,25 @@ mrt_status mrt_session_call(mrt_session* session, const char* method, mrt_value*
   });
 }
 
+mrt_status mrt_session_get_attribute(mrt_session* session, const char* name, mrt_value** value) {
+  return CreateValue(value, [&] {
+    return RequirePart(&Parts::get_attribute, "attributes")(*Turn(session), Need(name));
+  });
+}
+
+mrt_status mrt_session_set_attribute(mrt_session* session, const char* name,
+                                     const mrt_value* value) {
+  return Guard([&] {
+    RequirePart(&Parts::set_attribute, "attributes")(*Turn(session), Need(name), Open(value).value);
+  });
+}
+
 mrt_status mrt_session_cancel(mrt_session* session) {
   return Guard([&] { Open(session).session.context().Cancel(); });
 }
 
 mrt_status mrt_session_set_timeout(mrt_session* session, double seconds) {
-  constexpr double kLongest = 1e9;
-  return Guard([&] {
-    MRT_CHECK(seconds >= 0, "a timeout cannot be ", seconds, " seconds");
-    Turn {
-      session
-    } -> timeout = std::chrono::ceil<std::chrono::nanoseconds>(
-        std::chrono::duration<double>(std::min(seconds, kLongest)));
-  });
+  return Guard([&] { Turn(session)->timeout = TimeoutOf(seconds); });
 }
 
 mrt_status mrt_session_set_seed(mrt_session* session, uint64_t seed) {

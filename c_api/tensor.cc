@@ -3,6 +3,7 @@
 
 #include "c_api/boundary.h"
 #include "cc/base/arithmetic.h"
+#include "cc/runtime/parts.h"
 #include "cc/runtime/tensors.h"
 
 namespace mrt::c_api {
@@ -161,6 +162,14 @@ mrt_status mrt_tensor_quantization(const mrt_value* tensor, const double** scale
 mrt_status mrt_tensor_convert(const mrt_value* tensor, mrt_dtype dtype, mrt_value** converted) {
   return CreateValue(converted,
                      [&] { return ConvertTensor(TensorOf(tensor), DTypeFromNumber(dtype)); });
+}
+
+mrt_status mrt_call_operator(const char* name, mrt_value* const* arguments, size_t count,
+                             uint64_t seed, mrt_value** result) {
+  return CreateValue(result, [&] {
+    return RequirePart(&Parts::call_operator, "operator_calls")(Need(name),
+                                                                ValuesOf(arguments, count), seed);
+  });
 }
 
 }  // extern "C"

@@ -4,6 +4,8 @@
 #include <bit>
 #include <new>
 
+#include "cc/base/interrupt.h"
+
 namespace mrt {
 
 static_assert(std::endian::native == std::endian::little, "weights are used as files store them");
@@ -17,7 +19,11 @@ Bytes Bytes::Allocate(size_t size, char** writable) {
 Bytes Bytes::CopyOf(std::string_view contents) {
   char* writable;
   Bytes copy = Allocate(contents.size(), &writable);
-  std::copy(contents.begin(), contents.end(), writable);
+  constexpr size_t kStep = 8 << 20;
+  for (size_t start = 0; start < contents.size(); start += kStep) {
+    Checkpoint();
+    contents.copy(writable + start, kStep, start);
+  }
   return copy;
 }
 

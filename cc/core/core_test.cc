@@ -79,6 +79,20 @@ TEST(Allocator, CachesABoundedAmountWhenSizesKeepChanging) {
   EXPECT_LE(allocator.statistics().cached_bytes, 3 * allocator.statistics().peak_live_bytes);
 }
 
+TEST(Allocator, ShrinksByItselfAfterAnOutsizedRound) {
+  const auto run_round = [](Allocator& allocator, int64_t bytes) {
+    allocator.Allocate(bytes);
+    allocator.EndRound();
+    return allocator.statistics().cached_bytes;
+  };
+  Allocator warm, cold;
+  run_round(warm, 1 << 10);
+  EXPECT_EQ(run_round(warm, 1 << 20), 0);
+  run_round(cold, 1 << 20);
+  for (int round = 0; round < 8; ++round) run_round(cold, 1 << 10);
+  EXPECT_LE(run_round(cold, 1 << 10), 1 << 10);
+}
+
 TEST(Value, DeepNestingIsDestroyedWithoutRecursion) {
   const Value innermost = "kept";
   Value nested = innermost;
@@ -97,6 +111,10 @@ TEST(Dict, AgreesWithAMapAndKeepsInsertionOrder) {
       ASSERT_EQ(dict->Erase(key), inserted_at.erase(key) == 1);
     } else {
       dict->Set(key, inserted_at.try_emplace(key, step).first->second);
+    }
+    if (step % 7 == 0 && !inserted_at.empty()) {
+      const Value first = dict->first_key();  // With gaps, which key() then closes.
+      ASSERT_EQ(first.AsInt(), dict->key(0).AsInt());
     }
   }
   ASSERT_EQ(dict->size(), inserted_at.size());

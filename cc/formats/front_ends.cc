@@ -24,7 +24,7 @@ Archive CheckedAsModel(Archive archive, const ReadOptions& options) {
 
 ProgramPointer ReadMrt(const Bytes& file, OperatorSet& operators, const ReadOptions& options) {
   if (!native::LooksLikeMrt(file.view())) return nullptr;
-  if (options.verify_checksums) native::VerifyChecksum(file);
+  (options.verify_checksums ? native::VerifyChecksum : native::CheckComplete)(file);
   return native::Read(file, operators);
 }
 

@@ -3,6 +3,10 @@ load("//tools/build:layer.bzl", "layer")
 layer(
     name = "ir",
     cold = ["*.cc"],
+    test_deps = [
+        "//cc/testing:models",
+        "//cc/testing:stack",
+    ],
     visibility = [
         "//cc/formats:__subpackages__",
         "//cc/passes:__pkg__",

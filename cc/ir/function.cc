@@ -1,15 +1,19 @@
 #include "cc/ir/function.h"
 
+#include "cc/base/interrupt.h"
+
 namespace mrt::ir {
 
 Var Function::NewVar() {
+  Checkpoint();
   variables.emplace_back();
   return variables.size() - 1;
 }
 
 Var Function::NewConstant(Value value) {
-  variables.push_back({.constant = std::move(value)});
-  return variables.size() - 1;
+  const Var var = NewVar();
+  variables[var].constant = std::move(value);
+  return var;
 }
 
 Node Function::MakeCall(const Operator& op, Vars inputs, Location location) {
@@ -27,6 +31,7 @@ Node Function::MakeCall(const Operator& op, Vars inputs, Location location) {
 
 void ForEachNode(const Block& block, FunctionRef<void(const Node&)> visit) {
   for (const Node& node : block.nodes) {
+    Checkpoint();
     visit(node);
     for (const Block& inner : node.blocks) ForEachNode(inner, visit);
   }

@@ -21,11 +21,15 @@ struct Recipe {
     const Operator* restorer = nullptr;
   };
 
+  using Slot = std::pair<Object*, uint32_t>;
+
   Value root;
   std::vector<Step> steps;  // Each object after all that its state refers to.
 
-  // Of a compiled program: the tensors and containers that its methods may change.
+  // Of a compiled program: the tensors and containers that its methods may change, and the slots
+  // that they read as they run.
   std::vector<Value> changing;
+  std::vector<Slot> assignable;
 };
 
 struct FileFacts {
@@ -66,6 +70,9 @@ class Program {
   virtual std::optional<std::vector<std::string>> SlotNames(const std::string& /*class_name*/) {
     return std::nullopt;
   }
+
+  // Null unless the format declares it.
+  virtual TypeRef SlotType(const std::string& /*class_name*/, uint32_t /*slot*/) { return nullptr; }
 
   // Lines for an error message, such as the module path and the user's source line. This may be
   // slow, and is empty if the file does not say.

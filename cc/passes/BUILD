@@ -3,6 +3,7 @@ load("//tools/build:layer.bzl", "layer")
 layer(
     name = "passes",
     cold = [
+        "find_state.cc",
         "mutability.cc",
         "pipeline.cc",
     ],

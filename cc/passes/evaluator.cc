@@ -37,24 +37,24 @@ void AppendKey(std::string& key, const Value& value) {
 }  // namespace
 
 std::optional<std::vector<Value>> Evaluator::TryFold(const Operator& op,
-                                                     std::vector<Value> arguments) {
+                                                     const std::vector<Value>& arguments) {
   if (time_left_.count() <= 0) return std::nullopt;
   const auto start = Context::Clock::now();
-  std::optional<std::vector<Value>> results = FoldWithinBounds(op, std::move(arguments));
+  std::optional<std::vector<Value>> results = FoldWithinBounds(op, arguments);
   time_left_ -= Context::Clock::now() - start;
   return results;
 }
 
 std::optional<std::vector<Value>> Evaluator::FoldWithinBounds(const Operator& op,
-                                                              std::vector<Value> arguments) {
+                                                              const std::vector<Value>& arguments) {
   constexpr int64_t kFreeBytes = 16 << 20;
   constexpr int64_t kMostGrowth = 8;
   constexpr std::chrono::nanoseconds kLongest = std::chrono::seconds(2);
-  // A context of its own holds the operator to a budget before it allocates.
-  Context bounded(1, kFreeBytes + kMostGrowth * ShallowBytes(arguments));
-  bounded.BeginCall(std::min(kLongest, time_left_));
-  try {
-    std::vector<Value> results = Call(op, bounded, std::move(arguments));
+  const auto attempt = [&](int64_t budget) {
+    // A context of its own holds the operator to a budget before it allocates.
+    Context bounded(1, budget);
+    bounded.BeginCall(std::min(kLongest, time_left_), InterruptScope::current());
+    std::vector<Value> results = Call(op, bounded, arguments);
     int64_t made = bounded.allocator().statistics().live_bytes;
     for (const Value& result : results) {
       if (!result.is(Value::kTensor) && result.identity() && result.identity()->is_unique())
@@ -63,12 +63,21 @@ std::optional<std::vector<Value>> Evaluator::FoldWithinBounds(const Operator& op
     context_.allocator().CheckAffordable(folded_bytes_ + made);
     folded_bytes_ += made;
     return results;
-  } catch (const Error&) {
-    return std::nullopt;
+  };
+  // Measuring a large table would take longer than most of what is done with it.
+  for (const bool measured : {false, true}) {
+    try {
+      return attempt(kFreeBytes + (measured ? kMostGrowth * ShallowBytes(arguments) : 0));
+    } catch (const Error& error) {
+      Checkpoint();
+      if (error.code() != ErrorCode::kLimitExceeded) break;
+    }
   }
+  return std::nullopt;
 }
 
 Value Evaluator::Pack(const Operator& op, const std::vector<Value>& arguments) {
+  Checkpoint();
   std::string key = op.name();
   for (const Value& argument : arguments) AppendKey(key, argument);
   Packed& packed = packed_[key];

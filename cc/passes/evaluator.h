@@ -18,7 +18,8 @@ class Evaluator {
   // The results of a pure operator. Nothing if it fails, which the call that reaches it should
   // report, if it takes far more time or memory than its arguments suggest, or once the folding
   // time is used up.
-  std::optional<std::vector<Value>> TryFold(const Operator& op, std::vector<Value> arguments);
+  std::optional<std::vector<Value>> TryFold(const Operator& op,
+                                            const std::vector<Value>& arguments);
 
   // The result of a packing operator. Equal arguments share one, across all methods.
   Value Pack(const Operator& op, const std::vector<Value>& arguments);
@@ -36,7 +37,7 @@ class Evaluator {
 
  private:
   std::optional<std::vector<Value>> FoldWithinBounds(const Operator& op,
-                                                     std::vector<Value> arguments);
+                                                     const std::vector<Value>& arguments);
 
   Context& context_;
   std::chrono::nanoseconds time_left_;

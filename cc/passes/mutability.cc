@@ -1,81 +1,131 @@
 #include "cc/passes/mutability.h"
 
+#include "cc/base/interrupt.h"
 #include "cc/base/limits.h"
 
 namespace mrt::passes {
+namespace {
 
-bool Mutability::NoteWrites(const Value& value, Writes writes) {
-  if (!NoteWrites(value, writes, 0)) return false;
-  noted_.push_back(value);
-  return true;
+bool IsImmutableContainer(const Value& value) {
+  return value.is(Value::kTuple) || value.is(Value::kEnum);
 }
 
-bool Mutability::NoteWrites(const Value& value, Writes writes, int depth) {
+// What a write changes: a tensor's storage, or a container itself.
+const HeapObject* Written(const Value& value) {
+  return value.is(Value::kTensor) ? value.AsTensor().storage().get() : value.identity();
+}
+
+}  // namespace
+
+Mutability Mutability::OfEverything() {
+  Mutability all;
+  all.distrusts_all_ = all.anything_changes_ = true;
+  return all;
+}
+
+void Mutability::NoteNews() {
+  anything_changes_ = true;
+  if (!verdicts_.empty()) verdicts_.clear();
+}
+
+bool Mutability::NoteWrites(const Value& value, Writes writes) {
+  const size_t known = writes_.size();
+  const bool news = Note(value, writes, 0);
+  if (writes_.size() > known) noted_.push_back(value);
+  if (news) NoteNews();
+  return news;
+}
+
+bool Mutability::Note(const Value& value, Writes writes, int depth) {
   CheckNesting(depth, "an attribute");
-  if (value.is(Value::kTensor)) {
-    return (writes & kTensorWrites) != 0 &&
-           writes_.emplace(value.AsTensor().storage().get(), kTensorWrites).second;
-  }
+  if (value.is(Value::kTensor))
+    return (writes & kTensorWrites) != 0 && writes_.emplace(Written(value), kTensorWrites).second;
   if (!value.is_container()) return false;
-  Writes& known = writes_[value.identity()];
+  Checkpoint();
+  const Writes known = writes_[value.identity()];
   if ((known | writes) == known) return false;
-  known |= writes;
-  for (const Value& item : value.AsContainer().items()) NoteWrites(item, writes, depth + 1);
-  return true;
+  writes_[value.identity()] |= writes;
+  bool news = !IsImmutableContainer(value) && (writes & ~known & kContainerWrites) != 0;
+  for (const Value& item : value.AsContainer().items()) news |= Note(item, writes, depth + 1);
+  return news;
 }
 
 bool Mutability::NoteAssignment(const Value& object, uint32_t slot) {
   if (!assigned_.emplace(object.identity(), slot).second) return false;
   assigned_objects_.insert(object.identity());
   noted_.push_back(object);
+  NoteNews();
   // Code that reads the slot may get this first value, and write to it.
   if (slot < object.AsObject().items().size()) NoteWrites(object.AsObject().slot(slot), kAllWrites);
   return true;
 }
 
 void Mutability::NoteChanging(const Value& value) {
-  writes_[value.is(Value::kTensor) ? value.AsTensor().storage().get() : value.identity()] =
-      kAllWrites;
+  writes_[Written(value)] = kAllWrites;
   noted_.push_back(value);
+  NoteNews();
 }
 
 bool Mutability::IsAssigned(const Object& object, uint32_t slot) const {
   const auto found = writes_.find(&object);
-  return assigned_.contains({&object, slot}) ||
+  return distrusts_all_ || assigned_.contains({&object, slot}) ||
          (found != writes_.end() && (found->second & kContainerWrites) != 0);
 }
 
-bool Mutability::Judge(const Value& value, bool freeze, Verdicts& verdicts, int depth) const {
+bool Mutability::ChangesItself(const Value& value) const {
+  if (!anything_changes_ || IsImmutableContainer(value)) return false;
+  const auto found = writes_.find(Written(value));
+  return distrusts_all_ || assigned_objects_.contains(value.identity()) ||
+         (found != writes_.end() &&
+          (value.is(Value::kTensor) || (found->second & kContainerWrites) != 0));
+}
+
+// Code may ask about one large table at each of its uses, so long walks are made only once.
+bool Mutability::Judge(const Value& value, int depth, int64_t& work) const {
+  constexpr int64_t kLongWalk = 32;
+  const int64_t start = work++;
+  if (!value.is_container()) return !value.is(Value::kTensor) || !ChangesItself(value);
+  if (ChangesItself(value)) return false;
+  if (const auto found = verdicts_.find(value.identity()); found != verdicts_.end())
+    return found->second.is_stable;
   CheckNesting(depth, "an attribute");
-  const HeapObject* identity = value.identity();
-  if ((!value.is_container() && !value.is(Value::kTensor)) || identity->is_frozen()) return true;
-  bool stable;
-  if (value.is(Value::kTensor)) {
-    const Storage* storage = value.AsTensor().storage().get();
-    stable = !writes_.contains(storage);
-    if (stable && freeze) storage->Freeze();
-  } else {
-    if (const auto found = verdicts.find(identity); found != verdicts.end()) return found->second;
-    const auto writes = writes_.find(identity);
-    const bool can_change = !value.is(Value::kTuple) && !value.is(Value::kEnum);
-    stable = !assigned_objects_.contains(identity) &&
-             !(can_change && writes != writes_.end() && (writes->second & kContainerWrites) != 0);
-    for (const Value& item : value.AsContainer().items())
-      stable &= Judge(item, freeze, verdicts, depth + 1);
-    verdicts.emplace(identity, stable);
-  }
-  if (stable && freeze) identity->Freeze();
+  Checkpoint();
+  bool stable = true;
+  for (const Value& item : value.AsContainer().items())
+    stable = stable && Judge(item, depth + 1, work);
+  if (work - start > kLongWalk) verdicts_.emplace(value.identity(), Verdict{value, stable});
   return stable;
 }
 
 bool Mutability::IsStable(const Value& value) const {
-  Verdicts verdicts;
-  return noted_.empty() || Judge(value, false, verdicts, 0);
+  int64_t work = 0;
+  return !anything_changes_ || Judge(value, 0, work);
 }
 
-void Mutability::FreezeStableParts(const Value& value) const {
-  Verdicts verdicts;
-  Judge(value, true, verdicts, 0);
+// Returns whether the value is frozen now.
+bool Mutability::Freeze(const Value& value, int depth, Seen& changing) const {
+  CheckNesting(depth, "an attribute");
+  const HeapObject* identity = value.identity();
+  if ((!value.is_container() && !value.is(Value::kTensor)) || identity->is_frozen()) return true;
+  if (changing.contains(identity)) return false;
+  bool stable = !ChangesItself(value);
+  if (value.is_container()) {
+    Checkpoint();
+    for (const Value& item : value.AsContainer().items())
+      stable &= Freeze(item, depth + 1, changing);
+  }
+  if (!stable) {
+    changing.insert(identity);
+    return false;
+  }
+  Written(value)->Freeze();
+  identity->Freeze();
+  return true;
+}
+
+void Mutability::FreezeStableParts(std::span<const Value> values) const {
+  Seen changing;
+  for (const Value& value : values) Freeze(value, 0, changing);
 }
 
 }  // namespace mrt::passes

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+#include <span>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -16,10 +17,13 @@ inline constexpr Writes kContainerWrites = 2;
 inline constexpr Writes kAllWrites = kTensorWrites | kContainerWrites;
 
 // Which of a model's attributes and constants some method may change. Those are each session's
-// state; all the others are frozen, folded into the code and shared.
+// state; all the others are frozen, folded into the code and shared. Not thread-safe.
 class Mutability {
  public:
-  // Both return whether that was news.
+  // Trusts no tensor, list, dict or object to stay as it is.
+  static Mutability OfEverything();
+
+  // Both return whether that was news. A tuple is none in itself, since it cannot change.
   bool NoteWrites(const Value& value, Writes writes);
   bool NoteAssignment(const Value& object, uint32_t slot);
 
@@ -30,20 +34,32 @@ class Mutability {
 
   // Whether nothing that can be reached from the value ever changes.
   bool IsStable(const Value& value) const;
+  bool IsAllStable() const { return !anything_changes_; }
 
-  // Freezes every stable part of the value.
-  void FreezeStableParts(const Value& value) const;
+  // Freezes every stable part of the values.
+  void FreezeStableParts(std::span<const Value> values) const;
 
  private:
-  using Verdicts = std::unordered_map<const HeapObject*, bool>;
+  using Seen = std::unordered_set<const HeapObject*>;
 
-  bool NoteWrites(const Value& value, Writes writes, int depth);
-  bool Judge(const Value& value, bool freeze, Verdicts& verdicts, int depth) const;
+  struct Verdict {
+    Value container;  // Keeps its address from being used again.
+    bool is_stable;
+  };
 
+  bool Note(const Value& value, Writes writes, int depth);
+  void NoteNews();
+  bool Judge(const Value& value, int depth, int64_t& work) const;
+  bool Freeze(const Value& value, int depth, Seen& changing) const;
+  bool ChangesItself(const Value& value) const;
+
+  bool distrusts_all_ = false;
+  bool anything_changes_ = false;
   std::unordered_map<const HeapObject*, Writes> writes_;  // Of storages and containers.
   std::set<std::pair<const HeapObject*, uint32_t>> assigned_;
-  std::unordered_set<const HeapObject*> assigned_objects_;
+  Seen assigned_objects_;
   std::vector<Value> noted_;  // Keeps the addresses above from being used again.
+  mutable std::unordered_map<const HeapObject*, Verdict> verdicts_;  // Those that took long.
 };
 
 }  // namespace mrt::passes

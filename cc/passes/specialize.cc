@@ -120,6 +120,7 @@ class Specializer {
   }
 
   void Count(int64_t nodes) {
+    Checkpoint();
     MRT_REQUIRE((visited_ += nodes) <= environment_.limits.graph_size, kLimitExceeded, out_.name,
                 " has more than ", environment_.limits.graph_size,
                 " operations once its calls are inlined");
@@ -399,7 +400,7 @@ class Specializer {
     }
     std::optional<std::vector<Value>> values = StableValues(inputs);
     if (!values || MayWrite(scope.source, node)) return std::nullopt;
-    values = environment_.evaluator.TryFold(*node.op, *std::move(values));
+    values = environment_.evaluator.TryFold(*node.op, *values);
     return values ? std::optional(Constants(*values)) : std::nullopt;
   }
 

@@ -6,8 +6,6 @@
 namespace mrt {
 namespace {
 
-std::optional<Value> Coerce(const Value& value, const TypeRef& type);
-
 // Lists and dicts repeat their element types; a tuple has one for each item.
 std::optional<std::vector<Value>> ConvertItems(const std::vector<Value>& items, const Type& type) {
   if (type.kind == Type::kTuple && items.size() != type.elements.size()) return std::nullopt;
@@ -44,7 +42,8 @@ std::optional<Value> ConvertToChoice(const Value& value, const Type& type) {
   return std::nullopt;
 }
 
-// Containers are copied, so the model never changes its caller's.
+}  // namespace
+
 std::optional<Value> Coerce(const Value& value, const TypeRef& type) {
   switch (type->kind) {
     case Type::kList:
@@ -70,8 +69,6 @@ std::optional<Value> Coerce(const Value& value, const TypeRef& type) {
     return Value::NewDevice(value.AsString());
   return std::nullopt;
 }
-
-}  // namespace
 
 std::string SignatureText(const ir::Function& method) {
   std::vector<std::string> parameters;

@@ -20,6 +20,7 @@ std::optional<native::Routine> FindRoutine(Model& model, const std::string& name
     if (!is_method) return native::Routine{&model.FunctionCode(name).function};
     model.MethodAsWritten(method);
   } catch (const Error& error) {
+    Checkpoint();
     if (!is_method && error.code() == ErrorCode::kNotFound) return std::nullopt;
     return native::Routine{.failure = error};
   }
@@ -57,9 +58,13 @@ int64_t WriteMrt(Model& model, const ConvertOptions& options, ByteSink sink) {
     if (!packed) return std::nullopt;
     return native::Packing{packed->op, packed->arguments};
   };
+  const auto is_assignable = [&](Object& object, uint32_t slot) {
+    return model.IsAssignable(model.methods(), {&object, slot});
+  };
   return native::Write(
-      {facts, model.root(), model.method_names(), model.operators(), find, describe, origin}, sink,
-      [&](int64_t done, int64_t total) { options.progress("writing", done, total); });
+      {facts, model.root(), model.method_names(), model.operators(), find, is_assignable, describe,
+       origin},
+      sink, [&](int64_t done, int64_t total) { options.progress("writing", done, total); });
 }
 
 Value Convert(const Bytes& file, const LoadOptions& load_options, const ConvertOptions& options,

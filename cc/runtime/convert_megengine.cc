@@ -2,6 +2,7 @@
 
 #include "cc/formats/megengine/writer/exporter.h"
 #include "cc/formats/megengine/writer/writer.h"
+#include "cc/runtime/attributes.h"
 #include "cc/runtime/inspect.h"
 #include "cc/runtime/model.h"
 #include "cc/runtime/tracer.h"

@@ -40,6 +40,7 @@ class Survey {
       try {
         Visit(RequireFunction(program_, name), used);
       } catch (const Error& error) {
+        Checkpoint();
         record.AsDict().Set("error", error.what());
       }
       for (const std::string& op : used)
@@ -89,6 +90,7 @@ Value DescribeMethods(ir::Program& program, const std::string& class_name) {
     try {
       methods.push_back(DescribeMethod(RequireFunction(program, Concat(class_name, ".", name))));
     } catch (const Error& error) {
+      Checkpoint();
       methods.push_back(MakeRecord({{"name", name}, {"error", error.what()}}));
     }
   }

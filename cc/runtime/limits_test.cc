@@ -2,6 +2,7 @@
 #include "cc/runtime/value_files.h"
 #include "cc/testing/models.h"
 #include "cc/testing/stack.h"
+#include "cc/vm/containers.h"
 
 namespace mrt {
 namespace {
@@ -78,6 +79,60 @@ TEST(Limits, NothingCanBeMadeToHoldItself) {
   }
   EXPECT_TRUE(Matches(Forward(LoadBody(start + "    torch.extend(a, a)\n    return a\n"), {1}),
                       Value::NewList({1, 1})));
+}
+
+TEST(Limits, RandomStoresAreRefusedJustWhenTheyCloseACycle) {
+  constexpr int kLists = 12;
+  std::mt19937 random(1);
+  std::vector<Value> lists;
+  for (int i = 0; i < kLists; ++i) lists.push_back(Value::NewList());
+  for (int step = 0; step < 5000; ++step) {
+    const Value &target = lists[random() % kLists], &stored = lists[random() % kLists];
+    vm::Walk walk;
+    walk.Add({&stored, 1});
+    bool closes = false;
+    while (const Value* part = walk.Next()) closes |= part->identity() == target.identity();
+    if (closes) {
+      EXPECT_ERROR(vm::RefuseCycle(target, {&stored, 1}), kUnsupported, "hold itself");
+    } else {
+      vm::RefuseCycle(target, {&stored, 1});
+      target.AsList().mutable_items().push_back(stored);
+    }
+    if (step % 3 == 0) lists[random() % kLists].AsList().mutable_items().clear();
+  }
+}
+
+// Each flag is found to change only once the one before it has been.
+TEST(Limits, StateIsFoundHoweverManyRoundsItTakes) {
+  constexpr int kFlags = 40;
+  std::string members = "class M(Module):\n  spans : List[Tuple[int, int]]\n", body;
+  Attributes attributes = {{"spans", Value::NewList()}};
+  for (int i = kFlags; i >= 0; --i) {
+    members += Concat("  f", i, " : bool\n");
+    attributes.emplace_back(Concat("f", i), i == 0);
+    if (i < kFlags) body += Concat("    if self.f", i, ":\n      self.f", i + 1, " = True\n");
+  }
+  Session session(LoadSource(Concat(members, "  def forward(self) -> bool:\n", body,
+                                    "    _0 = torch.append(self.spans, (1, 2))\n    return self.f",
+                                    kFlags, "\n"),
+                             attributes),
+                  1);
+  for (int call = 1; call <= kFlags; ++call)
+    EXPECT_EQ(CallMethod(session, "forward", {}).AsBool(), call == kFlags);
+}
+
+TEST(Limits, KeptResultsHoldLittleMoreThanTheyShow) {
+  constexpr int64_t kFloats = 1 << 16, kKept = 20;
+  for (const char* result : {"torch.neg(small)", "torch.slice(torch.neg(big), 0, 0, n)"}) {
+    Session session(LoadBody(Concat("    big = torch.ones([torch.mul(n, 6)])\n"
+                                    "    small = torch.sum(torch.view(big, [6, n]), [0])\n"
+                                    "    return ",
+                                    result, "\n")),
+                    1);
+    std::vector<Value> kept;
+    for (int i = 0; i < kKept; ++i) kept.push_back(CallMethod(session, "forward", {kFloats}));
+    EXPECT_LE(session.context().allocator().statistics().live_bytes, kKept * kFloats * 5) << result;
+  }
 }
 
 TEST(Limits, TheDeepestValuesFitASmallStack) {

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
 #include "cc/base/limits.h"
 #include "cc/passes/pipeline.h"
-#include "cc/runtime/weights.h"
 
 namespace mrt {
 
@@ -21,6 +21,9 @@ struct CustomOperator {
   std::shared_ptr<const Implementation> implementation;
 };
 
+// Returns a tensor to use in place of the weight, or an undefined one to keep it.
+using WeightCallback = std::function<Tensor(const std::string& name, const Tensor& weight)>;
+
 struct LoadOptions {
   // The linked operators and the custom ones.
   OperatorSet MakeOperatorSet() const;
@@ -33,6 +36,9 @@ struct LoadOptions {
   OperatorCheck operator_check = OperatorCheck::kForward;
   bool prefer_source = false;
   bool verify_checksums = false;
+  bool eval = false;
+  std::vector<std::string> kept_attributes;
+  std::shared_ptr<const Log> log;  // Null for the system's.
   std::vector<CustomOperator> custom_operators;
   WeightCallback weight_callback;  // May be empty.
 };

@@ -5,6 +5,23 @@
 
 namespace mrt {
 
+std::string AdviceOn(std::string_view missing) {
+  static constexpr std::pair<std::string_view, const char*> kAdvice[] = {
+      {"aten::grad", "needs autograd, and mrt only infers. Write the gradient out as operators"},
+      {"aten::backward", "needs autograd, and mrt only infers. Take training out of the model"},
+      {"prim::grad", "needs autograd, and mrt only infers. Write the gradient out as operators"},
+      {"kldnn", "was optimised for MKL-DNN. Save it before optimize_for_inference or to_mkldnn"},
+      {"KLDNN", "was optimised for MKL-DNN. Save it before optimize_for_inference or to_mkldnn"},
+      {"vulkan", "was optimised for Vulkan. Export it again with backend=\"cpu\""},
+      {"metal", "was optimised for Metal. Export it again with backend=\"cpu\""},
+      {"sparse", "uses sparse tensors. Export it with dense ones, from to_dense()"},
+  };
+  for (const auto& [mark, advice] : kAdvice) {
+    if (missing.find(mark) != missing.npos) return Concat(". The model ", advice);
+  }
+  return "";
+}
+
 void Missing::AddOperatorsOf(const ir::Function& function) {
   ir::ForEachNode(function.body, [&](const ir::Node& node) {
     if (node.op && !node.op->implementation) operators.insert(node.op->name());
@@ -16,6 +33,7 @@ void Missing::AddAllOf(ir::Program& program, OperatorSet& known, bool strict) {
     try {
       AddOperatorsOf(RequireFunction(program, name));
     } catch (const Error& error) {
+      Checkpoint();
       if (strict && error.code() != ErrorCode::kMissingOperator) throw;
     }
   }
@@ -42,7 +60,9 @@ void Missing::ThrowIfAny() const {
         Concat(operators.size() == 1 ? "the operator " : "the operators ", Join(operators)));
   if (!classes.empty())
     parts.push_back(Concat(classes.size() == 1 ? "the class " : "the classes ", Join(classes)));
-  MRT_REQUIRE(parts.empty(), kMissingOperator, "this build of mrt lacks ", Join(parts, ", and "),
+  const std::string list = Join(parts, ", and ");
+  MRT_REQUIRE(parts.empty(), kMissingOperator, "this build of mrt lacks ", list,
+              LinkedParts().advice_on ? LinkedParts().advice_on(list) : "",
               LinkedParts().is_selection
                   ? ". It is a selective build: add this model to the models of its mrt_selection, "
                     "or those operators to one of its operator_lists, and build it again"

@@ -8,6 +8,9 @@
 
 namespace mrt {
 
+// For operators and classes that no build has: a sentence on what they are, and what to do.
+std::string AdviceOn(std::string_view missing);
+
 struct Missing {
   void AddOperatorsOf(const ir::Function& function);
 

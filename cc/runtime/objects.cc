@@ -19,6 +19,7 @@ class Builder final : vm::Host {
   }
 
   void Build(const ir::Recipe::Step& step) {
+    Checkpoint();
     Object& object = step.object.AsObject();
     if (step.restorer) {
       object.native = Call(*step.restorer, context_, step.state.AsTuple()).at(0).AsObject().native;
@@ -54,10 +55,12 @@ class Builder final : vm::Host {
   void RunSetState(const vm::Code& code, const ir::Recipe::Step& step) {
     const Value arguments[] = {step.object, step.state};
     const auto start = Context::Clock::now();
-    context_.BeginCall(std::max(time_left_, std::chrono::nanoseconds(1)));
+    context_.BeginCall(std::max(time_left_, std::chrono::nanoseconds(1)),
+                       InterruptScope::current());
     try {
       interpreter_.Run(code, arguments);
     } catch (const Error& error) {
+      Checkpoint();
       MRT_REQUIRE(error.code() != ErrorCode::kDeadlineExceeded, kLimitExceeded,
                   "the model's code runs longer than the time limit of a load allows");
       throw;

@@ -5,9 +5,12 @@
 #include <span>
 
 #include "cc/formats/front_ends.h"
-#include "cc/passes/aliases.h"
+#include "cc/runtime/attributes.h"
 #include "cc/runtime/convert.h"
+#include "cc/runtime/eager.h"
 #include "cc/runtime/inspect.h"
+#include "cc/runtime/needs.h"
+#include "cc/runtime/session.h"
 #include "cc/runtime/value_files.h"
 
 namespace mrt {
@@ -16,11 +19,15 @@ struct Parts {
   std::span<const FrontEnd* const> front_ends;
   bool is_selection = false;
 
-  // The passes. Every format needs them but .mrt.
-  decltype(passes::Freeze)* freeze = nullptr;
-  decltype(passes::NoteWrites)* note_writes = nullptr;
+  // The compiler. Every format needs it but .mrt.
+  decltype(AdjustAttributes)* adjust_attributes = nullptr;
+  decltype(passes::FindState)* find_state = nullptr;
   decltype(passes::Optimize)* optimize = nullptr;
+  decltype(AdviceOn)* advice_on = nullptr;
 
+  Value (*get_attribute)(Session&, std::string_view) = nullptr;
+  void (*set_attribute)(Session&, std::string_view, const Value&) = nullptr;
+  decltype(CallEagerly)* call_operator = nullptr;
   decltype(LoadValue)* load_value = nullptr;
   decltype(SaveValue)* save_value = nullptr;
   decltype(Convert)* convert = nullptr;

@@ -30,8 +30,11 @@ class Exporter {
       return Rebuild(value, [&](const Value& item) { return Export(item, exclusive); });
     const Tensor& tensor = value.AsTensor();
     const Storage& storage = *tensor.storage();
-    const bool is_ours =
-        exclusive && storage.is_unique() && storage.is_allocated() && !storage.is_frozen();
+    // A result may be kept for long, so it must not hold much more memory than it shows.
+    const int64_t bytes = tensor.numel() * tensor.element_size();
+    const bool is_ours = exclusive && storage.is_unique() && storage.is_allocated() &&
+                         !storage.is_frozen() &&
+                         storage.footprint() <= Allocator::SnugFootprint(bytes);
     if ((is_ours || !detach_) && (keep_strides_ || tensor.IsContiguous())) {
       // A dimension of size 1 may have any stride; callers expect the usual one.
       const bool is_plain = keep_strides_ || tensor.strides() == DenseStrides(tensor.sizes());
@@ -39,8 +42,15 @@ class Exporter {
                       : Tensor(tensor.storage(), tensor.dtype(), tensor.sizes(),
                                DenseStrides(tensor.sizes()), tensor.offset(), tensor.attachment());
     }
-    return ops::Clone(context_, tensor,
-                      keep_strides_ ? MemoryFormat::kPreserve : MemoryFormat::kRowMajor);
+    const Dims& sizes = tensor.sizes();
+    const Dims strides = !keep_strides_ ? DenseStrides(sizes)
+                         : tensor.IsDense()
+                             ? tensor.strides()
+                             : DenseStridesInOrder(sizes, MemoryOrder(sizes, tensor.strides()));
+    Tensor copy(context_.allocator().AllocateSnugly(bytes), tensor.dtype(), sizes, strides, 0,
+                tensor.attachment());
+    ops::Copy(context_, tensor, copy);
+    return copy;
   }
 
   Context& context_;

@@ -6,30 +6,18 @@
 #include "cc/runtime/results.h"
 
 namespace mrt {
-namespace {
-
-class ActiveCall {
- public:
-  ActiveCall(Context& context, std::chrono::nanoseconds timeout) : context_(context) {
-    context_.BeginCall(timeout);
-  }
-  ActiveCall(const ActiveCall&) = delete;
-  ~ActiveCall() { context_.EndCall(); }
-
- private:
-  Context& context_;
-};
-
-}  // namespace
 
 Session::Session(std::shared_ptr<Model> model, int threads)
     : model_(std::move(model)),
+      methods_(&model_->methods()),
       context_(threads > 0 ? threads : FastCoreCount(), model_->limits().session_memory),
-      interpreter_(*this, context_, model_->limits().call_depth) {}
+      interpreter_(*this, context_, model_->limits().call_depth) {
+  context_.log = &model_->log();
+}
 
 Value Session::Call(std::string_view method, std::span<const Value> arguments) {
   const ActiveCall call(context_, timeout);
-  const vm::Code& code = model_->MethodCode(method);
+  const vm::Code& code = methods_->Code(method);
   std::vector<Value> bound;
   bound.reserve(code.function.parameters.size());
   bound.push_back(Localize(model_->root()));
@@ -52,6 +40,8 @@ Value Session::Call(std::string_view method, std::span<const Value> arguments) {
 void Session::Reset() {
   interpreter_.DropFrames();
   state_ = {};
+  methods_ = &model_->methods();
+  assigned_.clear();
 }
 
 }  // namespace mrt

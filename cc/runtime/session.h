@@ -20,6 +20,10 @@ class Session final : vm::Host {
   // The result shares nothing with the session.
   Value Call(std::string_view method, std::span<const Value> arguments);
 
+  // By dotted name. Both copy the value.
+  Value GetAttribute(std::string_view name);
+  void SetAttribute(std::string_view name, const Value& value);
+
   // Puts the model's attributes back to how the file has them.
   void Reset();
 
@@ -30,6 +34,23 @@ class Session final : vm::Host {
   bool keep_strides = false;
 
  private:
+  class ActiveCall {
+   public:
+    ActiveCall(Context& context, std::chrono::nanoseconds timeout)
+        : context_(context), scope_(context.interrupt()) {
+      context_.BeginCall(timeout);
+    }
+    ActiveCall(const ActiveCall&) = delete;
+    ~ActiveCall() { context_.EndCall(); }
+
+   private:
+    Context& context_;
+    InterruptScope scope_;  // A method is compiled by its first call.
+  };
+
+  Model::Slot FindOwnAttribute(std::string_view name);
+  void MakeAssignable(std::string_view name);
+
   const vm::Code& FindCode(const std::string& function_name) override {
     return model_->FunctionCode(function_name);
   }
@@ -42,6 +63,8 @@ class Session final : vm::Host {
   Value Localize(const Value& constant) override { return state_.Localize(constant); }
 
   std::shared_ptr<Model> model_;
+  Methods* methods_;
+  std::set<Model::Slot> assigned_;  // By SetAttribute alone.
   Context context_;
   vm::Interpreter interpreter_;
   State state_;

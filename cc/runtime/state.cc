@@ -1,12 +1,12 @@
 #include "cc/runtime/state.h"
 
+#include "cc/base/limits.h"
 #include "cc/core/rebuild.h"
 
 namespace mrt {
 
 // The bytes are copied only if a write really comes, so a cautious analysis costs no memory.
 Ref<Storage> State::Localize(const Ref<Storage>& storage) {
-  if (storage->is_frozen()) return storage;
   Ref<Storage>& copy = storages_[storage.get()];
   if (!copy)
     copy = Storage::CopyOnWrite(
@@ -16,20 +16,43 @@ Ref<Storage> State::Localize(const Ref<Storage>& storage) {
 
 // Freezing has walked every constant, so none nests too deeply.
 Value State::Localize(const Value& constant) {
-  if ((!constant.is_container() && !constant.is(Value::kTensor)) ||
-      constant.identity()->is_frozen())
-    return constant;
+  if (!constant.is_container() && !constant.is(Value::kTensor)) return constant;
   if (const auto found = values_.find(constant.identity()); found != values_.end())
     return found->second;
+  if (IsShared(*constant.identity(), constant)) return constant;
   Value copy;
   if (constant.is_container()) {
     copy = Rebuild(constant, [&](const Value& item) { return Localize(item); });
   } else {
     const Tensor& tensor = constant.AsTensor();
-    copy = Tensor(Localize(tensor.storage()), tensor.dtype(), tensor.sizes(), tensor.strides(),
-                  tensor.offset(), tensor.attachment());
+    const Ref<Storage>& storage = tensor.storage();
+    copy = Tensor(IsShared(*storage, constant) ? storage : Localize(storage), tensor.dtype(),
+                  tensor.sizes(), tensor.strides(), tensor.offset(), tensor.attachment());
   }
   return values_[constant.identity()] = copy;
+}
+
+// The copies may hold frozen values that are thawed now, so their containers are made anew.
+State State::Thawed(Test is_thawed) const {
+  State next;
+  next.is_thawed_ = std::move(is_thawed);
+  next.storages_ = storages_;
+  std::unordered_map<const HeapObject*, Value> rebuilt;
+  int depth = 0;
+  const auto carry = [&](const auto& self, const Value& value) -> Value {
+    if (value.identity() && value.identity()->is_frozen()) return next.Localize(value);
+    if (!value.is_container()) return value;
+    const NestingGuard guard(depth, "an attribute");
+    if (const auto found = rebuilt.find(value.identity()); found != rebuilt.end())
+      return found->second;
+    Value copy = Rebuild(value, [&](const Value& item) { return self(self, item); });
+    return rebuilt[value.identity()] = std::move(copy);
+  };
+  for (const auto& [original, copy] : values_) {
+    Value carried = carry(carry, copy);
+    next.values_[original] = std::move(carried);
+  }
+  return next;
 }
 
 }  // namespace mrt

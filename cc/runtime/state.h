@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <unordered_map>
 
 #include "cc/base/function_ref.h"
@@ -17,9 +18,17 @@ class State {
     for (const auto& [original, copy] : values_) visit(copy);
   }
 
+  // The same state, in which the frozen values that pass the test get copies too.
+  using Test = std::function<bool(const Value&)>;
+  State Thawed(Test is_thawed) const;
+
  private:
   Ref<Storage> Localize(const Ref<Storage>& storage);
+  bool IsShared(const HeapObject& part, const Value& value) const {
+    return part.is_frozen() && !(is_thawed_ && is_thawed_(value));
+  }
 
+  Test is_thawed_;
   std::unordered_map<const HeapObject*, Value> values_;
   std::unordered_map<const Storage*, Ref<Storage>> storages_;
 };

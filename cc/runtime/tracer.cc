@@ -6,6 +6,7 @@
 #include "cc/core/rebuild.h"
 #include "cc/ops/engine/copy.h"
 #include "cc/runtime/arguments.h"
+#include "cc/runtime/attributes.h"
 #include "cc/runtime/lasting_state.h"
 #include "cc/runtime/model.h"
 #include "cc/runtime/recording/recorder.h"

@@ -19,6 +19,10 @@
     - prim::is_cuda
     - prim::tolist
 
+# What the source importer makes of the numbers of a trace.
+- with: [aten::add, aten::div, aten::mul, aten::sub]
+  add: [aten::add.Scalar, aten::div.Scalar, aten::mul.Scalar, aten::sub.Scalar]
+
 # What the passes emit.
 - with: [aten::_convolution, aten::conv1d, aten::conv2d, aten::convolution, prepacked::conv2d_*]
   add:

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "cc/base/limits.h"
+#include "cc/ir/branches.h"
 
 namespace mrt::bytecode {
 namespace {
@@ -34,6 +35,7 @@ class Lifter {
     function_.parameters = code_.parameters ? *code_.parameters : GuessParameters();
     function_.result_type = code_.result_type ? code_.result_type : Type::Of(Type::kAny);
     function_.body = LiftBlock(0, code_.instructions.size() - 1, function_.parameters.size());
+    ir::NestBranches(function_);
     return std::move(function_);
   }
 
@@ -194,16 +196,35 @@ class Lifter {
     return index + code_.instructions[index].x;
   }
 
+  struct OpenBranch {
+    int64_t end;
+    int64_t outer_end;
+    size_t outer_floor;
+    std::optional<Vars> then_results;
+  };
+
   // JF else; then...; JMP end; else...
-  void LiftIf(int64_t distance) {
+  OpenBranch BeginIf(int64_t distance) {
     const int64_t jump = at_ + distance - 1;
     const int64_t end = JumpTarget(jump);
     Check(end > jump && end <= end_, "a branch leaves its block");
-    Node& node = Emit(Node::kIf, 1, 0);
-    node.blocks.push_back(LiftBlock(at_ + 1, jump, 0));
-    node.blocks.push_back(LiftBlock(jump + 1, end, 0));
-    node.outputs = PushNew(node.blocks[0].results.size());
-    at_ = end - 1;
+    block_->nodes.push_back(ir::MarkIf(Pop(1)[0], Here()));
+    return {end, std::exchange(end_, jump), std::exchange(floor_, stack_.size())};
+  }
+
+  // Returns whether that was the second side.
+  bool EndSide(OpenBranch& branch) {
+    const Vars results = Pop(Available());
+    if (!branch.then_results) {
+      branch.then_results = results;
+      block_->nodes.push_back(ir::MarkElse());
+      ++at_;
+      end_ = branch.end;
+      return false;
+    }
+    std::tie(end_, floor_) = std::tuple(branch.outer_end, branch.outer_floor);
+    block_->nodes.push_back(ir::MarkEndIf(*branch.then_results, results, PushNew(results.size())));
+    return true;
   }
 
   // counter, limit, condition, carried...; LOOP end; body...; JMP back
@@ -301,20 +322,28 @@ class Lifter {
 
   // The block's parameters start on the stack, and what it leaves there are its results.
   Block LiftBlock(int64_t begin, int64_t end, int64_t parameter_count) {
-    const NestingGuard guard(depth_, "a branch or loop");
+    const NestingGuard guard(depth_, "a loop");
     Block block;
     const auto outer = std::tuple(block_, floor_, end_);
     std::tie(block_, floor_, end_) = std::tuple(&block, stack_.size(), end);
     block.parameters = PushNew(parameter_count);
-    for (at_ = begin; at_ < end; ++at_) {
+    std::vector<OpenBranch> open;
+    for (at_ = begin; at_ < end_ || !open.empty();) {
+      if (at_ == end_) {
+        if (EndSide(open.back())) open.pop_back();
+        continue;
+      }
       const Instruction& instruction = code_.instructions[at_];
       if (instruction.opcode == Opcode::kJumpIfFalse) {
-        LiftIf(instruction.x);
+        MRT_REQUIRE(open.size() < ir::kMostOpenBranches, kLimitExceeded,
+                    "branches are nested more than ", ir::kMostOpenBranches, " deep");
+        open.push_back(BeginIf(instruction.x));
       } else if (instruction.opcode == Opcode::kLoop) {
         LiftLoop(instruction.x, instruction.n);
       } else {
         LiftStraight(instruction);
       }
+      ++at_;
     }
     block.results = Pop(Available());
     std::tie(block_, floor_, end_) = outer;

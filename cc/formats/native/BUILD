@@ -19,6 +19,5 @@ layer(
         "//cc/formats/stored",
         "//cc/ir",
         "//cc/ops:storable",
-        "@zlib",
     ],
 )

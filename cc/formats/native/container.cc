@@ -1,8 +1,7 @@
 #include "cc/formats/native/container.h"
 
-#include <zlib.h>
-
 #include "cc/base/arithmetic.h"
+#include "cc/formats/stored/checksum.h"
 
 namespace mrt::native {
 namespace {
@@ -11,10 +10,6 @@ constexpr uint64_t kChecksumSize = sizeof(uint32_t);
 
 uint64_t WeightsOffset(uint64_t program_size) {
   return kAlignment + RoundUp(program_size, kAlignment);
-}
-
-uint32_t Checksum(uint32_t so_far, std::string_view bytes) {
-  return crc32_z(so_far, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
 }  // namespace
@@ -42,9 +37,20 @@ Sections Sections::Of(const Bytes& file) {
 void VerifyChecksum(const Bytes& file) {
   const Bytes weights = Sections::Of(file).weights;
   ByteReader reader(file.view(), "the file");
-  const uint32_t found = Checksum(0, reader.Take(weights.data() - file.data() + weights.size()));
+  const uint32_t found = Checksum(reader.Take(weights.data() - file.data() + weights.size()));
   MRT_CHECK_FILE(found == reader.Read<uint32_t>(),
                  "the file is damaged: its checksum does not match");
+}
+
+// A checksum of zero is one in four billion, so zeros there are space that nothing has filled yet.
+void CheckComplete(const Bytes& file) {
+  const Bytes weights = Sections::Of(file).weights;
+  const size_t end = weights.data() - file.data() + weights.size() + kChecksumSize;
+  const std::string_view tail = file.view().substr(0, end).substr(end - kAlignment);
+  const size_t zeros = tail.size() - (tail.find_last_not_of('\0') + 1);
+  MRT_CHECK_FILE(zeros < tail.size(),
+                 "the file is incomplete: it ends in zeros, as an interrupted download leaves it");
+  if (zeros >= kChecksumSize) VerifyChecksum(file);
 }
 
 void WriteSections(std::string_view program, std::span<const std::string_view> weights,
@@ -59,7 +65,7 @@ void WriteSections(std::string_view program, std::span<const std::string_view> w
     constexpr size_t kStep = 8 << 20;
     for (size_t start = 0; start < bytes.size(); start += kStep) {
       const std::string_view step = bytes.substr(start, kStep);
-      checksum = Checksum(checksum, step);
+      checksum = Checksum(step, checksum);
       sink(step);
       progress(written += std::ssize(step), total);
     }

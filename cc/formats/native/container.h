@@ -33,6 +33,9 @@ struct Sections {
 // Reads the whole file, and throws unless it is as it was written.
 void VerifyChecksum(const Bytes& file);
 
+// Reads the file's last bytes, and throws if they were never written.
+void CheckComplete(const Bytes& file);
+
 using Progress = FunctionRef<void(int64_t done, int64_t total)>;
 
 // Each piece of the weights starts at the next multiple of kAlignment.

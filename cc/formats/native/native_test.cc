@@ -212,6 +212,14 @@ TEST(Native, ChecksTheChecksumOnRequest) {
   }
 }
 
+TEST(Native, RefusesAFileWhoseTailIsStillZeros) {
+  const std::string whole = ConvertedFixture("convnet.ptl");
+  for (const size_t zeros : {4, 63, 64, 1000}) {
+    const std::string file = whole.substr(0, whole.size() - zeros) + std::string(zeros, '\0');
+    EXPECT_ERROR(Load(file), kMalformedFile, "the file is ") << zeros;
+  }
+}
+
 TEST(Native, RefusesEveryPrefixAndChangedLineEnds) {
   std::string file = ConvertedFixture("toolbox.ptl");
   for (size_t size = 1; size < file.size(); ++size)

@@ -1,9 +1,59 @@
 #include "cc/formats/native/reach.h"
 
-namespace mrt::native {
+#include <algorithm>
 
-Reach::Reach(const Value& root, const std::vector<std::string>& methods, RoutineFinder find)
+namespace mrt::native {
+namespace {
+
+// Takes roughly the value's bytes from `room`. An object never fits.
+bool Fits(const Value& value, int64_t& room) {
+  room -= sizeof value;
+  if (value.is(Value::kString)) room -= std::ssize(value.AsString());
+  if (value.is(Value::kTensor)) room -= value.AsTensor().storage()->size();
+  if (room < 0 || value.is(Value::kObject)) return false;
+  if (value.is(Value::kTensor))
+    return !value.AsTensor().attachment() || IsQuantized(value.AsTensor().dtype());
+  return !value.is_container() ||
+         std::ranges::all_of(value.AsContainer().items(),
+                             [&](const Value& item) { return Fits(item, room); });
+}
+
+// What its author put into a module, and not what PyTorch puts into every one.
+bool IsSetting(const Object& module, uint32_t slot, bool is_root) {
+  const std::string& name = module.slot_names[slot];
+  if (name == "training") return is_root;
+  int64_t room = 4096;
+  return name != "_is_full_backward_hook" && !module.class_name().starts_with("__torch__.torch.") &&
+         Fits(module.slot(slot), room);
+}
+
+}  // namespace
+
+// Keeps the settings and the state of a module, and the way to those below. Returns whether it has
+// any.
+bool Reach::AddNamed(Object& module, bool is_root, SlotTest is_assignable) {
+  const auto [verdict, is_new] = has_named_.try_emplace(&module, false);
+  const size_t count = is_new ? std::min(module.slot_names.size(), module.items().size()) : 0;
+  for (uint32_t slot = 0; slot < count; ++slot) {
+    const Value& value = module.slot(slot);
+    const bool is_module = value.is(Value::kObject);
+    const bool is_state = !is_module && (value.is_container() || value.is(Value::kTensor)) &&
+                          !value.identity()->is_frozen();
+    if (is_state || is_assignable(module, slot) || IsSetting(module, slot, is_root)) {
+      AddValue(value);
+    } else if (!is_module || !AddNamed(value.AsObject(), false, is_assignable)) {
+      continue;
+    }
+    slots_.emplace(&module, slot);
+    verdict->second = true;
+  }
+  return verdict->second;
+}
+
+Reach::Reach(const Value& root, const std::vector<std::string>& methods, RoutineFinder find,
+             SlotTest is_assignable)
     : wanted_(methods) {
+  AddNamed(root.AsObject(), true, is_assignable);
   for (size_t next = 0; next < wanted_.size(); ++next) {
     const std::string name = wanted_[next];
     std::optional<Routine> routine = routines_.contains(name) ? std::nullopt : find(name);

@@ -1,5 +1,5 @@
 // What compiled methods can still get at. Their weights are folded and packed, so the module's own
-// attributes, which hold the originals, are mostly dead.
+// attributes, which hold the originals, are mostly dead. Apps may ask for the small ones by name.
 #pragma once
 
 #include <map>
@@ -21,10 +21,13 @@ struct Routine {
 // Returns nothing if there is no function of that qualified name.
 using RoutineFinder = FunctionRef<std::optional<Routine>(const std::string& name)>;
 
+using SlotTest = FunctionRef<bool(Object& object, uint32_t slot)>;
+
 class Reach {
  public:
   // `methods` are qualified names.
-  Reach(const Value& root, const std::vector<std::string>& methods, RoutineFinder find);
+  Reach(const Value& root, const std::vector<std::string>& methods, RoutineFinder find,
+        SlotTest is_assignable);
 
   const std::map<std::string, Routine>& routines() const { return routines_; }
 
@@ -38,6 +41,7 @@ class Reach {
   bool HasStorage(const Storage& storage) const { return whole_.contains(&storage); }
 
  private:
+  bool AddNamed(Object& module, bool is_root, SlotTest is_assignable);
   void AddFunction(const ir::Function& function);
   void AddNode(const ir::Function& function, const ir::Node& node);
   void AddConstants(const ir::Function& function, const ir::Vars& vars, size_t first = 0);
@@ -49,6 +53,7 @@ class Reach {
   std::vector<std::string> wanted_;
   std::unordered_set<const HeapObject*> whole_;
   std::set<std::pair<const HeapObject*, uint32_t>> slots_;
+  std::map<const Object*, bool> has_named_;
 
   // A call of a method may go to any of these classes.
   std::set<std::string> classes_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cc/base/interrupt.h"
 #include "cc/base/limits.h"
 #include "cc/formats/stored/stored_tensor.h"
 #include "cc/ops/storable.h"
@@ -44,6 +45,7 @@ TableReader::TableReader(const wire::Program& program, size_t program_size, Byte
 }
 
 void TableReader::Spend(uint64_t amount) {
+  Checkpoint();
   MRT_CHECK_FILE(amount <= allowance_, "it describes far more than its size allows");
   allowance_ -= amount;
 }
@@ -206,6 +208,8 @@ Value TableReader::ReadContainer(const wire::Value& stored, std::vector<Value> i
   Ref<Object> object = Make<Object>(type);
   object->slot_names = TextsAt(stored.slot_names());
   for (size_t slot = 0; slot < items.size(); ++slot) object->SetSlot(slot, items[slot]);
+  for (const uint32_t slot : Items(stored.assignable()))
+    recipe.assignable.emplace_back(object.get(), slot);
   if (const Operator* restorer = OperatorAt(stored.restorer())) {
     MRT_CHECK_FILE(restorer->name().starts_with(Storable::kRestorerPrefix) ||
                        restorer->name().starts_with("mrt::pack_"),

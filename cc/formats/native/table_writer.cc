@@ -143,7 +143,7 @@ flatbuffers::Offset<wire::Value> TableWriter::WriteLeaf(const Value& value) {
 
 flatbuffers::Offset<wire::Value> TableWriter::WriteContainer(const Value& value) {
   const Container& container = value.AsContainer();
-  const Object* object = value.is(Value::kObject) ? &value.AsObject() : nullptr;
+  Object* object = value.is(Value::kObject) ? &value.AsObject() : nullptr;
   const bool all_ints =
       !object && std::all_of(container.items().begin(), container.items().end(),
                              [](const Value& item) { return item.is(Value::kInt); });
@@ -165,8 +165,19 @@ flatbuffers::Offset<wire::Value> TableWriter::WriteContainer(const Value& value)
     for (const Value& argument : call.arguments) arguments.push_back(AddArgument(argument));
   }
 
+  std::vector<std::string> names = object ? object->slot_names : std::vector<std::string>();
+  std::vector<uint32_t> assignable;
+  for (uint32_t slot = 0; slot < names.size(); ++slot) {
+    if (!reach_.HasSlot(*object, slot)) {
+      names[slot].clear();
+    } else if (model_.is_assignable(*object, slot)) {
+      assignable.push_back(slot);
+    }
+  }
+
   const uint32_t type = AddType(container.type());
-  const auto slot_names = object && reach_.IsWhole(*object) ? TextList(object->slot_names) : 0;
+  const auto slot_names = TextList(names);
+  const auto assignable_list = List(assignable);
   const auto integer_list = List(integers);
   const auto item_list = List(items);
   const auto argument_list = List(arguments);
@@ -175,6 +186,7 @@ flatbuffers::Offset<wire::Value> TableWriter::WriteContainer(const Value& value)
   stored.add_items(item_list);
   stored.add_integers(integer_list);
   stored.add_slot_names(slot_names);
+  stored.add_assignable(assignable_list);
   stored.add_restorer(restorer);
   stored.add_arguments(argument_list);
   stored.add_changes(!container.is_frozen());

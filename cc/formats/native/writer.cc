@@ -113,7 +113,7 @@ int64_t Write(const CompiledModel& model, ByteSink sink, Progress progress) {
   qualified_names.reserve(model.method_names.size());
   for (const std::string& name : model.method_names)
     qualified_names.push_back(Concat(model.root.AsObject().class_name(), ".", name));
-  const Reach reach(model.root, qualified_names, model.find);
+  const Reach reach(model.root, qualified_names, model.find, model.is_assignable);
   flatbuffers::FlatBufferBuilder builder;
   TableWriter tables(builder, model, reach);
 

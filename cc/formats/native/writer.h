@@ -20,6 +20,7 @@ struct CompiledModel {
   const std::vector<std::string>& method_names;
   OperatorSet& operators;
   RoutineFinder find;
+  SlotTest is_assignable;
 
   // The lines to keep for a node; none, to strip them.
   FunctionRef<std::vector<std::string>(ir::Location)> describe;

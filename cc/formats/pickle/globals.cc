@@ -112,6 +112,8 @@ Value Reduce(const Value& global, const Value& arguments) {
   if (name.starts_with("__torch__.") && !arguments.is_container()) {
     return Value::NewEnum(Type::Named(name), arguments);
   }
+  MRT_REQUIRE(name.find("sparse") == name.npos, kUnsupported,
+              "the file holds a sparse tensor. Export the model with a dense one, from to_dense()");
   Fail(ErrorCode::kUnsupported, "the file holds a Python object made by ", name,
        "; only tensors, numbers, strings, lists, tuples and dicts can be read");
 }

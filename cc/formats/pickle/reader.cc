@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "cc/base/interrupt.h"
 #include "cc/base/limits.h"
 #include "cc/formats/pickle/opcodes.h"
 
@@ -18,7 +19,8 @@ class Machine {
         steps_(steps) {}
 
   Value Run() {
-    for (Opcode opcode; (opcode = input_.Read<Opcode>()) != Opcode::kStop;) Execute(opcode);
+    for (Opcode opcode; (opcode = input_.Read<Opcode>()) != Opcode::kStop; Checkpoint())
+      Execute(opcode);
     return Pop().value;
   }
 

@@ -4,5 +4,8 @@ layer(
     name = "stored",
     cold = ["*.cc"],
     visibility = ["//cc/formats:__subpackages__"],
-    deps = ["//cc/core"],
+    deps = [
+        "//cc/core",
+        "@zlib",
+    ],
 )

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "cc/core/scalar.h"
 #include "cc/formats/torchscript/emitter.h"
 #include "cc/formats/torchscript/types.h"
 
@@ -30,6 +31,28 @@ std::string OperatorName(const std::string& name) {
   if (name.starts_with("ops.") && dots == 2)
     return Concat(name.substr(4, last - 4), "::", name.substr(last + 1));
   return "";
+}
+
+bool MakesText(std::string_view name) {
+  return name == "aten::str" || name == "aten::format" || name == "aten::percentFormat" ||
+         name == "prim::Print";
+}
+
+// A trace stores a Python number as a 0-d tensor of doubles or longs, which would promote the other
+// operand differently. PyTorch's executor turns it back into a number, for these four operators.
+std::optional<Value> TracedNumber(std::string_view name, const ir::Function& function,
+                                  const ir::Vars& arguments, std::span<const ArgumentType> types) {
+  const bool sums = name == "aten::add" || name == "aten::sub";
+  if ((!sums && name != "aten::mul" && name != "aten::div") || arguments.size() < 2 ||
+      types[0].type->kind != Type::kTensor ||
+      (arguments.size() > 2 && (!sums || types.back().keyword == "out")))
+    return std::nullopt;
+  const Value* other = function.constant(arguments[1]);
+  if (!other || !other->is(Value::kTensor)) return std::nullopt;
+  const Tensor& tensor = other->AsTensor();
+  if (tensor.rank() > 0 || IsQuantized(tensor.dtype()) || tensor.dtype() == DType::kBool)
+    return std::nullopt;
+  return Item(tensor).ToValue();
 }
 
 std::string DescribeArguments(std::span<const ArgumentType> arguments) {
@@ -73,7 +96,7 @@ Emitter::Term Emitter::EmitCall(const Expression& call, const TypeRef& hint) {
     if (std::optional<Term> result = EmitBuiltIn(call, hint)) return *std::move(result);
     const std::string op = OperatorName(name);
     return op.empty() ? EmitQualifiedCall(name, call)
-                      : CallOperator(op, EmitArguments(call), call.offset);
+                      : EmitOperatorCall(op, EmitArguments(call), call.offset);
   }
   Check(callee.kind == Expression::kAttribute, call.offset, "this cannot be called");
   if (callee.name == "tolist" && hint) return EmitToList(call, hint);
@@ -81,6 +104,28 @@ Emitter::Term Emitter::EmitCall(const Expression& call, const TypeRef& hint) {
   CallArguments arguments;
   arguments.Add(object);
   return CallMethod(object, callee.name, EmitArguments(call, std::move(arguments)), call.offset);
+}
+
+// An operator as the source calls it, which may take more than the operator alone.
+[[gnu::noinline]] Emitter::Term Emitter::EmitOperatorCall(const std::string& base_name,
+                                                          CallArguments arguments,
+                                                          uint32_t offset) {
+  if (std::optional<Term> sorted = EmitObjectSort(base_name, arguments, offset))
+    return *std::move(sorted);
+  const auto replace = [&](size_t index, const Term& term) {
+    arguments.vars[index] = term.var;
+    arguments.types[index].type = term.type;
+  };
+  for (size_t i = 0; MakesText(base_name) && i < arguments.vars.size(); ++i)
+    replace(i, NameEnums({arguments.vars[i], arguments.types[i].type}, offset));
+  if (const std::optional<Value> number =
+          TracedNumber(base_name, function_, arguments.vars, arguments.types)) {
+    // The file's bytecode, which has another meaning, keeps the tensor.
+    if (const auto written = Resolve(overloads_.Of(base_name), arguments.types))
+      overloads_.alternatives.insert(written->op);
+    replace(1, Constant(*number));
+  }
+  return CallOperator(base_name, arguments, offset);
 }
 
 // The forms whose arguments are not all values, or which are no operators here.
@@ -180,7 +225,7 @@ Emitter::Term Emitter::CallMethod(const Term& object, std::string_view name,
   }
   const Type::Kind kind = WithoutNone(object.type)->kind;
   if (kind != Type::kNamed && kind != Type::kAny)
-    return CallOperator(Concat("aten::", name), arguments, offset);
+    return EmitOperatorCall(Concat("aten::", name), arguments, offset);
   // A class that has no source, such as one of PyTorch's C++ classes. Only the call can fail.
   Node& node = AddNode(Node::kCallMethod, arguments.vars, 1, offset);
   node.name = name;
@@ -195,10 +240,10 @@ Emitter::Term Emitter::CallFunction(const std::string& name, const CallArguments
   const std::optional<Placement> placement = Place(callee->parameters, arguments.types, false);
   if (!placement)
     Check(false, offset, name, " cannot be called with ", DescribeArguments(arguments.types));
-  Node& node =
-      AddNode(by_class ? Node::kCallMethod : Node::kCall,
-              PlaceArguments(callee->parameters, *placement, arguments, offset), 1, offset);
-  node.name = by_class ? name.substr(name.rfind('.') + 1) : name;
+  const ir::Vars inputs = PlaceArguments(callee->parameters, *placement, arguments, offset);
+  NoteAutocast(name, *callee, inputs, offset);
+  Node& node = AddNode(by_class ? Node::kCallMethod : Node::kCall, inputs, 1, offset);
+  node.name = NameUnder(autocast_, by_class ? name.substr(name.rfind('.') + 1) : name);
   return {node.outputs[0], callee->result_type};
 }
 
@@ -226,10 +271,10 @@ Emitter::Term Emitter::CallOperator(const std::string& base_name, const Terms& a
   for (const Operator* op : NarrowerOverloads(overloads, chosen->op, arguments.types)) {
     overloads_.alternatives.insert(op);
   }
-  return AddOperator(
-      *chosen->op,
-      PlaceArguments(chosen->op->signature.parameters, chosen->placement, arguments, offset),
-      chosen->results, offset);
+  const Signature& signature = chosen->op->signature;
+  ir::Vars inputs = PlaceArguments(signature.parameters, chosen->placement, arguments, offset);
+  CastArguments(signature, chosen->placement, arguments, inputs, offset);
+  return AddOperator(*chosen->op, std::move(inputs), chosen->results, offset);
 }
 
 ir::Vars Emitter::PlaceArguments(std::span<const Parameter> parameters, const Placement& placement,

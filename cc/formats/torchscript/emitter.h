@@ -1,5 +1,5 @@
-// Turns one function's syntax into a graph. statements.cc, expressions.cc and calls.cc each hold
-// their part of the one class.
+// Turns one function's syntax into a graph. The files that are named below each hold their part
+// of the one class.
 #pragma once
 
 #include <map>
@@ -20,8 +20,8 @@ class OverloadSets {
   OperatorSet& operators() { return operators_; }
   const std::vector<const Operator*>& Of(const std::string& base_name);
 
-  // The NarrowerOverloads of all calls so far: a list of operators must hold those too, if it is
-  // to serve the model's bytecode as well as its source.
+  // What a list of operators must hold besides those of the file's functions: the NarrowerOverloads
+  // of all calls so far, which the model's bytecode may use, and those of the code that we add.
   std::set<const Operator*> alternatives;
 
  private:
@@ -30,10 +30,17 @@ class OverloadSets {
   std::map<std::string, std::vector<const Operator*>> sets_;
 };
 
+// The dtype that products are computed in, inside an autocast block.
+using Autocast = std::optional<DType>;
+
+// The name of a function as it is emitted for calls from such a block, and the reverse.
+std::string NameUnder(const Autocast& autocast, std::string name);
+std::pair<std::string, Autocast> SplitAutocast(const std::string& name);
+
 class Emitter {
  public:
   static ir::Function Emit(const std::string& name, const FunctionDefinition& definition,
-                           Library& library, OverloadSets& overloads);
+                           Library& library, OverloadSets& overloads, Autocast autocast);
 
  private:
   // What a name or an expression stands for: a value, or else something that can only be called.
@@ -65,7 +72,8 @@ class Emitter {
   Term EmitBody(std::span<const Statement> body);
   void EmitStatement(const Statement& statement);
   Scope EmitBlock(std::span<const Statement> body, ir::Block& block, Scope scope);
-  void EmitIf(const Statement& statement);
+  void EmitBranchMark(const Statement& statement);
+  void MergeBranches(const Scope (&assigned)[2]);
   void EmitLoop(const Statement& statement);
   void EmitWith(const Statement& statement);
   void EmitAssignment(const Statement& statement);
@@ -79,7 +87,8 @@ class Emitter {
   Term EmitAttribute(const Term& object, std::string_view name, uint32_t offset);
   Term EmitEnumAttribute(const Term& member, const Class& owner, std::string_view name,
                          uint32_t offset);
-  Term EmitSubscript(const Expression& expression);
+  Term EmitSubscript(const Expression& expression, const TypeRef& hint);
+  Term NameEnums(const Term& value, uint32_t offset);
   Term EmitTupleSlice(const Expression& expression);
   Term TupleItem(const Term& tuple, const Term& index, uint32_t offset);
   Term MakeTuple(const Terms& items, TypeRef type, uint32_t offset);
@@ -95,6 +104,7 @@ class Emitter {
   Term EmitToList(const Expression& call, const TypeRef& hint);
   Term EmitFork(const Expression& call);
   Term EmitQualifiedCall(const std::string& name, const Expression& call);
+  Term EmitOperatorCall(const std::string& base_name, CallArguments arguments, uint32_t offset);
   CallArguments EmitArguments(const Expression& call, CallArguments first = {});
   Term CallMethod(const Term& object, std::string_view name, const CallArguments& arguments,
                   uint32_t offset);
@@ -107,15 +117,29 @@ class Emitter {
   ir::Vars PlaceArguments(std::span<const Parameter> parameters, const Placement& placement,
                           const CallArguments& arguments, uint32_t offset);
 
+  // sorting.cc
+  std::optional<Term> EmitObjectSort(const std::string& base_name, CallArguments arguments,
+                                     uint32_t offset);
+
+  // autocast.cc
+  void NoteAutocast(const std::string& name, const FunctionDefinition& callee,
+                    const ir::Vars& inputs, uint32_t offset);
+  void CastArguments(const Signature& signature, const Placement& placement,
+                     const CallArguments& arguments, ir::Vars& inputs, uint32_t offset);
+
   const SourceFile& file_;
   Library& library_;
   OverloadSets& overloads_;
   ir::Function function_;
   ir::Block* block_ = &function_.body;
   std::vector<Scope> scopes_;
-  int depth_ = 0;  // Of blocks and closures.
-  size_t results_wanted_ =
-      1;  // By the assignment at hand: all that is known of an unknown operator.
+  std::vector<Scope> then_scopes_;  // Of each `if` whose other branch is being emitted.
+  int depth_ = 0;                   // Of blocks and closures.
+  Autocast autocast_;
+  std::map<ir::Var, Autocast> autocast_managers_;
+
+  // By the assignment at hand: all that is known of an unknown operator.
+  size_t results_wanted_ = 1;
 };
 
 }  // namespace mrt::torchscript

@@ -47,7 +47,7 @@ Emitter::Term Emitter::EmitValue(const Expression& expression, const TypeRef& hi
     case Expression::kCall:
       return EmitCall(expression, hint);
     case Expression::kSubscript:
-      return EmitSubscript(expression);
+      return EmitSubscript(expression, hint);
     case Expression::kSlice:
       return EmitTupleSlice(expression);
     default:
@@ -125,6 +125,26 @@ Emitter::Term Emitter::EmitEnumAttribute(const Term& member, const Class& owner,
   return CallOperator("aten::__getitem__", Terms{Constant(std::move(names)), value}, offset);
 }
 
+// The value with the text of each enum member in its place.
+Emitter::Term Emitter::NameEnums(const Term& value, uint32_t offset) {
+  Ref<Dict> classes = Make<Dict>();
+  for (std::vector<TypeRef> pending = {value.type}; !pending.empty();) {
+    const TypeRef type = std::move(pending.back());
+    pending.pop_back();
+    pending.insert(pending.end(), type->elements.begin(), type->elements.end());
+    const Class* owner = type->kind == Type::kNamed ? library_.FindClass(type->name) : nullptr;
+    if (!owner || owner->kind != Class::kEnum || classes->Find(type->name)) continue;
+    const std::string short_name = type->name.substr(type->name.rfind('.') + 1);
+    Ref<Dict> texts = Make<Dict>();
+    for (const auto& [name, member] : owner->constants)
+      texts->Set(member, Concat("Enum<", short_name, ".", name, ">"));
+    classes->Set(type->name, std::move(texts));
+  }
+  if (classes->size() == 0) return value;
+  return AddOperator(*overloads_.operators().Find("prim::name_enums"),
+                     {value.var, function_.NewConstant(std::move(classes))}, {value.type}, offset);
+}
+
 Emitter::Term Emitter::EmitAttribute(const Term& object, std::string_view name, uint32_t offset) {
   const Class* owner = ClassOf(object);
   if (owner && owner->kind == Class::kEnum) return EmitEnumAttribute(object, *owner, name, offset);
@@ -149,7 +169,7 @@ Emitter::Term Emitter::TupleItem(const Term& tuple, const Term& index, uint32_t 
       {in_range ? types[(known->AsInt() + count) % count] : Unify(types, Type::kAny)}, offset);
 }
 
-Emitter::Term Emitter::EmitSubscript(const Expression& expression) {
+Emitter::Term Emitter::EmitSubscript(const Expression& expression, const TypeRef& hint) {
   Check(expression.parts.size() == 2, expression.offset, "a subscript takes one index");
   const Term container = EmitValue(expression.parts[0]);
   const Term index = EmitValue(expression.parts[1]);
@@ -158,7 +178,12 @@ Emitter::Term Emitter::EmitSubscript(const Expression& expression) {
     return TupleItem(container, index, expression.offset);
   if (kind == Type::kTensor)
     return CallOperator("aten::select", Terms{container, Constant(0), index}, expression.offset);
-  return CallOperator("aten::__getitem__", Terms{container, index}, expression.offset);
+  if (kind != Type::kNamed)
+    return CallOperator("aten::__getitem__", Terms{container, index}, expression.offset);
+  // A ModuleList or a ModuleDict. The annotation names the interface that its modules have.
+  const Term module =
+      CallOperator("prim::ModuleContainerIndex", Terms{container, index}, expression.offset);
+  return {module.var, hint ? hint : module.type};
 }
 
 // Slices of anything else are printed as calls.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "cc/base/interrupt.h"
+
 namespace mrt::torchscript {
 namespace {
 
@@ -50,6 +52,7 @@ size_t Lexer::StringEnd() const {
 }
 
 Token Lexer::Next() {
+  Checkpoint();
   const int indent = SkipSpace();
   const auto offset = static_cast<uint32_t>(at_);
   if (at_ == text_.size()) return {Token::kEnd, "", offset, 0};

@@ -93,6 +93,15 @@ void Library::DefineModule(const std::string& name, Class module, const std::str
   classes_[name].definition = std::move(module);
 }
 
+std::string Library::AddGenerated(const std::string& text) {
+  if (const auto found = generated_.find(text); found != generated_.end()) return found->second;
+  // No name in a file can start like this.
+  const std::string qualifier = Concat("<mrt>.", generated_.size());
+  const SourceFile& file = AddFile("<mrt>/generated.py", Bytes::CopyOf(text));
+  AddFunctions(file, qualifier, ParseOutline(file).functions);
+  return generated_[text] = qualifier;
+}
+
 std::vector<std::string> Library::FunctionNames() {
   for (const auto& [qualifier, text] : sources_.files) ReadFile(qualifier);
   for (const std::string& path :

@@ -55,6 +55,9 @@ class Library {
   // For the legacy layout: a class whose methods are the functions of that record, if any.
   void DefineModule(const std::string& name, Class module, const std::string& record);
 
+  // Adds functions of mrt's own making, and returns their qualifier.
+  std::string AddGenerated(const std::string& text);
+
   const SourceFile& FileOfUnit(uint32_t unit) const { return files_[unit - 1]; }
 
  private:
@@ -77,6 +80,7 @@ class Library {
   Sources& sources_;
   std::deque<SourceFile> files_;
   std::set<std::string> qualifiers_read_;
+  std::map<std::string, std::string> generated_;  // The qualifier of each text.
   std::map<std::string, Entry<ClassOutline, Class>> classes_;
   std::map<std::string, Entry<FunctionOutline, FunctionDefinition>> functions_;
   int depth_ = 0;

@@ -4,6 +4,7 @@
 
 #include "cc/base/limits.h"
 #include "cc/formats/torchscript/lexer.h"
+#include "cc/ir/branches.h"
 
 namespace mrt::torchscript {
 namespace {
@@ -121,25 +122,50 @@ class Parser {
     return outline;
   }
 
-  std::vector<Statement> Block(int outer_indent) {
+  // Returns the indentation of the block that starts here.
+  int Indent(int outer_indent) {
     Expect(":");
-    const int indent = token_.indent;
-    Require(indent > outer_indent, "an indented block");
+    Require(token_.indent > outer_indent, "an indented block");
+    return token_.indent;
+  }
+
+  std::vector<Statement> Block(int outer_indent) {
+    struct Level {
+      int indent;
+      bool is_then = false;
+    };
+    std::vector<Level> levels = {{Indent(outer_indent)}};
     CheckDepth(++blocks_, kMaxDepth);
     std::vector<Statement> block;
-    while (token_.indent == indent) {
-      if (!Accept("pass")) Compound(block.emplace_back(Statement{.offset = token_.offset}), indent);
+    while (!levels.empty()) {
+      const Level level = levels.back();
+      if (token_.indent != level.indent) {
+        Require(token_.starts_line() && token_.indent < level.indent, "the end of the statement");
+        levels.pop_back();
+        if (level.is_then) Add(block, Statement::kElse);
+        if (level.is_then && token_.indent == levels.back().indent && Accept("else")) {
+          levels.push_back({Indent(levels.back().indent)});
+        } else if (!levels.empty()) {
+          Add(block, Statement::kEndIf);
+        }
+      } else if (!Accept("pass")) {
+        Statement& statement = Add(block, Statement::kEvaluate);
+        if (!Header(statement)) {
+          Simple(statement);
+        } else if (statement.kind == Statement::kIf) {
+          CheckDepth(levels.size(), ir::kMostOpenBranches);
+          levels.push_back({Indent(level.indent), true});
+        } else {
+          statement.body = Block(level.indent);
+        }
+      }
     }
-    Require(token_.starts_line() && token_.indent < indent, "the end of the statement");
     --blocks_;
     return block;
   }
 
-  void Compound(Statement& statement, int indent) {
-    if (!Header(statement)) return Simple(statement);
-    statement.body = Block(indent);
-    if (statement.kind == Statement::kIf && token_.indent == indent && Accept("else"))
-      statement.otherwise = Block(indent);
+  [[gnu::noinline]] Statement& Add(std::vector<Statement>& block, Statement::Kind kind) const {
+    return block.emplace_back(Statement{kind, token_.offset});
   }
 
   // These two are out of line, to keep their temporaries out of the frames that nest.

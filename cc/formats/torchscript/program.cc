@@ -29,6 +29,11 @@ class SourceProgram final : public ir::Program {
     return RequireClass(class_name).slot_names;
   }
 
+  TypeRef SlotType(const std::string& class_name, uint32_t slot) override {
+    const Class* owner = library_.FindClass(class_name);
+    return owner && slot < owner->slot_types.size() ? owner->slot_types[slot] : nullptr;
+  }
+
   std::vector<ir::OperatorUse> ListedOperators() override {
     std::vector<ir::OperatorUse> uses;
     uses.reserve(overloads_.alternatives.size());
@@ -54,9 +59,10 @@ class SourceProgram final : public ir::Program {
   }
 
   std::optional<ir::Function> MakeFunction(const std::string& name) override {
-    const FunctionDefinition* definition = library_.FindFunction(name);
+    const auto [written_name, autocast] = SplitAutocast(name);
+    const FunctionDefinition* definition = library_.FindFunction(written_name);
     if (!definition) return std::nullopt;
-    ir::Function function = Emitter::Emit(name, *definition, library_, overloads_);
+    ir::Function function = Emitter::Emit(name, *definition, library_, overloads_, autocast);
     ir::Verify(function);
     return function;
   }

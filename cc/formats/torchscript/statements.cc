@@ -2,6 +2,7 @@
 
 #include "cc/formats/torchscript/emitter.h"
 #include "cc/formats/torchscript/types.h"
+#include "cc/ir/branches.h"
 
 namespace mrt::torchscript {
 namespace {
@@ -19,15 +20,15 @@ void CollectAssigned(std::span<const Statement> body, std::set<std::string_view>
     if (statement.kind == Statement::kDefine) continue;
     if (statement.target) CollectNames(*statement.target, names);
     CollectAssigned(statement.body, names);
-    CollectAssigned(statement.otherwise, names);
   }
 }
 
 }  // namespace
 
 ir::Function Emitter::Emit(const std::string& name, const FunctionDefinition& definition,
-                           Library& library, OverloadSets& overloads) {
+                           Library& library, OverloadSets& overloads, Autocast autocast) {
   Emitter emitter(*definition.file, library, overloads);
+  emitter.autocast_ = autocast;
   ir::Function& function = emitter.function_;
   function.name = name;
   function.parameters = definition.parameters;
@@ -40,6 +41,7 @@ ir::Function Emitter::Emit(const std::string& name, const FunctionDefinition& de
   const Term result = emitter.EmitBody(definition.syntax.body);
   function.body.results = {
       emitter.Convert(result, definition.result_type, definition.syntax.offset).var};
+  ir::NestBranches(function);
   return std::move(function);
 }
 
@@ -60,7 +62,9 @@ void Emitter::EmitStatement(const Statement& statement) {
   const NestingGuard guard(depth_, "a block");
   switch (statement.kind) {
     case Statement::kIf:
-      return EmitIf(statement);
+    case Statement::kElse:
+    case Statement::kEndIf:
+      return EmitBranchMark(statement);
     case Statement::kFor:
     case Statement::kWhile:
       return EmitLoop(statement);
@@ -96,27 +100,38 @@ ir::Var Emitter::EmitCondition(const Expression& expression) {
                  : CallOperator("aten::Bool", Terms{condition}, expression.offset).var;
 }
 
-void Emitter::EmitIf(const Statement& statement) {
-  const ir::Var condition = EmitCondition(*statement.value);
-  std::vector<ir::Block> blocks(2);
-  const Scope assigned[] = {EmitBlock(statement.body, blocks[0], {}),
-                            EmitBlock(statement.otherwise, blocks[1], {})};
-  Node& node = AddNode(Node::kIf, {condition}, 0, statement.offset);
-  node.blocks = std::move(blocks);
+void Emitter::EmitBranchMark(const Statement& statement) {
+  if (statement.kind == Statement::kIf) {
+    const ir::Var condition = EmitCondition(*statement.value);
+    block_->nodes.push_back(ir::MarkIf(condition, {file_.unit, statement.offset}));
+    scopes_.emplace_back();
+  } else if (statement.kind == Statement::kElse) {
+    block_->nodes.push_back(ir::MarkElse());
+    then_scopes_.push_back(std::exchange(scopes_.back(), {}));
+  } else {
+    const Scope assigned[] = {std::move(then_scopes_.back()), std::move(scopes_.back())};
+    then_scopes_.pop_back();
+    scopes_.pop_back();
+    MergeBranches(assigned);
+  }
+}
 
-  // A name lives on if it has a value on both ways.
+// A name lives on if it has a value on both ways.
+void Emitter::MergeBranches(const Scope (&assigned)[2]) {
+  ir::Vars results[2], outputs;
   for (const Scope& scope : assigned) {
     for (const auto& [name, term] : scope) {
       if (&scope != assigned && assigned[0].contains(name)) continue;
       const Term* a = assigned[0].contains(name) ? &assigned[0].at(name) : Lookup(name);
       const Term* b = assigned[1].contains(name) ? &assigned[1].at(name) : Lookup(name);
       if (!a || !b || !a->type || !b->type) continue;
-      node.blocks[0].results.push_back(a->var);
-      node.blocks[1].results.push_back(b->var);
-      node.outputs.push_back(function_.NewVar());
-      scopes_.back()[name] = {node.outputs.back(), Unify(a->type, b->type)};
+      results[0].push_back(a->var);
+      results[1].push_back(b->var);
+      outputs.push_back(function_.NewVar());
+      scopes_.back()[name] = {outputs.back(), Unify(a->type, b->type)};
     }
   }
+  block_->nodes.push_back(ir::MarkEndIf(results[0], results[1], outputs));
 }
 
 void Emitter::EmitLoop(const Statement& statement) {
@@ -174,7 +189,10 @@ void Emitter::EmitWith(const Statement& statement) {
   arguments.Add(manager);
   const Term entered = CallMethod(manager, "__enter__", arguments, statement.offset);
   if (statement.target) Assign(*statement.target, entered);
+  const Autocast outer = autocast_;
+  if (autocast_managers_.contains(manager.var)) autocast_ = autocast_managers_[manager.var];
   for (const Statement& inner : statement.body) EmitStatement(inner);
+  autocast_ = outer;
   for (int i = 0; i < 3; ++i) arguments.Add(Constant({}));
   CallMethod(manager, "__exit__", arguments, statement.offset);
 }

@@ -42,8 +42,10 @@ struct Statement {
     kAssign,    // target: annotation = value, where either of the last two may be absent.
     kReturn,
     kDelete,  // del value
-    kIf,      // if value: body, else: otherwise
-    kFor,     // for target in value: body
+    kIf,      // if value: The statements of its branches follow it, and each branch ends with
+    kElse,    // one of these two, since chains of branches are too deep for recursion.
+    kEndIf,
+    kFor,  // for target in value: body
     kWhile,
     kWith,    // with value as target: body
     kDefine,  // def target(): body, for fork.
@@ -55,7 +57,6 @@ struct Statement {
   std::optional<Expression> annotation;
   std::optional<Expression> value;
   std::vector<Statement> body;
-  std::vector<Statement> otherwise;
 };
 
 // A function whose text has not been read yet.

@@ -23,6 +23,23 @@ TEST(Importer, RunsClassesPropertiesWithAndFork) {
               LoadFixtureValue("language.expected.pt")));
 }
 
+TEST(Importer, MeansWhatTorchJitLoadMeans) {
+  const Value recorded = LoadFixtureValue("executor.expected.pt");
+  const Dict& results = recorded.ItemAt(1).AsDict();
+  LoadOptions plain;
+  plain.passes.Set("all", false);
+  const auto model = LoadFixture("executor.pt");
+  for (const auto& form : {model, Reloaded(model), LoadFixture("executor.pt", plain)}) {
+    Session session(form, 1);
+    for (size_t i = 0; i < results.size(); ++i) {
+      const std::string& method = results.key(i).AsString();
+      EXPECT_TRUE(Matches(CallMethod(session, method, {recorded.ItemAt(0)}), results.value(i),
+                          method == "autocast" ? 1.0 / 128 : 1e-5))  // A step of bfloat16.
+          << method;
+    }
+  }
+}
+
 TEST(Importer, ReadsLiterals) {
   EXPECT_TRUE(Matches(
       Evaluate(
@@ -75,7 +92,7 @@ TEST(Importer, NestingIsLimitedAndFitsASmallStack) {
     };
     EXPECT_TRUE(
         Matches(Forward(LoadSource(branches(95)), {TensorOf({}, {2})}), TensorOf({}, {-2})));
-    EXPECT_ERROR(LoadSource(branches(1000)), kLimitExceeded, "nested more than");
+    EXPECT_ERROR(LoadSource(branches(5001)), kLimitExceeded, "nested more than");
     EXPECT_ERROR(
         LoadSource(
             "class P(NamedTuple):\n  p : __torch__.P\nclass M(Module):\n  p : __torch__.P\n"),

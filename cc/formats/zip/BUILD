@@ -9,6 +9,7 @@ layer(
     ],
     deps = [
         "//cc/base",
+        "//cc/formats/stored",
         "@zlib",
     ],
 )

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <new>
 
+#include "cc/base/interrupt.h"
+#include "cc/formats/stored/checksum.h"
 #include "cc/formats/zip/layout.h"
 
 namespace mrt::zip {
@@ -100,12 +102,14 @@ Bytes Inflate(std::string_view deflated, uint64_t size, const std::string& name)
   stream.next_in = reinterpret_cast<const Bytef*>(deflated.data());
   stream.next_out = reinterpret_cast<Bytef*>(output);
   int status = Z_OK;
-  while (status == Z_OK) {  // zlib counts in 32 bits.
-    stream.avail_in = std::min<uint64_t>(deflated.size() - stream.total_in, UINT32_MAX);
-    stream.avail_out = std::min<uint64_t>(size - stream.total_out, UINT32_MAX);
+  const std::unique_ptr<z_stream, decltype(&inflateEnd)> cleanup(&stream, inflateEnd);
+  while (status == Z_OK) {
+    constexpr uint64_t kStep = 4 << 20;
+    Checkpoint();
+    stream.avail_in = std::min<uint64_t>(deflated.size() - stream.total_in, kStep);
+    stream.avail_out = std::min<uint64_t>(size - stream.total_out, kStep);
     status = inflate(&stream, Z_NO_FLUSH);
   }
-  inflateEnd(&stream);
   if (status == Z_MEM_ERROR) throw std::bad_alloc();
   MRT_CHECK_FILE(status == Z_STREAM_END && stream.total_out == size, "zip record ", name,
                  " is damaged: it does not inflate");
@@ -122,6 +126,7 @@ Reader::Reader(Bytes file, int64_t inflated_limit) : file_(std::move(file)) {
   uint64_t inflatable = std::min<int64_t>(inflated_limit, PTRDIFF_MAX);
   uint64_t storable = file_.size();
   for (uint64_t i = 0; i < directory.count; ++i) {
+    Checkpoint();
     auto [name, record] = ReadEntry(reader);
     // Records that share bytes could make a small file stand for any amount of data.
     MRT_CHECK_FILE(record.stored_size <= storable,
@@ -151,8 +156,7 @@ Bytes Reader::Read(const Records::value_type& named_record, Check check) const {
   Bytes contents = file_.Slice(file_.size() - header.rest().size(), record.stored_size);
   if (record.method == kDeflated) contents = Inflate(contents.view(), record.size, name);
   if (check == kChecked || record.method == kDeflated) {
-    const auto* data = reinterpret_cast<const Bytef*>(contents.data());
-    MRT_CHECK_FILE(crc32_z(0, data, contents.size()) == record.checksum, "zip record ", name,
+    MRT_CHECK_FILE(Checksum(contents.view()) == record.checksum, "zip record ", name,
                    " is damaged: its checksum is wrong");
   }
   return contents;

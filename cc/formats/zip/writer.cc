@@ -1,9 +1,8 @@
 #include "cc/formats/zip/writer.h"
 
-#include <zlib.h>
-
 #include <algorithm>
 
+#include "cc/formats/stored/checksum.h"
 #include "cc/formats/zip/layout.h"
 
 namespace mrt::zip {
@@ -42,7 +41,7 @@ void Writer::Emit(std::string_view bytes) {
 
 void Writer::Add(std::string_view name, std::string_view contents) {
   const uint64_t size = contents.size();
-  const uint32_t checksum = crc32_z(0, reinterpret_cast<const Bytef*>(contents.data()), size);
+  const uint32_t checksum = Checksum(contents);
   const std::string common =
       Pack(kVersionWithZip64, kUtf8NamesFlag, kStored, kFirstOf1980, checksum, Narrow(size),
            Narrow(size), static_cast<uint16_t>(name.size()));

@@ -1,7 +1,6 @@
 // Equality, order, identity and hashes of values.
 #include "cc/ops/builtins/comparison.h"
 
-#include <bit>
 #include <cmath>
 #include <compare>
 
@@ -63,6 +62,14 @@ bool Identical(const Value& a, const Value& b) {
   return a.is_none() || a.identity() || AtomsEqual(a, b);
 }
 
+// The number of its type, and below that its index as a byte, which is 255 if it has none.
+int64_t HashDevice(std::string_view name) {
+  const size_t colon = name.find(':');
+  const int64_t index = colon == name.npos ? -1 : ParseInteger(name.substr(colon + 1)).value_or(-1);
+  return int64_t{name.starts_with("cpu") ? 0 : 1} << 16 | (index & 0xff);
+}
+
+// As in PyTorch, floats and strings get the C++ library's hashes, which differ between systems.
 int64_t Hash(Context& context, const Value& value, int depth) {
   CheckNesting(depth, "a value being hashed");
   switch (value.kind()) {
@@ -72,12 +79,11 @@ int64_t Hash(Context& context, const Value& value, int depth) {
     case Value::kInt:
       return Scalar::From(value).ToInt();
     case Value::kFloat:
-    case Value::kComplex:
-      return std::bit_cast<int64_t>(Scalar::From(value).ToFloat() + 0.0);
+      return static_cast<int64_t>(std::hash<double>()(value.AsFloat()));
     case Value::kString:
       return static_cast<int64_t>(std::hash<std::string>()(value.AsString()));
     case Value::kDevice:
-      return static_cast<int64_t>(std::hash<std::string>()(value.AsDevice()));
+      return HashDevice(value.AsDevice());
     case Value::kTensor:
       return reinterpret_cast<intptr_t>(value.identity());
     default:
@@ -85,11 +91,10 @@ int64_t Hash(Context& context, const Value& value, int depth) {
   }
   MRT_CHECK(value.is(Value::kTuple), value, " cannot be hashed");
   context.CheckInterrupt();
-  int64_t hash = 1;
-  for (const Value& item : value.AsTuple()) {
-    hash = WrappingAdd(WrappingMul(hash, 1'000'003), Hash(context, item, depth + 1));
-  }
-  return hash;
+  uint64_t hash = 0;
+  for (const Value& item : value.AsTuple())
+    hash ^= Hash(context, item, depth + 1) + uint64_t{0x9e3779b9} + (hash << 6) + (hash >> 2);
+  return static_cast<int64_t>(hash);
 }
 
 }  // namespace

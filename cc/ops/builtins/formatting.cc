@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "cc/base/limits.h"
+#include "cc/core/rebuild.h"
 #include "cc/ops/builtins/printing.h"
 #include "cc/ops/builtins/sequences.h"
 #include "cc/ops/define.h"
@@ -109,6 +110,21 @@ void Print(Context& context, Arguments values) {
   context.log->Write(LogLevel::kInfo, Printable(line));
 }
 
+// A member holds only its value. `classes` has, for each class, the text of each value.
+Value NameEnums(Context& context, const Value& value, const Dict& classes, int depth) {
+  if (!value.is_container() || value.is(Value::kObject)) return value;
+  if (value.is(Value::kEnum)) {
+    const Value* texts = classes.Find(value.AsContainer().type()->name);
+    const Value* text = texts ? texts->AsDict().Find(value.AsEnumValue()) : nullptr;
+    return text ? *text : value;
+  }
+  CheckNesting(depth, "a value being printed");
+  context.CheckInterrupt();
+  context.allocator().CheckAffordable(std::ssize(value.AsContainer().items()) * sizeof(Value));
+  return Rebuild(value,
+                 [&](const Value& item) { return NameEnums(context, item, classes, depth + 1); });
+}
+
 template <int kBitsPerDigit, char kPrefix>
 std::string InBase(int64_t number) {
   std::string digits;
@@ -127,6 +143,11 @@ MRT_OPERATOR("aten::str", [](Context& context, const Value& value) {
   Write(context, text, value);
   return text;
 });
+
+MRT_OPERATOR("prim::name_enums(value: Any&, classes: Dict[str, Any]) -> Any",
+             [](Context& context, const Value& value, const Dict& classes) {
+               return NameEnums(context, value, classes, 0);
+             });
 
 MRT_OPERATOR("aten::format", Format);
 MRT_OPERATOR("aten::percentFormat", PercentFormat);

@@ -13,9 +13,11 @@ alias(
 
 parts_library(
     name = "all_parts",
+    attributes = True,
     convert = True,
     formats = FRONT_ENDS.keys(),
     inspect = True,
     is_selection = False,
+    operator_calls = True,
     value_files = True,
 )

@@ -3,7 +3,7 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//cc/formats:front_ends.bzl", "front_ends_define")
 
-def parts_library(name, formats, value_files, convert, inspect, is_selection, **kwargs):
+def parts_library(name, formats, value_files, convert, inspect, is_selection, attributes, operator_calls, **kwargs):
     """Defines LinkedParts(). A program links exactly one such library.
 
     Args:
@@ -13,12 +13,16 @@ def parts_library(name, formats, value_files, convert, inspect, is_selection, **
       convert: whether to write models.
       inspect: whether to describe files without loading them.
       is_selection: whether errors should say how to add what is missing.
+      attributes: whether to read and assign a session's attributes.
+      operator_calls: whether to run operators outside a model.
       **kwargs: attributes for the cc_library.
     """
     switches = {
         "MRT_IS_SELECTION": is_selection,
+        "MRT_WITH_ATTRIBUTES": attributes,
         "MRT_WITH_CONVERT": convert,
         "MRT_WITH_INSPECT": inspect,
+        "MRT_WITH_OPERATOR_CALLS": operator_calls,
         "MRT_WITH_PASSES": formats != ["mrt"],
         "MRT_WITH_VALUE_FILES": value_files,
     }

@@ -10,9 +10,19 @@ constexpr Parts kParts = {
     .front_ends = kFrontEnds,
     .is_selection = MRT_IS_SELECTION,
 #if MRT_WITH_PASSES
-    .freeze = passes::Freeze,
-    .note_writes = passes::NoteWrites,
+    .adjust_attributes = AdjustAttributes,
+    .find_state = passes::FindState,
     .optimize = passes::Optimize,
+    .advice_on = AdviceOn,
+#endif
+#if MRT_WITH_ATTRIBUTES
+    .get_attribute = [](Session& session,
+                        std::string_view name) { return session.GetAttribute(name); },
+    .set_attribute = [](Session& session, std::string_view name,
+                        const Value& value) { session.SetAttribute(name, value); },
+#endif
+#if MRT_WITH_OPERATOR_CALLS
+    .call_operator = CallEagerly,
 #endif
 #if MRT_WITH_VALUE_FILES
     .load_value = LoadValue,

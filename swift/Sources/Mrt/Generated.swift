@@ -16,15 +16,15 @@ extension MrtError {
     case unsupported = 4
     /// The message lists all missing operators and classes.
     case missingOperator = 5
-    /// There is no such method, extra file or key.
+    /// There is no such method, attribute, extra file or key.
     case notFound = 6
     /// See mrt_limit.
     case limitExceeded = 7
     /// The system refused memory or a thread.
     case outOfMemory = 8
-    /// By mrt_session_cancel.
+    /// By mrt_session_cancel or mrt_options_cancel.
     case cancelled = 9
-    /// See mrt_session_set_timeout.
+    /// The timeout of a call or a load.
     case deadlineExceeded = 10
     /// The model's own code raised an exception.
     case modelRaised = 11
@@ -103,6 +103,13 @@ public enum OperatorCheck: Int32, Sendable, CaseIterable {
   case everything = 1
   /// Only when a call gets to it.
   case whenReached = 2
+}
+
+enum LogLevel: Int32, Sendable, CaseIterable {
+  /// What a model prints.
+  case info = 0
+  /// Each of mrt_model_warnings, during the load.
+  case warning = 1
 }
 
 enum Event: Int32, Sendable, CaseIterable {
@@ -224,6 +231,27 @@ final class OptionsHandle: @unchecked Sendable {
     try throwIfFailed(mrt_options_set_verify_checksums(pointer, verify))
   }
 
+  func setEval(eval: Bool) throws {
+    try throwIfFailed(mrt_options_set_eval(pointer, eval))
+  }
+
+  func keepAttribute(name: String) throws {
+    try checkNoZero(in: name)
+    try throwIfFailed(mrt_options_keep_attribute(pointer, name))
+  }
+
+  func setTimeout(seconds: Double) throws {
+    try throwIfFailed(mrt_options_set_timeout(pointer, seconds))
+  }
+
+  func cancel() throws {
+    try throwIfFailed(mrt_options_cancel(pointer))
+  }
+
+  func setLog(log: mrt_log_callback?, release: mrt_release_callback?, userData: UnsafeMutableRawPointer?) throws {
+    try throwIfFailed(mrt_options_set_log(pointer, log, release, userData))
+  }
+
   func setPass(name: String, enabled: Bool) throws {
     try checkNoZero(in: name)
     try throwIfFailed(mrt_options_set_pass(pointer, name, enabled))
@@ -297,6 +325,12 @@ final class ModelHandle: @unchecked Sendable {
     return ValueHandle(metadata!)
   }
 
+  func hasState() throws -> Bool {
+    var hasState: Bool = .init()
+    try throwIfFailed(mrt_model_has_state(pointer, &hasState))
+    return hasState
+  }
+
   func warnings() throws -> ValueHandle {
     var warnings: OpaquePointer? = nil
     try throwIfFailed(mrt_model_warnings(pointer, &warnings))
@@ -323,6 +357,19 @@ final class SessionHandle: @unchecked Sendable {
     var result: OpaquePointer? = nil
     try throwIfFailed(mrt_session_call(pointer, method, arguments.map { $0.pointer }, count, &result))
     return ValueHandle(result!)
+  }
+
+  func getAttribute(name: String) throws -> ValueHandle {
+    try checkNoZero(in: name)
+    var value: OpaquePointer? = nil
+    try throwIfFailed(mrt_session_get_attribute(pointer, name, &value))
+    return ValueHandle(value!)
+  }
+
+  func setAttribute(name: String, value: ValueHandle?) throws {
+    try checkNoZero(in: name)
+    defer { withExtendedLifetime(value) {} }
+    try throwIfFailed(mrt_session_set_attribute(pointer, name, value?.pointer))
   }
 
   func cancel() throws {
@@ -598,6 +645,14 @@ final class ValueHandle: @unchecked Sendable {
     var converted: OpaquePointer? = nil
     try throwIfFailed(mrt_tensor_convert(pointer, mrt_dtype(numericCast(dtype.rawValue)), &converted))
     return ValueHandle(converted!)
+  }
+
+  static func callOperator(name: String, arguments: [ValueHandle], count: Int, seed: UInt64) throws -> ValueHandle {
+    try checkNoZero(in: name)
+    defer { withExtendedLifetime(arguments) {} }
+    var result: OpaquePointer? = nil
+    try throwIfFailed(mrt_call_operator(name, arguments.map { $0.pointer }, count, seed, &result))
+    return ValueHandle(result!)
   }
 
   static func load(source: SourceHandle?) throws -> ValueHandle {
