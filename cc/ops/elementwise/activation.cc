@@ -19,6 +19,7 @@ T Relu6OfShifted(T x) {
 
 Tensor Prelu(Context& context, const Tensor& self, const Tensor& weight) {
   MRT_CHECK(self.dtype() == weight.dtype(), "prelu cannot scale ", self, " by ", weight);
+  if (IsQuantized(self.dtype())) return QuantizedPrelu(context, self, weight, AffineOf(self));
   const auto prelu = [](auto x, auto slope) { return x > 0 ? x : x * slope; };
   return Map<float, double>(context, prelu, self, weight);
 }

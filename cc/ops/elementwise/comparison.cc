@@ -7,6 +7,17 @@
 namespace mrt::ops {
 namespace {
 
+Tensor RealValues(Context& context, const Operand& operand) {
+  return IsQuantized(operand.dtype()) ? Dequantize(context, operand.tensor())
+                                      : ToTensor(context, operand, DType::kFloat32);
+}
+
+// PyTorch converts a bound to the dtype first, so that -1 is 255 for uint8.
+Scalar Bound(const std::optional<Scalar>& given, DType dtype, double of_floats, int64_t of_others) {
+  if (!given) return IsFloating(dtype) ? Scalar(of_floats) : Scalar(of_others);
+  return dtype == DType::kUInt8 && given->ToInt() < 0 ? Scalar(given->ToInt() & 255) : *given;
+}
+
 Tensor ClampToTensors(Context& context, const Tensor& self, const std::optional<Tensor>& min,
                       const std::optional<Tensor>& max) {
   MRT_CHECK(min || max, "clamp needs a minimum or a maximum");
@@ -23,32 +34,45 @@ Tensor ChooseIgnoringNan(Context& context, const Tensor& self, const Tensor& oth
   return Map<double, int64_t>(context, choose, self, other);
 }
 
+// Quantized tensors are compared by their real values, and then all is in float32.
+template <typename... Types>
+Tensor Compare(Context& context, auto relation, const Operand& self, const Operand& other) {
+  if (!IsQuantized(self.dtype()) && !IsQuantized(other.dtype())) {
+    return Map<Types...>(context, relation, self, other);
+  }
+  return Map<Types...>(context, relation, RealValues(context, self), RealValues(context, other));
+}
+
 }  // namespace
 
 Tensor Eq(Context& context, const Operand& self, const Operand& other) {
   const auto equal = [](auto a, auto b) { return a == b; };
-  return Map<float, double, bool, int64_t, Complex128>(context, equal, self, other);
+  return Compare<float, double, bool, int64_t, Complex128>(context, equal, self, other);
 }
 
 Tensor Ne(Context& context, const Operand& self, const Operand& other) {
   const auto differ = [](auto a, auto b) { return a != b; };
-  return Map<float, double, bool, int64_t, Complex128>(context, differ, self, other);
+  return Compare<float, double, bool, int64_t, Complex128>(context, differ, self, other);
 }
 
 Tensor Lt(Context& context, const Operand& self, const Operand& other) {
-  return Map<float, double, int64_t>(context, [](auto a, auto b) { return a < b; }, self, other);
+  return Compare<float, double, int64_t>(
+      context, [](auto a, auto b) { return a < b; }, self, other);
 }
 
 Tensor Le(Context& context, const Operand& self, const Operand& other) {
-  return Map<float, double, int64_t>(context, [](auto a, auto b) { return a <= b; }, self, other);
+  return Compare<float, double, int64_t>(
+      context, [](auto a, auto b) { return a <= b; }, self, other);
 }
 
 Tensor Gt(Context& context, const Operand& self, const Operand& other) {
-  return Map<float, double, int64_t>(context, [](auto a, auto b) { return a > b; }, self, other);
+  return Compare<float, double, int64_t>(
+      context, [](auto a, auto b) { return a > b; }, self, other);
 }
 
 Tensor Ge(Context& context, const Operand& self, const Operand& other) {
-  return Map<float, double, int64_t>(context, [](auto a, auto b) { return a >= b; }, self, other);
+  return Compare<float, double, int64_t>(
+      context, [](auto a, auto b) { return a >= b; }, self, other);
 }
 
 Tensor IsClose(Context& context, const Tensor& self, const Tensor& other, double relative,
@@ -68,6 +92,13 @@ Tensor IsClose(Context& context, const Tensor& self, const Tensor& other, double
 Tensor Where(Context& context, const Tensor& condition, const Operand& self, const Operand& other) {
   MRT_CHECK(condition.dtype() == DType::kBool || condition.dtype() == DType::kUInt8,
             "a condition must be a bool tensor, not ", condition);
+  if (IsQuantized(self.dtype()) && self.dtype() == other.dtype() &&
+      AffineOf(self.tensor()) == AffineOf(other.tensor())) {
+    const DType stored = StoredDType(self.dtype());
+    return Reinterpreted(Where(context, condition, Reinterpreted(self.tensor(), stored),
+                               Reinterpreted(other.tensor(), stored)),
+                         self.dtype(), self.tensor().attachment());
+  }
   const auto choose = []<typename T>(T holds, T a, T b) { return holds != T() ? a : b; };
   return MapAs<float, double, int64_t, Complex128>(context, CommonDType({self, other}), choose,
                                                    condition, self, other);
@@ -89,8 +120,8 @@ Tensor Clamp(Context& context, const Tensor& self, const std::optional<Scalar>& 
   }
   MRT_CHECK(min || max, "clamp needs a minimum or a maximum");
   const DType dtype = CommonDType({self, min.value_or(false), max.value_or(false)});
-  const Scalar low = min.value_or(IsFloating(dtype) ? Scalar(-kInfinity) : Scalar(INT64_MIN));
-  const Scalar high = max.value_or(IsFloating(dtype) ? Scalar(kInfinity) : Scalar(INT64_MAX));
+  const Scalar low = Bound(min, dtype, -kInfinity, INT64_MIN);
+  const Scalar high = Bound(max, dtype, kInfinity, INT64_MAX);
   const auto clamp = [=]<typename T>(T x) { return kSmaller(kLarger(x, As<T>(low)), As<T>(high)); };
   const auto kernel = [low = As<float>(low), high = As<float>(high)](const float* x, float* y,
                                                                      int64_t count) {

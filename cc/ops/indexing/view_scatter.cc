@@ -11,7 +11,8 @@ Tensor Replaced(Context& context, Tensor copy, const Tensor& source,
   const Tensor view = view_of(copy);
   MRT_CHECK(view.sizes() == source.sizes(), "a source of ", source,
             " does not fit a view of shape ", view.sizes());
-  CopyValues(context, source, view);
+  // PyTorch gives a quantized source's scale to the view alone, so its integers go in as they are.
+  (source.dtype() == view.dtype() ? Copy : CopyValues)(context, source, view);
   return copy;
 }
 

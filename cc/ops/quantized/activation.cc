@@ -3,7 +3,6 @@
 #include "cc/ops/elementwise/activation.h"
 
 #include "cc/ops/define.h"
-#include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/elementwise/comparison.h"
 #include "cc/ops/elementwise/transcendental.h"
 #include "cc/ops/engine/copy.h"
@@ -27,14 +26,12 @@ Tensor Celu(Context& context, const Tensor& self, const Scalar& alpha) {
 
 Tensor Prelu(Context& context, const Tensor& self, const Tensor& weight, double scale,
              int64_t zero_point) {
-  const Tensor x = Dequantize(context, self),
-               slopes = Flatten(context, Dequantize(context, weight));
-  MRT_CHECK(slopes.numel() == 1 || (x.rank() > 1 && slopes.numel() == x.size(1)),
+  const Tensor slopes = Flatten(context, weight);
+  MRT_CHECK(slopes.numel() == 1 || (self.rank() > 1 && slopes.numel() == self.size(1)),
             "prelu needs one slope, or one for each channel of ", self, ", not ", weight);
-  const Tensor leak =
-      Mul(context, x, slopes.numel() == 1 ? Squeeze(slopes, 0) : ViewAlong(slopes, 1, x.rank()));
-  return Quantize(context, Where(context, Gt(context, x, 0), x, leak), self.dtype(),
-                  Affine{scale, zero_point});
+  return QuantizedPrelu(
+      context, self, slopes.numel() == 1 ? Squeeze(slopes, 0) : ViewAlong(slopes, 1, self.rank()),
+      {scale, zero_point});
 }
 
 }  // namespace

@@ -5,6 +5,8 @@
 #include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/numbers.h"
 #include "cc/ops/engine/reduce.h"
+#include "cc/ops/quantized/affine/affine.h"
+#include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
 namespace {
@@ -72,7 +74,10 @@ template <End kEnd>
 Tensor ExtremeValues(Context& context, const Tensor& self, const Dims& dims, bool keepdim) {
   const ReducedDims reduced(self, dims, keepdim);
   reduced.CheckNotEmpty();
-  return FoldExtreme<kEnd>(context, self, reduced);
+  if (!IsQuantized(self.dtype())) return FoldExtreme<kEnd>(context, self, reduced);
+  // Under one positive scale, the stored integers are in the order of the real values.
+  return Reinterpreted(FoldExtreme<kEnd>(context, ViewAsStored(self), reduced), self.dtype(),
+                       AffineOf(self).For(self.dtype()));
 }
 
 template <End kEnd>
@@ -88,7 +93,7 @@ template <End kEnd>
 std::tuple<Tensor, Tensor> ExtremesAlong(Context& context, const Tensor& self, int64_t dim,
                                          bool keepdim) {
   return {ExtremeValues<kEnd>(context, self, {dim}, keepdim),
-          ExtremeIndices<kEnd>(context, self, dim, keepdim)};
+          ExtremeIndices<kEnd>(context, ViewAsStored(self), dim, keepdim)};
 }
 
 std::tuple<Tensor, Tensor> Aminmax(Context& context, const Tensor& self, std::optional<int64_t> dim,
@@ -113,6 +118,19 @@ Tensor TruthAlong(Context& context, const Tensor& self, int64_t dim, bool keepdi
 template <End kEnd>
 Tensor TruthOfAll(Context& context, const Tensor& self) {
   return Truth<kEnd>(context, self, std::nullopt, false);
+}
+
+// Quantized tensors are equal only if their parameters are.
+bool Equal(Context& context, const Tensor& self, const Tensor& other) {
+  if (IsQuantized(self.dtype()) || IsQuantized(other.dtype())) {
+    if (self.dtype() != other.dtype()) return false;
+    const auto parameters = [](const Quantizer& quantizer) {
+      return std::tie(quantizer.scheme, quantizer.axis, quantizer.scales, quantizer.zero_points);
+    };
+    if (parameters(self.quantizer()) != parameters(other.quantizer())) return false;
+  }
+  return self.sizes() == other.sizes() &&
+         AllTrue(context, Eq(context, ViewAsStored(self), ViewAsStored(other)));
 }
 
 }  // namespace
@@ -161,9 +179,7 @@ MRT_OPERATOR("aten::all.dim", TruthAlong<End::kSmallest>);
 MRT_OPERATOR("aten::any.dims", Truth<End::kLargest>);
 MRT_OPERATOR("aten::all.dims", Truth<End::kSmallest>);
 
-MRT_OPERATOR("aten::equal", [](Context& context, const Tensor& self, const Tensor& other) {
-  return self.sizes() == other.sizes() && AllTrue(context, Eq(context, self, other));
-});
+MRT_OPERATOR("aten::equal", Equal);
 MRT_OPERATOR("aten::allclose", [](Context& context, const Tensor& self, const Tensor& other,
                                   double relative, double absolute, bool equal_nan) {
   return AllTrue(context, IsClose(context, self, other, relative, absolute, equal_nan));

@@ -5,6 +5,7 @@
 #include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/numbers.h"
 #include "cc/ops/engine/reduce.h"
+#include "cc/ops/quantized/affine/affine.h"
 #include "cc/ops/reduction/extremes.h"
 #include "cc/ops/reduction/sums.h"
 
@@ -39,6 +40,11 @@ enum class Spread { kVariance, kDeviation };
 // Two passes: the sum of squares less the square of the sum would cancel.
 Tensor SpreadOf(Context& context, Spread spread, const Tensor& self,
                 const std::optional<Dims>& dims, double correction, bool keepdim) {
+  if (IsQuantized(self.dtype()) && spread == Spread::kDeviation) {
+    return MapSteps(context, self, [&](const Tensor& steps) {
+      return SpreadOf(context, spread, steps, dims, correction, keepdim);
+    });
+  }
   MRT_CHECK(Category(self.dtype()) > 1, "a variance needs a floating or complex tensor, not ",
             self);
   const Tensor input = ToDType(context, self, ArithmeticDType(self.dtype()));

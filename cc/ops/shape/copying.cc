@@ -5,6 +5,7 @@
 
 #include "cc/ops/define.h"
 #include "cc/ops/engine/copy.h"
+#include "cc/ops/shape/channel_scales.h"
 #include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
@@ -131,6 +132,14 @@ Tensor NewEmpty(Context& context, const Tensor& like, const Dims& sizes, MemoryF
 }
 
 void CopyValues(Context& context, const Tensor& from, const Tensor& to) {
+  if (HasChannelScales(to)) {
+    const int64_t axis = to.quantizer().axis;
+    const Tensor source = from.BroadcastTo(to.sizes());
+    for (int64_t channel = 0; channel < to.size(axis); ++channel) {
+      CopyValues(context, Select(source, axis, channel), Select(to, axis, channel));
+    }
+    return;
+  }
   const bool plain = !IsQuantized(from.dtype()) && !IsQuantized(to.dtype());
   if (plain || (from.dtype() == to.dtype() && Affine(from) == Affine(to))) {
     Copy(context, from, to);

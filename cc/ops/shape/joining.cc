@@ -90,10 +90,14 @@ Tensor PadSequence(Context& context, const Tensors& sequences, bool batch_first,
 
 Tensor Cat(Context& context, const Tensors& tensors, int64_t dim) {
   const DType dtype = JoinedDType(tensors);
+  const auto new_result = [&](const Dims& shape, MemoryFormat format) {
+    return IsQuantized(dtype) ? NewEmpty(context, tensors[0], shape, format)
+                              : context.Empty(dtype, shape, format);
+  };
   // A tensor of shape [0] goes with any other: it was once the only empty tensor.
   const auto counts = [](const Tensor& tensor) { return tensor.rank() != 1 || tensor.numel() > 0; };
   const auto first = std::ranges::find_if(tensors, counts);
-  if (first == tensors.end()) return Full(context, dtype, {0}, 0);
+  if (first == tensors.end()) return new_result({0}, MemoryFormat::kRowMajor);
   MRT_CHECK(first->rank() > 0, "0-d tensors cannot be concatenated");
   dim = WrapDim(dim, first->rank());
 
@@ -110,8 +114,7 @@ Tensor Cat(Context& context, const Tensors& tensors, int64_t dim) {
   }
   shape[dim] = total;
 
-  Tensor result = IsQuantized(dtype) ? NewEmpty(context, tensors[0], shape, format)
-                                     : context.Empty(dtype, shape, format);
+  Tensor result = new_result(shape, format);
   int64_t offset = 0;
   for (const Tensor& tensor : tensors) {
     if (tensor.numel() == 0) continue;

@@ -50,12 +50,18 @@ std::optional<Dims> StridesOfView(const Tensor& self, const Dims& shape) {
   return strides;
 }
 
+// As in PyTorch, scales stay with the dimension of the same number, which must keep its size.
+Tensor Restrided(const Tensor& self, const Dims& sizes, const Dims& strides) {
+  return {self.storage(), self.dtype(),  sizes,
+          strides,        self.offset(), IsQuantized(self.dtype()) ? self.attachment() : nullptr};
+}
+
 Tensor ViewAsShape(const Tensor& self, const Dims& requested) {
   const Dims shape = InferShape(requested, self.numel());
   const std::optional<Dims> strides = StridesOfView(self, shape);
   MRT_CHECK(strides, self, " with strides ", self.strides(), " cannot be viewed as ", shape,
             "; reshape it instead");
-  return self.View(shape, *strides, self.offset());
+  return Restrided(self, shape, *strides);
 }
 
 Tensor ReshapedCopy(Context& context, const Tensor& self, const Dims& shape) {
@@ -88,7 +94,7 @@ Tensor ViewAsDType(const Tensor& self, DType dtype) {
 Tensor Reshape(Context& context, const Tensor& self, const Dims& shape) {
   const Dims sizes = InferShape(shape, self.numel());
   const std::optional<Dims> strides = StridesOfView(self, sizes);
-  return strides ? self.View(sizes, *strides, self.offset()) : ReshapedCopy(context, self, sizes);
+  return strides ? Restrided(self, sizes, *strides) : ReshapedCopy(context, self, sizes);
 }
 
 Tensor Flatten(Context& context, const Tensor& self, int64_t first, int64_t last) {

@@ -4,6 +4,7 @@
 
 #include "cc/base/limits.h"
 #include "cc/ops/define.h"
+#include "cc/ops/shape/channel_scales.h"
 #include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
@@ -50,6 +51,13 @@ Tensor Alias(const Tensor& self) { return Layout(self).Of(self); }
 
 Tensor SqueezeDims(const Tensor& self, const Dims& dims) {
   const Dims chosen = WrapDistinctDims(dims, self.rank());
+  if (HasChannelScales(self)) {
+    Tensor rest = Alias(self);
+    for (int64_t dim = self.rank(); dim-- > 0;) {
+      if (self.size(dim) == 1 && std::ranges::count(chosen, dim) > 0) rest = Select(rest, dim, 0);
+    }
+    return rest;
+  }
   Layout view(self);
   for (int64_t dim = self.rank(); dim-- > 0;) {
     if (view.sizes[dim] == 1 && std::ranges::count(chosen, dim) > 0) view.Erase(dim);
@@ -121,7 +129,10 @@ Tensor Transpose(const Tensor& self, int64_t dim0, int64_t dim1) {
     std::swap(view.sizes[dim0], view.sizes[dim1]);
     std::swap(view.strides[dim0], view.strides[dim1]);
   }
-  return view.Of(self);
+  if (!HasChannelScales(self)) return view.Of(self);
+  const int64_t axis = self.quantizer().axis;
+  return WithChannelScales(view.Of(ViewAsStored(self)), self,
+                           {axis == dim0 || axis == dim1 ? dim0 + dim1 - axis : axis});
 }
 
 Tensor MoveDim(const Tensor& self, int64_t source, int64_t destination) {
@@ -141,7 +152,11 @@ Tensor Slice(const Tensor& self, int64_t dim, std::optional<int64_t> start,
   view.Advance(dim, first);
   view.sizes[dim] = DivideRoundingUp(std::max(first, clamp(end.value_or(size))) - first, step);
   if (step <= size) view.strides[dim] = CheckedMul(view.strides[dim], step);
-  return view.Of(self);
+  if (!HasChannelScales(self)) return view.Of(self);
+  Channels channels = {self.quantizer().axis};
+  if (dim == channels.axis) channels = {dim, first, step};
+  if (dim == channels.axis && view.sizes[dim] == 1) channels.axis.reset();
+  return WithChannelScales(view.Of(ViewAsStored(self)), self, channels);
 }
 
 Tensor Narrow(const Tensor& self, int64_t dim, int64_t start, int64_t length) {
@@ -157,16 +172,24 @@ Tensor Select(const Tensor& self, int64_t dim, int64_t index) {
   dim = WrapDim(dim, self.rank());
   MRT_CHECK(index >= -size && index < size, "index ", index, " is out of range for dimension ", dim,
             " of ", self);
+  if (index < 0) index += size;
   Layout view(self);
-  view.Advance(dim, index < 0 ? index + size : index);
+  view.Advance(dim, index);
   view.Erase(dim);
-  return view.Of(self);
+  if (!HasChannelScales(self)) return view.Of(self);
+  const int64_t axis = self.quantizer().axis;
+  return WithChannelScales(
+      view.Of(ViewAsStored(self)), self,
+      dim == axis ? Channels{.first = index} : Channels{dim < axis ? axis - 1 : axis});
 }
 
 Tensor Unsqueeze(const Tensor& self, int64_t dim) {
+  dim = WrapDim(dim, self.rank() + 1);
   Layout view(self);
-  view.InsertUnit(WrapDim(dim, self.rank() + 1));
-  return view.Of(self);
+  view.InsertUnit(dim);
+  if (!HasChannelScales(self)) return view.Of(self);
+  const int64_t axis = self.quantizer().axis;
+  return WithChannelScales(view.Of(ViewAsStored(self)), self, {dim <= axis ? axis + 1 : axis});
 }
 
 Tensor Squeeze(const Tensor& self, int64_t dim) { return SqueezeDims(self, {dim}); }

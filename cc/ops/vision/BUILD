@@ -7,6 +7,7 @@ operator_family(
         "//cc/ops/elementwise",
         "//cc/ops/matmul",
         "//cc/ops/nn",
+        "//cc/ops/quantized/affine",
         "//cc/ops/shape",
     ],
 )

@@ -6,6 +6,7 @@
 #include "cc/ops/define.h"
 #include "cc/ops/matmul/matmul.h"
 #include "cc/ops/nn/rows.h"
+#include "cc/ops/quantized/affine/affine.h"
 #include "cc/ops/shape/shape.h"
 #include "cc/ops/vision/filters.h"
 #include "cc/ops/vision/sampling.h"
@@ -59,6 +60,11 @@ struct Sampler {
 
 Tensor GridSample(Context& context, const Tensor& input, const Tensor& grid, int64_t interpolation,
                   int64_t outside, bool align_corners) {
+  if (IsQuantized(input.dtype())) {
+    return MapSteps(context, input, [&](const Tensor& steps) {
+      return GridSample(context, steps, grid, interpolation, outside, align_corners);
+    });
+  }
   const int64_t axes = input.rank() - 2;
   MRT_CHECK((axes == 2 || axes == 3) && grid.rank() == input.rank() &&
                 grid.size(0) == input.size(0) && grid.size(-1) == axes &&

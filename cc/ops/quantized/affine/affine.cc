@@ -174,11 +174,21 @@ Affine AffineOfUnitRange(DType dtype, double low) {
 }
 
 Tensor MapSteps(Context& context, const Tensor& self, TensorFunction function) {
-  MRT_REQUIRE(self.dtype() != DType::kQInt32, kUnsupported, "not implemented for qint32 tensors");
   const Ref<const Quantizer> in_steps = Affine{1, AffineOf(self).zero_point}.For(self.dtype());
   const Tensor steps = function(Dequantize(context, Reinterpreted(self, self.dtype(), in_steps)));
   return Reinterpreted(Quantize(context, steps, self.dtype(), in_steps), self.dtype(),
                        self.attachment());
+}
+
+Tensor QuantizedPrelu(Context& context, const Tensor& self, const Tensor& weight, Affine result) {
+  const Tensor one =
+      Quantize(context, Full(context, DType::kFloat32, {}, 1), weight.dtype(), AffineOf(weight));
+  const auto prelu = [rise = static_cast<float>(Item(one).ToFloat())](float x, float leak) {
+    return x * (x > 0 ? rise : leak);
+  };
+  const Tensor real =
+      Map<float>(context, prelu, Dequantize(context, self), Dequantize(context, weight));
+  return Quantize(context, real, self.dtype(), result);
 }
 
 }  // namespace mrt::ops

@@ -60,4 +60,8 @@ Affine AffineOfUnitRange(DType dtype, double low);
 // stored integers less the zero point, as floats.
 Tensor MapSteps(Context& context, const Tensor& self, TensorFunction function);
 
+// `weight` broadcasts over `self`. As in PyTorch, the slope of positive values is what the weight's
+// parameters can hold of 1.
+Tensor QuantizedPrelu(Context& context, const Tensor& self, const Tensor& weight, Affine result);
+
 }  // namespace mrt::ops
