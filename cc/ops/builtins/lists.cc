@@ -205,10 +205,11 @@ MRT_OPERATOR("aten::any.{int,float,bool,str}",
 
 MRT_OPERATOR("aten::sum.complex", SumOf);
 MRT_OPERATOR("aten::sum.float", [](const List& list) { return SumOf(list).real; });
+// PyTorch adds these up in 32 bits.
 MRT_OPERATOR("aten::sum.{int,bool}", [](const List& list) {
   int64_t sum = 0;
   for (const Value& item : list.items()) sum = WrappingAdd(sum, Scalar::From(item).ToInt());
-  return sum;
+  return int64_t{static_cast<int32_t>(sum)};
 });
 
 }  // namespace mrt::ops
