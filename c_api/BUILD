@@ -48,10 +48,32 @@ unity_library(
     alwayslink = True,
 )
 
+# A selection links one of these two.
+unity_library(
+    name = "images",
+    srcs = ["image.cc"],
+    cold = ["image.cc"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":implementation",
+        "//cc/image",
+    ],
+    alwayslink = True,
+)
+
+cc_library(
+    name = "no_images",
+    srcs = ["no_images.cc"],
+    visibility = ["//visibility:public"],
+    deps = [":implementation"],
+    alwayslink = True,
+)
+
 cc_library(
     name = "everything",
     visibility = ["//visibility:public"],
     deps = [
+        ":images",
         "//cc/ops:all_operators",
         "//cc/runtime/linked:all_parts",
     ],
@@ -141,6 +163,7 @@ mrt_shared_library(
     )
     for name in [
         "c_api_test",
+        "image_test",
         "memory_test",
         "options_test",
         "threads_test",

@@ -18,13 +18,14 @@ expect "the custom operator" "10 20" "$(c_api/examples/custom_operator testdata/
 expect "the exports" \
   "$(grep -v '^ \*' c_api/mrt.h | grep -oP '^MRT_API [^(]*\K\bmrt_\w+(?=\()' | sort)" \
   "$(nm --dynamic --defined-only --format=just-symbols $library | sort)"
+expect "the selective library's exports" "$(nm -Dj --defined-only $library)" "$(nm -Dj --defined-only $small)"
 expect "the alignment of segments" 0x4000 "$(readelf -lW $library | awk '$1 == "LOAD" { print $NF }' | sort -u)"
 expect "libraries besides libc and zlib" "" \
   "$(readelf -d $library | grep NEEDED | grep -vE '\[(lib[cmz]\.so|ld-linux)' || true)"
 
 # An operator that is not selected leaves the binary, and so does the code behind it.
 mentions() { nm --demangle "$1" | grep -cF "$2" || true; }
-for symbol in Eigen:: mrt::ops::Sort; do
+for symbol in Eigen:: mrt::ops::Sort mrt::image::; do
   expect "$symbol in the whole library" yes "$( (($(mentions $library $symbol) > 0)) && echo yes)"
   expect "$symbol in the selective one" 0 "$(mentions $small $symbol)"
 done

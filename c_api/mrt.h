@@ -47,6 +47,8 @@ typedef struct mrt_model mrt_model;           /* Code and weights, which session
 typedef struct mrt_session mrt_session;       /* A model's state, working memory and threads. */
 typedef struct mrt_value mrt_value;           /* An argument or a result. */
 typedef struct mrt_conversion mrt_conversion; /* How to write a model. */
+typedef struct mrt_image mrt_image;           /* A camera frame or a bitmap, in your memory. */
+typedef struct mrt_transform mrt_transform;   /* How an image becomes a tensor. */
 
 /* ---- Versions and errors ----------------------------------------------------------------------
  */
@@ -245,6 +247,91 @@ MRT_API mrt_status mrt_tensor_convert(const mrt_value* tensor, mrt_dtype dtype,
 MRT_API mrt_status mrt_call_operator(const char* name, mrt_value* const* arguments, size_t count,
                                      uint64_t seed, mrt_value** result);
 
+/* ---- Images -----------------------------------------------------------------------------------
+ */
+
+/* Channels are bytes, in the order of their names. Alpha is ignored. Chroma planes have a sample
+ * for every two rows and columns, rounded up. */
+typedef MRT_ENUM(mrt_pixel_format){
+    MRT_PIXELS_RGBA = 0, /* Android's ARGB_8888 bitmaps. */
+    MRT_PIXELS_BGRA = 1, /* Core Video's 32BGRA. */
+    MRT_PIXELS_RGB = 2,   MRT_PIXELS_GRAY = 3,
+    MRT_PIXELS_NV12 = 4,  /* A plane of Y, and one of U and V in pairs: Core Video's BiPlanar. */
+    MRT_PIXELS_NV21 = 5,  /* A plane of Y, and one of V and U in pairs. */
+    MRT_PIXELS_YUV420 = 6 /* Planes of Y, U and V, which may overlap: Android's YUV_420_888. */
+} mrt_pixel_format;
+
+/* The size is that of the pixels as they are stored. Each side may be up to 2^20. */
+MRT_API mrt_status mrt_image_new(mrt_pixel_format format, int32_t width, int32_t height,
+                                 mrt_image** image);
+MRT_API void mrt_image_release(mrt_image* image);
+
+/* Notes where plane `index` is. Only mrt_image_to_tensor reads it, so it must be valid during those
+ * calls alone. Strides count bytes, and 0 means no gaps. The last row needs no padding. */
+MRT_API mrt_status mrt_image_set_plane(mrt_image* image, int32_t index, const void* data,
+                                       size_t size, size_t row_stride, size_t pixel_stride);
+
+/* What makes it upright: a clockwise turn by a multiple of 90, and then a swap of left and right.
+ */
+MRT_API mrt_status mrt_image_set_orientation(mrt_image* image, int32_t degrees, bool mirror);
+
+/* In video range, luma below 16 counts as 16. */
+typedef MRT_ENUM(mrt_yuv_encoding){
+    MRT_YUV_BT601_VIDEO = 0, /* The default, with the colours of PyTorch's TensorImageUtils. */
+    MRT_YUV_BT601_FULL = 1,  /* As in JPEG. */
+    MRT_YUV_BT709_VIDEO = 2, MRT_YUV_BT709_FULL = 3} mrt_yuv_encoding;
+MRT_API mrt_status mrt_image_set_yuv_encoding(mrt_image* image, mrt_yuv_encoding encoding);
+
+/* A new transform stretches the whole image bilinearly, and gives RGB from 0 to 1. */
+MRT_API mrt_status mrt_transform_new(mrt_transform** transform);
+MRT_API void mrt_transform_release(mrt_transform* transform);
+
+/* Uses only this part of the upright image. A size of 0 by 0 means all of it. */
+MRT_API mrt_status mrt_transform_set_region(mrt_transform* transform, int32_t left, int32_t top,
+                                            int32_t width, int32_t height);
+
+typedef MRT_ENUM(mrt_fit){
+    MRT_FIT_STRETCH = 0,  /* To just that size. */
+    MRT_FIT_CROP = 1,     /* In proportion, to cover it. */
+    MRT_FIT_LETTERBOX = 2 /* In proportion, to lie inside it. */
+} mrt_fit;
+
+/* Scales the image to fit a size, which is the tensor's if it is 0 by 0. The result is centred on
+ * the tensor, and cut or padded. torchvision's Resize(256) is MRT_FIT_CROP with 256 by 256. */
+MRT_API mrt_status mrt_transform_set_fit(mrt_transform* transform, mrt_fit fit, int32_t width,
+                                         int32_t height);
+
+typedef MRT_ENUM(mrt_filter){
+    MRT_FILTER_BILINEAR = 0,    /* Of four pixels, as OpenCV's INTER_LINEAR. */
+    MRT_FILTER_ANTIALIASED = 1, /* Of all that a pixel covers, as PIL's BILINEAR and torchvision. */
+    MRT_FILTER_NEAREST = 2      /* The one under a pixel's centre. */
+} mrt_filter;
+MRT_API mrt_status mrt_transform_set_filter(mrt_transform* transform, mrt_filter filter);
+
+/* The colour around a letterbox, as 0xRRGGBB. It is normalised too. Black by default. */
+MRT_API mrt_status mrt_transform_set_padding(mrt_transform* transform, int32_t color);
+
+/* An element is (byte / 255 - mean) / deviation. `count` is 1, or 3 in the tensor's order. */
+MRT_API mrt_status mrt_transform_set_normalization(mrt_transform* transform, const float* means,
+                                                   const float* deviations, size_t count);
+
+/* Whether the tensor's channels are BGR, and whether its shape is [1, height, width, channels]. */
+MRT_API mrt_status mrt_transform_set_channels(mrt_transform* transform, bool blue_first, bool last);
+
+/* Fills a tensor of shape [1, channels, height, width], in which the 1 may be left out, with 3
+ * channels or 1 of grey. It is float32, or uint8 for the bytes themselves. Its strides may be in
+ * any order, such as channels-last, but leave no gaps. Planes that are too small are an error, and
+ * after any error the tensor is unchanged. `transform` may be NULL. Any number of threads may use
+ * an image or a transform that none is changing. */
+MRT_API mrt_status mrt_image_to_tensor(const mrt_image* image, const mrt_transform* transform,
+                                       mrt_value* tensor);
+
+/* Where the upright image, or its region, comes to lie in a tensor of that size: for mapping a
+ * detector's boxes back. A crop starts below 0. It needs no planes. */
+MRT_API mrt_status mrt_image_placement(const mrt_image* image, const mrt_transform* transform,
+                                       int32_t tensor_width, int32_t tensor_height, int64_t* left,
+                                       int64_t* top, int64_t* width, int64_t* height);
+
 /* ---- Values in files --------------------------------------------------------------------------
  */
 
@@ -253,7 +340,8 @@ typedef MRT_ENUM(mrt_value_format){
     MRT_FORMAT_NPY = 1 /* For numpy.load. One tensor. */
 } mrt_value_format;
 
-/* Reads either format. Tensors keep the strides that they were saved with. */
+/* Reads either format, or a .npz file as a dict. Tensors keep the strides that they were saved
+ * with. */
 MRT_API mrt_status mrt_value_load(const mrt_source* source, mrt_value** value);
 
 /* If this fails, an older file at `path` stays whole. */

@@ -18,6 +18,7 @@ def mrt_selection(
         inspect = False,
         attributes = False,
         operator_calls = False,
+        images = False,
         **kwargs):
     """Chooses what mrt links. Give it to `--selection`, and every product follows.
 
@@ -31,6 +32,7 @@ def mrt_selection(
       inspect: whether mrt_inspect works.
       attributes: whether mrt_session_get_attribute and mrt_session_set_attribute work.
       operator_calls: whether mrt_call_operator works, for the operators that are selected.
+      images: whether mrt_image_to_tensor and its handles work.
       **kwargs: common attributes, such as `testonly`.
     """
     if not models and not operator_lists:
@@ -83,6 +85,10 @@ def mrt_selection(
     cc_library(
         name = name,
         visibility = ["//visibility:public"],
-        deps = [name + "_operators", name + "_parts"],
+        deps = [
+            name + "_operators",
+            name + "_parts",
+            Label("//c_api:images" if images else "//c_api:no_images"),
+        ],
         **kwargs
     )

@@ -13,6 +13,7 @@ layer(
     test_size = "small",
     visibility = [
         "//cc/formats:__subpackages__",
+        "//cc/image:__pkg__",
         "//cc/ir:__pkg__",
         "//cc/ops:__subpackages__",
         "//cc/runtime:__pkg__",

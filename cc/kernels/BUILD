@@ -22,6 +22,7 @@ unity_library(
     copts = ["-Wglobal-constructors"],
     visibility = [
         "//benchmarks:__subpackages__",
+        "//cc/image:__pkg__",
         "//cc/ops:__subpackages__",
     ],
     deps = [
@@ -36,6 +37,7 @@ cc_library(
     name = "simd",
     hdrs = HEADERS,
     textual_hdrs = glob(["simd*.h"]),
+    visibility = ["//cc/image:__pkg__"],
     deps = [
         "//cc/base",
         "@highway",
@@ -72,11 +74,20 @@ tiered_library(
     deps = [":simd"],
 )
 
-cc_test(
-    name = "kernels_test",
-    srcs = TEST_FILES,
+cc_library(
+    name = "testing",
+    testonly = True,
+    srcs = ["testing.cc"],
+    hdrs = ["testing.h"],
+    visibility = ["//cc/image:__pkg__"],
     deps = [
         ":kernels",
         "@googletest//:gtest_main",
     ],
+)
+
+cc_test(
+    name = "kernels_test",
+    srcs = glob(["*_test.cc"]),
+    deps = [":testing"],
 )

@@ -70,6 +70,48 @@ public enum DType: Int32, Sendable, CaseIterable {
   case bfloat16 = 15
 }
 
+enum PixelFormat: Int32, Sendable, CaseIterable {
+  /// Android's ARGB_8888 bitmaps.
+  case rgba = 0
+  /// Core Video's 32BGRA.
+  case bgra = 1
+  case rgb = 2
+  case gray = 3
+  /// A plane of Y, and one of U and V in pairs: Core Video's BiPlanar.
+  case nv12 = 4
+  /// A plane of Y, and one of V and U in pairs.
+  case nv21 = 5
+  /// Planes of Y, U and V, which may overlap: Android's YUV_420_888.
+  case yuv420 = 6
+}
+
+enum YuvEncoding: Int32, Sendable, CaseIterable {
+  /// The default, with the colours of PyTorch's TensorImageUtils.
+  case bt601Video = 0
+  /// As in JPEG.
+  case bt601Full = 1
+  case bt709Video = 2
+  case bt709Full = 3
+}
+
+enum Fit: Int32, Sendable, CaseIterable {
+  /// To just that size.
+  case stretch = 0
+  /// In proportion, to cover it.
+  case crop = 1
+  /// In proportion, to lie inside it.
+  case letterbox = 2
+}
+
+enum Filter: Int32, Sendable, CaseIterable {
+  /// Of four pixels, as OpenCV's INTER_LINEAR.
+  case bilinear = 0
+  /// Of all that a pixel covers, as PIL's BILINEAR and torchvision.
+  case antialiased = 1
+  /// The one under a pixel's centre.
+  case nearest = 2
+}
+
 enum ValueFormat: Int32, Sendable, CaseIterable {
   /// For torch.load. An object becomes a dict, and an enum member its value.
   case pt = 0
@@ -711,5 +753,83 @@ final class ConversionHandle: @unchecked Sendable {
 
   func setProgress(progress: mrt_progress_callback?, release: mrt_release_callback?, userData: UnsafeMutableRawPointer?) throws {
     try throwIfFailed(mrt_conversion_set_progress(pointer, progress, release, userData))
+  }
+}
+
+final class ImageHandle: @unchecked Sendable {
+  let pointer: OpaquePointer
+
+  init(_ pointer: OpaquePointer) { self.pointer = pointer }
+  deinit { mrt_image_release(pointer) }
+
+  static func new(format: PixelFormat, width: Int32, height: Int32) throws -> ImageHandle {
+    var image: OpaquePointer? = nil
+    try throwIfFailed(mrt_image_new(mrt_pixel_format(numericCast(format.rawValue)), width, height, &image))
+    return ImageHandle(image!)
+  }
+
+  func setPlane(index: Int32, data: UnsafeRawPointer?, size: Int, rowStride: Int, pixelStride: Int) throws {
+    try throwIfFailed(mrt_image_set_plane(pointer, index, data, size, rowStride, pixelStride))
+  }
+
+  func setOrientation(degrees: Int32, mirror: Bool) throws {
+    try throwIfFailed(mrt_image_set_orientation(pointer, degrees, mirror))
+  }
+
+  func setYuvEncoding(encoding: YuvEncoding) throws {
+    try throwIfFailed(mrt_image_set_yuv_encoding(pointer, mrt_yuv_encoding(numericCast(encoding.rawValue))))
+  }
+
+  func toTensor(transform: TransformHandle?, tensor: ValueHandle?) throws {
+    defer { withExtendedLifetime(transform) {} }
+    defer { withExtendedLifetime(tensor) {} }
+    try throwIfFailed(mrt_image_to_tensor(pointer, transform?.pointer, tensor?.pointer))
+  }
+
+  func placement(transform: TransformHandle?, tensorWidth: Int32, tensorHeight: Int32) throws -> (left: Int64, top: Int64, width: Int64, height: Int64) {
+    defer { withExtendedLifetime(transform) {} }
+    var left: Int64 = .init()
+    var top: Int64 = .init()
+    var width: Int64 = .init()
+    var height: Int64 = .init()
+    try throwIfFailed(mrt_image_placement(pointer, transform?.pointer, tensorWidth, tensorHeight, &left, &top, &width, &height))
+    return (left, top, width, height)
+  }
+}
+
+final class TransformHandle: @unchecked Sendable {
+  let pointer: OpaquePointer
+
+  init(_ pointer: OpaquePointer) { self.pointer = pointer }
+  deinit { mrt_transform_release(pointer) }
+
+  static func new() throws -> TransformHandle {
+    var transform: OpaquePointer? = nil
+    try throwIfFailed(mrt_transform_new(&transform))
+    return TransformHandle(transform!)
+  }
+
+  func setRegion(left: Int32, top: Int32, width: Int32, height: Int32) throws {
+    try throwIfFailed(mrt_transform_set_region(pointer, left, top, width, height))
+  }
+
+  func setFit(fit: Fit, width: Int32, height: Int32) throws {
+    try throwIfFailed(mrt_transform_set_fit(pointer, mrt_fit(numericCast(fit.rawValue)), width, height))
+  }
+
+  func setFilter(filter: Filter) throws {
+    try throwIfFailed(mrt_transform_set_filter(pointer, mrt_filter(numericCast(filter.rawValue))))
+  }
+
+  func setPadding(color: Int32) throws {
+    try throwIfFailed(mrt_transform_set_padding(pointer, color))
+  }
+
+  func setNormalization(means: UnsafePointer<Float>?, deviations: UnsafePointer<Float>?, count: Int) throws {
+    try throwIfFailed(mrt_transform_set_normalization(pointer, means, deviations, count))
+  }
+
+  func setChannels(blueFirst: Bool, last: Bool) throws {
+    try throwIfFailed(mrt_transform_set_channels(pointer, blueFirst, last))
   }
 }
