@@ -35,3 +35,11 @@ filegroup(
     name = "findings",
     srcs = glob(["findings/*"]),
 )
+
+filegroup(
+    name = "inputs",
+    srcs = glob(
+        ["inputs/*"],
+        exclude = ["inputs/*.py"],
+    ),
+)

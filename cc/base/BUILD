@@ -16,6 +16,6 @@ layer(
         "//benchmarks:__pkg__",
         "//c_api:__pkg__",
         "//cc:__subpackages__",
-        "//tools/mrt:__pkg__",
+        "//tools/mrt:__subpackages__",
     ],
 )

@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -27,8 +28,8 @@ void CheckSystemCall(bool succeeded, const char* action, std::string_view subjec
 
 class File {
  public:
-  File(const std::string& path, int flags)
-      : descriptor_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
+  File(const std::string& path, int flags, mode_t mode = 0)
+      : descriptor_(open(path.c_str(), flags | O_CLOEXEC, mode)) {}
   File(const File&) = delete;
   ~File() {
     if (is_open()) close(descriptor_);
@@ -63,6 +64,14 @@ int64_t WriteAll(const File& file, const std::string& name, FunctionRef<void(Byt
   return size;
 }
 
+// Only root may give a file away, and some file systems have no modes. The file then stays as
+// private as it was made, or at least gives the old group's rights to no other group.
+void CopyPermissions(const struct stat& old, const File& file) {
+  const bool same_group =
+      fchown(file.descriptor(), geteuid() == 0 ? old.st_uid : -1, old.st_gid) == 0;
+  fchmod(file.descriptor(), old.st_mode & (same_group ? 0777 : 0707));
+}
+
 }  // namespace
 
 Bytes MapFile(const std::string& path) {
@@ -89,22 +98,28 @@ Bytes MapFileRange(int descriptor, uint64_t offset, uint64_t size) {
 }
 
 int64_t WriteFile(const std::string& path, FunctionRef<void(ByteSink)> produce) {
-  // Renaming over a device or a pipe would replace it instead of writing to it.
-  if (struct stat status; stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
-    return WriteAll(File(path, O_WRONLY), path, produce);
-  }
-  // The address tells apart threads of one process.
-  const std::string partial =
-      Concat(path, ".partial-", getpid(), "-", reinterpret_cast<uintptr_t>(&produce) % 1000003);
-  try {
-    const File file(partial, O_WRONLY | O_CREAT | O_EXCL);
-    const int64_t size = WriteAll(file, path, produce);
-    CheckSystemCall(fsync(file.descriptor()) == 0, "write", path);
-    CheckSystemCall(std::rename(partial.c_str(), path.c_str()) == 0, "replace", path);
-    return size;
-  } catch (...) {
-    unlink(partial.c_str());
-    throw;
+  struct stat old;
+  const bool replacing = stat(path.c_str(), &old) == 0;
+  // Renaming over a device, a pipe or a link would replace it instead of writing to it.
+  if (replacing && !S_ISREG(old.st_mode)) return WriteAll(File(path, O_WRONLY), path, produce);
+  char resolved[PATH_MAX];
+  const char* target = realpath(path.c_str(), resolved) ? resolved : path.c_str();
+
+  // The command knows the first of these names, and removes that file on a signal.
+  for (int attempt = 0;; ++attempt) {
+    const std::string partial = Concat(target, ".partial-", getpid(), "-", attempt);
+    const File file(partial, O_WRONLY | O_CREAT | O_EXCL, replacing ? 0600 : 0666);
+    if (!file.is_open() && errno == EEXIST) continue;
+    try {
+      const int64_t size = WriteAll(file, path, produce);
+      if (replacing) CopyPermissions(old, file);
+      CheckSystemCall(fsync(file.descriptor()) == 0, "write", path);
+      CheckSystemCall(std::rename(partial.c_str(), target) == 0, "replace", path);
+      return size;
+    } catch (...) {
+      unlink(partial.c_str());
+      throw;
+    }
   }
 }
 

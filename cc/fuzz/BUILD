@@ -7,6 +7,7 @@ unity_library(
     name = "targets",
     srcs = [
         "arguments.cc",
+        "media.cc",
         "models.cc",
         "operators.cc",
         "parsers.cc",
@@ -14,13 +15,16 @@ unity_library(
     ],
     hdrs = glob(["*.h"]),
     data = [
+        "//testdata:inputs",
         "//testdata:megengine",
         "//testdata:models",
         "//testdata:mrt",
     ],
     deps = [
         "//c_api:everything",
+        "//cc/image",
         "//cc/runtime",
+        "//tools/mrt/media",
     ],
 )
 

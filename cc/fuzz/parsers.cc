@@ -1,5 +1,6 @@
 #include "cc/formats/archive/archive.h"
 #include "cc/formats/npy/npy.h"
+#include "cc/formats/npy/npz.h"
 #include "cc/formats/pickle/reader.h"
 #include "cc/fuzz/bounds.h"
 #include "cc/fuzz/target.h"
@@ -40,6 +41,11 @@ void RunNpy(std::string_view input) {
   const Value tensor = npy::Read(Bytes::CopyOf(input));
   Use(tensor);
   SaveValue(tensor, ValueFormat::kNumpy, [](std::string_view) {});
+}
+
+void RunNpz(std::string_view input) {
+  const zip::Reader archive(Bytes::CopyOf(input), TightLimits().inflated_bytes);
+  if (npy::LooksLikeNpz(archive)) Use(npy::ReadAll(archive));
 }
 
 void RunType(std::string_view input) {

@@ -15,6 +15,7 @@ namespace {
 using Seeds = std::vector<std::string>;
 
 constexpr const char* kModels = "testdata/models";
+constexpr const char* kInputs = "testdata/inputs";
 
 Seeds Contents(const std::vector<std::string>& paths) {
   Seeds seeds;
@@ -78,6 +79,13 @@ constexpr Target kTargets[] = {
                       false);
      }},
     {"npy", RunNpy, [] { return Contents(ModelsNamed({".npy"})); }},
+    {"npz", RunNpz, [] { return Contents(FilesIn(kInputs, {".npz"})); }, Target::kOffsets},
+    {"wav", RunWav, [] { return Contents(FilesIn(kInputs, {".wav"})); }},
+    {"exif", RunExif,
+     [] { return Contents({"testdata/inputs/turn6.png", "testdata/models/sideways.jpg"}); },
+     Target::kOffsets},
+    {"bmp", RunBmp, [] { return Contents(FilesIn(kInputs, {".bmp"})); }, Target::kOffsets},
+    {"image", RunImage, ImageSeeds, Target::kOffsets},
     {"type", RunType, TypeSeeds},
     {"bytecode", RunWithRecord,
      [] {

@@ -38,7 +38,16 @@ std::pair<std::string_view, std::string_view> SplitHeading(std::string_view inpu
 void RunZip(std::string_view input);
 void RunPickle(std::string_view input);
 void RunNpy(std::string_view input);
+void RunNpz(std::string_view input);
 void RunType(std::string_view input);
+
+// media.cc
+void RunWav(std::string_view input);
+void RunExif(std::string_view input);
+void RunBmp(std::string_view input);
+// The input gives an image's format, planes and strides, a transform, and a tensor's shape.
+void RunImage(std::string_view input);
+std::vector<std::string> ImageSeeds();
 
 // models.cc: these load the model, and call its methods within tight limits.
 void RunModelFile(std::string_view input);

@@ -2,6 +2,7 @@
 
 #include "cc/formats/archive/archive.h"
 #include "cc/formats/npy/npy.h"
+#include "cc/formats/npy/npz.h"
 #include "cc/formats/open.h"
 #include "cc/runtime/results.h"
 
@@ -9,7 +10,10 @@ namespace mrt {
 
 Value LoadValue(const Bytes& file) {
   if (npy::LooksLikeNpy(file.view())) return npy::Read(file);
-  if (!zip::LooksLikeZip(file.view())) RefuseForeign(file.view(), "a .pt or .npy file of values");
+  if (!zip::LooksLikeZip(file.view()))
+    RefuseForeign(file.view(), "a .pt, .npy or .npz file of values");
+  if (const zip::Reader arrays(file, Limits().inflated_bytes); npy::LooksLikeNpz(arrays))
+    return npy::ReadAll(arrays);
   Archive archive(file, Limits());
   MRT_REQUIRE(!archive.HoldsCode(), kUnsupported,
               "this is a model, not values that torch.save wrote");

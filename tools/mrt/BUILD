@@ -1,13 +1,5 @@
-load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+load("@rules_cc//cc:defs.bzl", "cc_binary")
 load("//tools/build:unity.bzl", "unity_library")
-
-cc_library(
-    name = "stb",
-    srcs = ["stb.c"],
-    copts = ["-w"],
-    tags = ["no-tidy"],
-    deps = ["@stb"],
-)
 
 unity_library(
     name = "commands",
@@ -18,9 +10,9 @@ unity_library(
     # Nothing here is hot, and the two big header libraries compile much faster so.
     copts = ["-O1"],
     deps = [
-        ":stb",
         "//c_api:mrt",
         "//cc/base",
+        "//tools/mrt/media",
         "@cli11",
         "@nlohmann_json",
     ],
@@ -38,6 +30,7 @@ sh_test(
     data = [
         ":mrt",
         "//testdata:digits",
+        "//testdata:inputs",
         "//testdata:megengine",
         "//testdata:models",
     ],

@@ -1,18 +1,26 @@
 #include "tools/mrt/api.h"
 
+#include <algorithm>
 #include <cstdio>
+#include <cstring>
 
 namespace mrt::cli {
+namespace {
+
+bool IsFloat64(const Value& value) {
+  return value.kind() == MRT_TENSOR && value.dtype() == MRT_FLOAT64;
+}
+
+bool HoldsFloat64(const Value& value) {
+  return value.kind() > MRT_TENSOR ? std::ranges::any_of(value.items(), IsFloat64)
+                                   : IsFloat64(value);
+}
+
+}  // namespace
 
 void Check(mrt_status status, std::string_view subject) {
   if (status != MRT_OK)
     Fail(static_cast<ErrorCode>(status), subject, subject.empty() ? "" : ": ", mrt_last_error());
-}
-
-Source OpenSource(const std::string& path) {
-  mrt_source* source;
-  Check(mrt_source_open_path(path.c_str(), &source));
-  return Source(source);
 }
 
 std::string Value::AsString() const {
@@ -54,9 +62,25 @@ std::vector<mrt_value*> Handles(const std::vector<Value>& values) {
   return handles;
 }
 
+void CheckCall(mrt_status status, const std::vector<Value>& arguments, std::string_view subject) {
+  try {
+    Check(status, subject);
+  } catch (Error& error) {
+    if (std::strstr(error.what(), "float64") && std::ranges::any_of(arguments, HoldsFloat64)) {
+      error.AddContext(
+          "An input is float64, and most models take float32. Cast it before you save it: "
+          "array.astype(\"float32\") in NumPy, or tensor.float() in PyTorch.");
+    }
+    throw;
+  }
+}
+
 Value Call(const Session& session, const std::string& method, const std::vector<Value>& arguments) {
-  return Value::From(mrt_session_call, session.get(), method.c_str(), Handles(arguments).data(),
-                     arguments.size());
+  mrt_value* result;
+  CheckCall(mrt_session_call(session.get(), method.c_str(), Handles(arguments).data(),
+                             arguments.size(), &result),
+            arguments);
+  return Value(result);
 }
 
 void PrintLine(std::string_view text) { std::puts(Printable(text).c_str()); }

@@ -25,8 +25,6 @@ using Options = std::unique_ptr<mrt_options, Releaser<mrt_options_release>>;
 using Model = std::unique_ptr<mrt_model, Releaser<mrt_model_release>>;
 using Session = std::unique_ptr<mrt_session, Releaser<mrt_session_release>>;
 
-Source OpenSource(const std::string& path);
-
 class Value {
  public:
   // The value that a function of mrt.h makes from these arguments.
@@ -92,6 +90,10 @@ class Value {
 };
 
 std::vector<mrt_value*> Handles(const std::vector<Value>& values);
+
+// As Check, for a call with these arguments. NumPy's default dtype is the likeliest mistake.
+void CheckCall(mrt_status status, const std::vector<Value>& arguments,
+               std::string_view subject = "");
 
 Value Call(const Session& session, const std::string& method, const std::vector<Value>& arguments);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <fstream>
 #include <numeric>
 
 #include "tools/mrt/inputs.h"
@@ -20,12 +21,19 @@ double Milliseconds(const auto& action) {
 }
 
 int64_t PeakResidentBytes() {
+#ifdef __APPLE__
   rusage usage;
   getrusage(RUSAGE_SELF, &usage);
-#ifdef __APPLE__
   return usage.ru_maxrss;
 #else
-  return int64_t{usage.ru_maxrss} * 1024;
+  // Linux's getrusage counts the parent's memory too, from before the exec.
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "VmHWM:") {
+  }
+  int64_t kibibytes = 0;
+  status >> kibibytes;
+  return kibibytes * 1024;
 #endif
 }
 

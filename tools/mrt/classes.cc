@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "cc/base/platform.h"
+#include "tools/mrt/files.h"
 #include "tools/mrt/show.h"
 
 namespace mrt::cli {
@@ -24,7 +24,7 @@ Value FindScores(const Value& result) {
 }  // namespace
 
 std::vector<std::string> ReadLabels(const std::string& path) {
-  const Bytes file = MapFile(path);
+  const Bytes file = ReadBytes(path);
   std::string_view text = file.view();
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   MRT_CHECK(text.find('\0') == std::string_view::npos, path,

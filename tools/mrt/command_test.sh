@@ -3,6 +3,7 @@
 set -uo pipefail
 
 digits=testdata/digits
+inputs=testdata/inputs
 models=testdata/models
 toolbox=$models/toolbox.ptl
 scratch=$TEST_TMPDIR
@@ -19,6 +20,10 @@ expect() {
   fi
 }
 
+check() {
+  "$@" || { echo "failed: ${*:1:3}" && ((++failures)); }
+}
+
 # Pictures and labels.
 classify=(run "$digits/digits.ptl" "$digits/seven.png" --top 1)
 expect 0 "  seven" "${classify[@]}" --labels $digits/labels.txt
@@ -29,6 +34,39 @@ head -3 $digits/labels.txt >"$scratch/short.txt"
 expect 1 "has 3 lines, but the model scores 10" "${classify[@]}" --labels "$scratch/short.txt"
 expect 0 "float32[1, 3, 32, 16]" run $toolbox $models/sideways.jpg --method echo
 expect 1 "2 values for a picture of 3 channels" "${classify[@]}" --mean 1,2
+
+# Each Exif turn, and BMP, gives the very numbers that PIL and torchvision do.
+echo=(run "$toolbox" --method echo)
+expect 0 "" "${echo[@]}" $inputs/prepared.npz --output "$scratch/prepared.json"
+for picture in "$inputs"/*.{png,bmp}; do
+  expect 0 "" "${echo[@]}" "$picture" --resize 7 --crop 5 --mean .485,.456,.406 --std .229,.224,.225 \
+    --output "$scratch/picture.json"
+  name=$(basename "${picture%.*}")
+  check grep -qF "\"$name\":$(<"$scratch/picture.json")" "$scratch/prepared.json"
+done
+head -c 1000 $inputs/colors.bmp >"$scratch/cut.bmp"
+expect 1 "cut short" "${echo[@]}" "$scratch/cut.bmp"
+
+# Sound, archives of arrays, and pipes.
+expect 0 "" "${echo[@]}" $inputs/stereo.wav --output "$scratch/o.JSON"
+check [ "$(<"$scratch/o.JSON")" = "[[0.0,0.5,-0.25],[-1.0,0.25,0.0]]" ]
+expect 0 "float32[2, 3]" run $toolbox "$scratch/o.JSON"
+expect 0 "float32[2] [6, 12]" run $toolbox $inputs/single.npz
+expect 0 "float32[2] [9, 18]" run $toolbox --inputs $inputs/by_position.npz
+expect 0 "float32[2] [7, 13]" run $toolbox --inputs $inputs/by_name.npz
+expect 1 "holds 2 items (shift, x)" run $toolbox $inputs/by_name.npz
+expect 1 'astype("float32")' run $models/convnet.ptl $inputs/float64.npy
+expect 0 "float32[2, 3]" run $toolbox - <$inputs/stereo.wav
+expect 0 "float32[2] [6, 12]" run $toolbox x=- <<<"[1, 2.0]"
+expect 0 "float32[2] [6, 12]" run <(cat $toolbox) <(cat $inputs/single.npz)
+expect 0 '"loads": true' info - --json < <(cat $toolbox)
+expect 1 "standard input: the file is empty" run $toolbox - </dev/null
+
+# An output's extension names its format.
+expect 0 "" run $toolbox 1 --output "$scratch/O.NPY"
+check grep -q NUMPY "$scratch/O.NPY"
+expect 1 "JSON has no inf" run $toolbox inf --output "$scratch/o.json"
+expect 2 ".pt, .npy or .json" run $toolbox 1 --output "$scratch/o.csv"
 
 # Literals, files and bundled inputs.
 expect 0 "float32[2] [6, 12]" run $toolbox "[1, 2.0]"
@@ -75,13 +113,24 @@ expect 0 "no: $models/custom.ptl: this build of mrt lacks" info $models/custom.p
 expect 0 "example::unused  (not in this build)" ops --model=$models/custom.ptl --output="$scratch/ops.yaml"
 [[ $(<"$scratch/ops.yaml") == $'- aten::add.Tensor\n- example::halves\n- example::scale\n- example::unused' ]] || ((++failures))
 
+expect 0 "yes, but forward always fails: " info $inputs/failing.pt
+expect 0 '"forward_error": "it raises' info $inputs/failing.pt --json
+expect 0 '"forward_error": null' info $toolbox --json
+
+# A model that was saved in training mode.
+expect 0 "mrt: warning: " run $models/settings.pt "[1.0, 2]"
+expect 0 '"warnings": []' info $models/settings.pt --eval --json
+expect 0 "float32[2] [2, 4]" run $models/settings.pt "[1.0, 2]" --eval
+expect 0 "" info $models/settings.pt --keep-attribute name --keep-attribute steps
+expect 1 "absent" run $models/settings.pt 1 --keep-attribute absent
+
 # convert.
 mrt=$scratch/toolbox.mrt
 expect 0 "Wrote $mrt: " convert $toolbox --output "$mrt" --metadata 'note=a="b"' --metadata $'odd=\e[2J'
 expect 0 "float32[2] [35, 65]" run "$mrt" --bundled-input 0 --verify-checksums
 expect 0 'note: "a=\"b\""' info "$mrt"
 expect 0 '"odd\u001b[2J": "a \"quoted\"\nline"' info "$mrt" --json
-expect 0 '"operator_count": ' convert "$mrt" --output "$mrt" --strip locations --prefer-size --json
+expect 0 '"operator_count": ' convert "$mrt" --output "$scratch/AGAIN.MRT" --strip locations --prefer-size --json
 expect 0 '"format_version": 1' info "$mrt" --json
 expect 2 "must end in .mrt or .mge" convert $toolbox --output "$scratch/toolbox.onnx"
 expect 2 "lacks its =" convert $toolbox --output "$mrt" --metadata note
@@ -90,13 +139,58 @@ expect 2 "lacks its =" convert $toolbox --output "$mrt" --metadata note
 cp "$mrt" "$scratch/before"
 expect 1 "lacks the operators" convert $models/custom.ptl --output "$mrt"
 (
-  trap '' XFSZ
   ulimit -f 1
   failures=0
   expect 1 "cannot write $mrt" convert $models/convnet.ptl --output "$mrt"
   exit $failures
 ) || ((++failures))
 cmp "$mrt" "$scratch/before" && [[ $(echo "$mrt"*) == "$mrt" ]] || ((++failures))
+
+# No flag writes over a file that the command reads, however it is named.
+ln -s "$mrt" "$scratch/soft.mrt"
+ln "$mrt" "$scratch/hard.mrt"
+for name in "$mrt" "$scratch"/{./toolbox,soft,hard}.mrt; do
+  expect 2 "would overwrite" convert "$mrt" --output "$name"
+  expect 2 "would overwrite" convert $toolbox --inputs "$mrt" --output "$name"
+  expect 2 "would overwrite" ops $toolbox "$mrt" --output "$name"
+  expect 2 "would overwrite" bench "$mrt" --trace "$name"
+done
+expect 2 "would overwrite" ops - --output "$scratch/hard.mrt" <"$mrt"
+file=$scratch/out.pt
+expect 2 "would overwrite" run "$file" 1 --output "$file"
+for use in "$file" "x=$file" "--inputs=$file" "--labels=$file"; do
+  expect 2 "would overwrite" run $toolbox "$use" --output "$file"
+done
+check cmp "$mrt" "$scratch/before"
+
+# A file that is replaced keeps its mode, and links to it stay links.
+for mode in 600 664; do
+  chmod $mode "$mrt"
+  expect 0 "" convert $toolbox --output "$scratch/soft.mrt"
+  check [ "$(stat -c %a "$mrt")" = $mode -a -L "$scratch/soft.mrt" ]
+done
+
+# A signal leaves nothing behind. It is sent once the partial file is seen, and another try is made
+# if the writer was too quick.
+{ printf 'RIFF\xff\xff\xff\xffWAVE' && head -c 40 $inputs/stereo.wav | tail -c 28 && head -c 8000004 /dev/zero; } >"$scratch/long.wav"
+interrupt() {
+  tools/mrt/mrt "${echo[@]}" "$scratch/long.wav" --output "$scratch/long.pt" &
+  until compgen -G "$scratch/long.pt.*" >/dev/null; do kill -0 $! 2>/dev/null || return 1; done
+  kill -"$1" $!
+  wait $!
+  (($? > 128)) && [[ ! -e $scratch/long.pt ]]
+}
+for signal in TERM HUP; do
+  for _ in {1..20}; do rm -f "$scratch/long.pt" && interrupt $signal && break; done
+  check [ -z "$(compgen -G "$scratch/long.pt*")" ]
+done
+
+# The peak memory is the command's own, not that of the process that started it.
+peak=$(
+  printf -v _ballast '%100000000s' ''
+  exec tools/mrt/mrt bench $toolbox --json
+)
+check [ "$(grep -oP '"peak_rss_bytes": \K\d+' <<<"$peak")" -lt 50000000 ]
 
 # A file's text stays text.
 expect 0 "" convert $toolbox --output "$mrt" --metadata $'\e[2J"\n=\a'

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "tools/mrt/files.h"
 #include "tools/mrt/inputs.h"
 #include "tools/mrt/json.h"
 #include "tools/mrt/load.h"
@@ -34,10 +35,10 @@ class ProgressLine {
   std::string shown_;
 };
 
-Conversion MakeConversion(const ConvertFlags& flags) {
+Conversion MakeConversion(const ConvertFlags& flags, const std::vector<Value>& inputs) {
   mrt_conversion* handle;
   Check(mrt_conversion_new(
-      flags.output.ends_with(".mge") ? MRT_MODEL_FORMAT_MGE : MRT_MODEL_FORMAT_MRT, &handle));
+      ExtensionOf(flags.output) == ".mge" ? MRT_MODEL_FORMAT_MGE : MRT_MODEL_FORMAT_MRT, &handle));
   Conversion conversion(handle);
   Check(mrt_conversion_set_prefer_size(handle, flags.prefer_size));
   for (int detail = 0; detail < std::ssize(kDetailNames); ++detail) {
@@ -56,22 +57,30 @@ Conversion MakeConversion(const ConvertFlags& flags) {
   };
   set_pairs(flags.metadata, mrt_conversion_set_metadata);
   set_pairs(flags.output_aliases, mrt_conversion_add_output_alias);
-  if (!flags.inputs_file.empty()) {
-    const std::vector<Value> inputs = ReadArguments(flags.inputs_file);
+  if (!flags.inputs_file.empty())
     Check(mrt_conversion_set_example_inputs(handle, Handles(inputs).data(), inputs.size()));
-  }
   return conversion;
+}
+
+std::vector<Value> ReadExampleInputs(const ConvertFlags& flags) {
+  if (flags.inputs_file.empty()) return {};
+  for (const Value& method : Inspect(flags.load)["methods"].items()) {
+    if (method["name"].AsString() == "forward" && method.Find("parameters"))
+      return ReadArguments(flags.inputs_file, method["parameters"].items());
+  }
+  return ReadArguments(flags.inputs_file, {});
 }
 
 Value RunConversion(const ConvertFlags& flags) {
   ProgressLine progress;
-  const Conversion conversion = MakeConversion(flags);
+  const std::vector<Value> inputs = ReadExampleInputs(flags);
+  const Conversion conversion = MakeConversion(flags, inputs);
   if (isatty(STDERR_FILENO) != 0)
     Check(mrt_conversion_set_progress(conversion.get(), ProgressLine::Show, nullptr, &progress));
   mrt_value* report;
-  Check(mrt_convert(OpenSource(flags.load.model).get(), MakeOptions(flags.load).get(),
-                    conversion.get(), flags.output.c_str(), &report),
-        flags.load.model);
+  CheckCall(mrt_convert(OpenSource(flags.load.model).get(), MakeOptions(flags.load).get(),
+                        conversion.get(), flags.output.c_str(), &report),
+            inputs, flags.load.model);
   return Value(report);
 }
 

@@ -17,9 +17,11 @@ struct LoadFlags {
   std::string model;
   std::vector<std::string> disabled_passes;
   std::vector<std::pair<std::string, int64_t>> limits;
+  std::vector<std::string> kept_attributes;
   std::string operator_check = "forward";
-  double timeout = 0;  // For the code that the load runs, and then for each call.
+  double timeout = 0;  // For the load, and then for each call.
   bool source = false;
+  bool eval = false;
   bool verify_checksums = false;
 };
 

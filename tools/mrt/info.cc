@@ -39,7 +39,30 @@ void PrintGraph(const Value& graph) {
   PrintSection("variables", graph["variables"].strings());
 }
 
-void PrintReport(const Value& file, const std::optional<std::string>& load_error) {
+// What only a load shows.
+struct Trial {
+  std::vector<std::string> warnings;
+  std::optional<std::string> load_error;
+  std::optional<std::string> forward_error;
+};
+
+constexpr std::string_view kAlwaysFails = "forward always fails: ";
+
+Trial TryLoad(const LoadFlags& flags, const Value& file) {
+  Trial trial;
+  try {
+    trial.warnings = Value::From(mrt_model_warnings, LoadModel(flags).get()).strings();
+  } catch (const Error& error) {
+    return {file["warnings"].strings(), error.what()};
+  }
+  for (const std::string& warning : trial.warnings) {
+    if (warning.starts_with(kAlwaysFails))
+      trial.forward_error = warning.substr(kAlwaysFails.size());
+  }
+  return trial;
+}
+
+void PrintReport(const Value& file, const Trial& trial) {
   const auto field = [](const char* label, const std::string& text) {
     PrintItem(Pad(label, -18) + text);
   };
@@ -51,7 +74,9 @@ void PrintReport(const Value& file, const std::optional<std::string>& load_error
     field("bytecode version", Show(file["bytecode_version"]));
   field("operator version", Show(file["operator_version"]));
   field("class", file["class"].AsString());
-  field("loads", load_error ? "no: " + *load_error : "yes");
+  field("loads", trial.load_error      ? "no: " + *trial.load_error
+                 : trial.forward_error ? Concat("yes, but ", kAlwaysFails, *trial.forward_error)
+                                       : "yes");
 
   std::vector<std::string> extra_files;
   const Value files = file["extra_files"];
@@ -60,7 +85,7 @@ void PrintReport(const Value& file, const std::optional<std::string>& load_error
     extra_files.push_back(
         Concat(files.key(i).AsString(), ", ", files.item(i).AsString().size(), " bytes"));
   }
-  PrintSection("warnings", file["warnings"].strings());
+  PrintSection("warnings", trial.warnings);
   PrintSection("metadata", Entries(file["metadata"]));
   if (file["graph"].kind() == MRT_DICT) PrintGraph(file["graph"]);
   PrintSection("methods", Lines(file["methods"], MethodLine));
@@ -83,16 +108,13 @@ void Info(const InfoFlags& flags) {
             .AsString());
   }
   const Value file = Inspect(flags.load);
-  std::optional<std::string> load_error;
-  try {
-    LoadModel(flags.load);
-  } catch (const Error& error) {
-    load_error = error.what();
-  }
-  if (!flags.json) return PrintReport(file, load_error);
+  const Trial trial = TryLoad(flags.load, file);
+  if (!flags.json) return PrintReport(file, trial);
   Json report = ToJson(file);
-  report["loads"] = !load_error;
-  report["load_error"] = load_error ? Json(*load_error) : Json();
+  report["warnings"] = trial.warnings;
+  report["loads"] = !trial.load_error;
+  report["load_error"] = trial.load_error ? Json(*trial.load_error) : Json();
+  report["forward_error"] = trial.forward_error ? Json(*trial.forward_error) : Json();
   PrintLine(Dump(report));
 }
 

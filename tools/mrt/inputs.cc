@@ -1,47 +1,91 @@
 #include "tools/mrt/inputs.h"
 
-#include <filesystem>
+#include <algorithm>
 #include <map>
 
-#include "cc/base/platform.h"
+#include "tools/mrt/files.h"
 #include "tools/mrt/json.h"
 #include "tools/mrt/load.h"
+#include "tools/mrt/media/bitmap.h"
+#include "tools/mrt/media/wav.h"
 #include "tools/mrt/picture.h"
+#include "tools/mrt/show.h"
 
 namespace mrt::cli {
 namespace {
 
-Value ReadFile(const std::string& path, const PictureFlags& picture) {
-  const Bytes file = MapFile(path);
+bool IsText(const std::string& type) { return type == "str" || type == "Optional[str]"; }
+bool IsTensor(const std::string& type) { return type == "Tensor" || type == "Optional[Tensor]"; }
+bool LooksLikeLiteral(const std::string& text) { return text.find_first_of("[{(\"") == 0; }
+
+std::string TypeAt(const std::vector<Value>& parameters, size_t index) {
+  return index < parameters.size() ? parameters[index]["type"].AsString() : "Any";
+}
+
+Value ReadFile(const std::string& path, const std::string& type, const PictureFlags& picture) {
+  const Bytes file = ReadBytes(path);
   try {
-    return LooksLikePicture(file.view()) ? ReadPicture(file.view(), picture)
-                                         : Value::From(mrt_value_load, OpenSource(path).get());
+    if (media::LooksLikePicture(file.view())) return ReadPicture(file.view(), picture);
+    if (media::LooksLikeWav(file.view())) {
+      const media::Sound sound = media::DecodeWav(file.view());
+      return Value::Tensor(MRT_FLOAT32, {sound.channels, sound.frames}, sound.samples);
+    }
+    if (ExtensionOf(path) == ".json" || Json::accept(file.view()))
+      return ParseJson(file.view(), IsTensor(type));
+    return Value::From(mrt_value_load, OpenSource(path).get());
   } catch (const Error& error) {
-    Fail(error.code(), path, ": ", error.what());
+    Fail(error.code(), path == "-" ? "standard input" : path, ": ", error.what());
   }
 }
 
-bool IsText(const std::string& type) { return type == "str" || type == "Optional[str]"; }
-bool LooksLikeLiteral(const std::string& text) { return text.find_first_of("[{(\"") == 0; }
+std::vector<std::string> KeysOf(const Value& dict) {
+  std::vector<std::string> keys;
+  for (size_t i = 0; i < dict.count(); ++i)
+    keys.push_back(dict.key(i).kind() == MRT_STRING ? dict.key(i).AsString() : Show(dict.key(i)));
+  return keys;
+}
 
-bool IsFile(const std::string& path) {
-  std::error_code unreadable;
-  return std::filesystem::exists(path, unreadable);
+// The named arrays of a .npz file also serve for a sequence, and a single one for a tensor.
+Value Adapt(Value value, const std::string& type, const std::string& path) {
+  const bool is_list = type == "List[Tensor]";
+  if (value.kind() == MRT_TENSOR && is_list)
+    return Value::From(mrt_value_new_list, Handles({value}).data(), 1);
+  if (value.kind() != MRT_DICT) return value;
+  if (is_list || type.starts_with("Tuple[")) {
+    return Value::From(is_list ? mrt_value_new_list : mrt_value_new_tuple,
+                       Handles(value.items()).data(), value.count());
+  }
+  if (!IsTensor(type)) return value;
+  MRT_CHECK(value.count() == 1, path, " holds ", value.count(), " items (", Join(KeysOf(value)),
+            ") where one tensor is needed. To give all arguments in one file, name them as the "
+            "method's parameters, and use --inputs");
+  return value.item(0);
 }
 
 // The parameter's type settles what the text means: `3` for a str is text, not a number.
 Value ReadArgument(const std::string& text, const std::string& type, const PictureFlags& picture) {
   if (type == "str" || (type == "Optional[str]" && text != "None") || type == "Device")
     return Value::String(text);
-  if (const std::optional<Value> literal =
-          ParseLiteral(text, type == "Tensor" || type == "Optional[Tensor]"))
-    return *literal;
+  if (const std::optional<Value> literal = ParseLiteral(text, IsTensor(type))) return *literal;
   MRT_CHECK(
       !LooksLikeLiteral(text) || IsFile(text), text,
       " is neither a file nor a literal; write literals as JSON, such as [1, 2] or {\"a\": 1.5}");
-  Value value = ReadFile(text, picture);
-  if (type != "List[Tensor]" || value.kind() != MRT_TENSOR) return value;
-  return Value::From(mrt_value_new_list, Handles({value}).data(), 1);
+  return Adapt(ReadFile(text, type, picture), type, text);
+}
+
+// Defaults fill the gaps between the arguments that are given.
+std::vector<Value> InOrder(const std::map<size_t, Value>& given,
+                           const std::vector<Value>& parameters) {
+  std::vector<Value> arguments;
+  for (const auto& [index, value] : given) {
+    while (arguments.size() < index) {
+      const Value& skipped = parameters[arguments.size()];
+      MRT_CHECK(skipped.Find("default"), "the input ", skipped["name"].AsString(), " is missing");
+      arguments.push_back(skipped["default"]);
+    }
+    arguments.push_back(value);
+  }
+  return arguments;
 }
 
 // The parameter that a word of the form NAME=TEXT names. Names may hold `=` themselves.
@@ -63,11 +107,8 @@ std::vector<std::string> NamesOf(const std::vector<Value>& parameters) {
 // Words with a name come first, and the others fill the gaps in order. Where a str can take any
 // word, no word has a name.
 std::vector<Value> ReadWords(const CallFlags& flags, const std::vector<Value>& parameters) {
-  const auto type_of = [&](size_t i) {
-    return i < parameters.size() ? parameters[i]["type"].AsString() : "Any";
-  };
   bool takes_text = false;
-  for (size_t i = 0; i < parameters.size(); ++i) takes_text |= IsText(type_of(i));
+  for (size_t i = 0; i < parameters.size(); ++i) takes_text |= IsText(TypeAt(parameters, i));
 
   std::map<size_t, std::string> words;
   std::vector<std::string> unnamed;
@@ -89,16 +130,40 @@ std::vector<Value> ReadWords(const CallFlags& flags, const std::vector<Value>& p
     while (!words.emplace(i, word).second) ++i;
   }
 
-  std::vector<Value> arguments;
-  for (const auto& [index, word] : words) {
-    while (arguments.size() < index) {
-      const Value& skipped = parameters[arguments.size()];
-      MRT_CHECK(skipped.Find("default"), "the input ", skipped["name"].AsString(), " is missing");
-      arguments.push_back(skipped["default"]);
-    }
-    arguments.push_back(ReadArgument(word, type_of(index), flags.picture));
+  std::map<size_t, Value> given;
+  for (const auto& [index, word] : words)
+    given.emplace(index, ReadArgument(word, TypeAt(parameters, index), flags.picture));
+  return InOrder(given, parameters);
+}
+
+// NumPy has no plain numbers: it saves each as an array without dimensions.
+Value AsNumberIfWanted(const Value& value, const std::string& type) {
+  if (value.kind() != MRT_TENSOR || !value.sizes().empty()) return value;
+  const auto is = [&](const char* name) {
+    return type == name || type == Concat("Optional[", name, "]");
+  };
+  if (is("float")) return Value::From(mrt_value_new_float, value.Elements<double>(MRT_FLOAT64)[0]);
+  if (is("int") && value.dtype() <= MRT_INT64)
+    return Value::From(mrt_value_new_int, value.Elements<int64_t>(MRT_INT64)[0]);
+  if (is("bool") && value.dtype() == MRT_BOOL8)
+    return Value::From(mrt_value_new_bool, value.Elements<uint8_t>(MRT_BOOL8)[0] != 0);
+  return value;
+}
+
+// Nothing unless each key is a parameter's name, or NumPy's name for its position, such as arr_0.
+std::optional<std::vector<Value>> SpreadByName(const Value& dict,
+                                               const std::vector<Value>& parameters) {
+  const std::vector<std::string> keys = KeysOf(dict);
+  const std::vector<std::string> names = NamesOf(parameters);
+  std::map<size_t, Value> given;
+  for (size_t i = 0; i < names.size(); ++i) {
+    auto key = std::ranges::find(keys, names[i]);
+    if (key == keys.end()) key = std::ranges::find(keys, Concat("arr_", i));
+    if (key != keys.end())
+      given.emplace(i, AsNumberIfWanted(dict.item(key - keys.begin()), TypeAt(parameters, i)));
   }
-  return arguments;
+  if (given.empty() || given.size() != keys.size()) return std::nullopt;
+  return InOrder(given, parameters);
 }
 
 std::vector<Value> ReadBundled(const Model& model, const CallFlags& flags) {
@@ -152,16 +217,23 @@ bool HasMethod(const Model& model, const std::string& name) {
   return false;
 }
 
-std::vector<Value> ReadArguments(const std::string& path, const PictureFlags& picture) {
-  const Value all = ReadFile(path, picture);
-  return all.kind() == MRT_TUPLE ? all.items() : std::vector<Value>{all};
+std::vector<Value> ReadArguments(const std::string& path, const std::vector<Value>& parameters,
+                                 const PictureFlags& picture) {
+  const std::string first_type = TypeAt(parameters, 0);
+  const Value all = ReadFile(path, first_type, picture);
+  if (all.kind() == MRT_TUPLE) return all.items();
+  if (all.kind() == MRT_DICT && first_type.find("Dict[") == std::string::npos) {
+    if (auto arguments = SpreadByName(all, parameters)) return *std::move(arguments);
+  }
+  return {Adapt(all, first_type, path)};
 }
 
 std::vector<Value> ReadArguments(const Model& model, const CallFlags& flags) {
   const Value parameters =
       Value::From(mrt_model_describe_method, model.get(), flags.method.c_str())["parameters"];
   if (flags.bundled_input >= 0) return ReadBundled(model, flags);
-  if (!flags.inputs_file.empty()) return ReadArguments(flags.inputs_file, flags.picture);
+  if (!flags.inputs_file.empty())
+    return ReadArguments(flags.inputs_file, parameters.items(), flags.picture);
   return ReadWords(flags, parameters.items());
 }
 

@@ -10,8 +10,9 @@ namespace mrt::cli {
 // The arguments that the flags give: files, literals, a file of them all, or a bundled input.
 std::vector<Value> ReadArguments(const Model& model, const CallFlags& flags);
 
-// A file of them all.
-std::vector<Value> ReadArguments(const std::string& path, const PictureFlags& picture = {});
+// A file of them all: a tuple, named arrays, or the only one.
+std::vector<Value> ReadArguments(const std::string& path, const std::vector<Value>& parameters,
+                                 const PictureFlags& picture = {});
 
 // Tensors of ones.
 std::vector<Value> MakeSyntheticArguments(const SyntheticInputFlags& flags);

@@ -1,5 +1,8 @@
 #include "tools/mrt/json.h"
 
+#include <cmath>
+
+#include "cc/base/function_ref.h"
 #include "cc/base/limits.h"
 #include "tools/mrt/show.h"
 
@@ -68,8 +71,40 @@ Value TensorFromJson(const Json& json) {
 }
 
 // Shared items can make a small value, such as a parameter's default, unfold without end.
-Json ToJsonWithin(const Value& value, int64_t& room) {
-  MRT_REQUIRE(--room >= 0, kLimitExceeded, "the report has more than ", kMostJsonValues, " values");
+void TakeRoom(int64_t& room) {
+  MRT_REQUIRE(--room >= 0, kLimitExceeded, "the JSON would have more than ", kMostJsonValues,
+              " values");
+}
+
+Json FiniteNumber(double number) {
+  MRT_REQUIRE(std::isfinite(number), kUnsupported, "JSON has no ", number, "; save as .pt or .npy");
+  return number;
+}
+
+Json Nest(std::span<const int64_t> sizes, FunctionRef<Json()> next_element, int64_t& room) {
+  TakeRoom(room);
+  if (sizes.empty()) return next_element();
+  Json list = Json::array();
+  for (int64_t i = 0; i < sizes[0]; ++i) list.push_back(Nest(sizes.subspan(1), next_element, room));
+  return list;
+}
+
+Json TensorToJson(const Value& tensor, int64_t& room) {
+  const mrt_dtype dtype = tensor.dtype();
+  MRT_REQUIRE(dtype < MRT_COMPLEX32 || dtype > MRT_COMPLEX128, kUnsupported,
+              "JSON has no complex numbers; save as .pt or .npy");
+  const auto nest = [&](const auto& elements, auto convert) {
+    size_t next = 0;
+    return Nest(tensor.sizes(), [&]() -> Json { return convert(elements[next++]); }, room);
+  };
+  if (dtype <= MRT_INT64) return nest(tensor.Elements<int64_t>(MRT_INT64), std::identity());
+  if (dtype == MRT_BOOL8)
+    return nest(tensor.Elements<uint8_t>(MRT_BOOL8), [](uint8_t flag) { return flag != 0; });
+  return nest(tensor.Elements<double>(MRT_FLOAT64), FiniteNumber);
+}
+
+Json ToJsonWithin(const Value& value, bool as_data, int64_t& room) {
+  TakeRoom(room);
   switch (value.kind()) {
     case MRT_NONE:
       return nullptr;
@@ -78,26 +113,34 @@ Json ToJsonWithin(const Value& value, int64_t& room) {
     case MRT_INT:
       return value.AsInt();
     case MRT_FLOAT:
-      return value.AsFloat();
+      return as_data ? FiniteNumber(value.AsFloat()) : Json(value.AsFloat());
     case MRT_STRING:
     case MRT_DEVICE:
       return value.AsString();
     case MRT_LIST:
     case MRT_TUPLE: {
       Json array = Json::array();
-      for (const Value& item : value.items()) array.push_back(ToJsonWithin(item, room));
+      for (const Value& item : value.items()) array.push_back(ToJsonWithin(item, as_data, room));
       return array;
     }
+    case MRT_TENSOR:
+      return as_data ? TensorToJson(value, room) : Json(Show(value));
+    case MRT_ENUM_MEMBER:
+      return as_data ? ToJsonWithin(value.item(0), as_data, room) : Json(Show(value));
+    case MRT_OBJECT:
+      if (!as_data) return Show(value);
+      [[fallthrough]];
     case MRT_DICT: {
       Json object = Json::object();
       for (size_t i = 0; i < value.count(); ++i) {
         const Value key = value.key(i);
         object[key.kind() == MRT_STRING ? key.AsString() : Show(key)] =
-            ToJsonWithin(value.item(i), room);
+            ToJsonWithin(value.item(i), as_data, room);
       }
       return object;
     }
     default:
+      MRT_REQUIRE(!as_data, kUnsupported, "JSON has no form for ", Show(value), "; save as .pt");
       return Show(value);
   }
 }
@@ -118,9 +161,24 @@ std::optional<Value> ParseLiteral(const std::string& text, bool as_tensor) {
   return as_tensor && !json.is_null() ? TensorFromJson(json) : FromJson(json, 0);
 }
 
+Value ParseJson(std::string_view text, bool as_tensor) {
+  try {
+    const Json json = Json::parse(text);
+    return as_tensor && !json.is_null() ? TensorFromJson(json) : FromJson(json, 0);
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();  // It starts with a number in brackets.
+    Fail(ErrorCode::kMalformedFile, "it is not JSON in UTF-8:", message.substr(message.find(' ')));
+  }
+}
+
 Json ToJson(const Value& value) {
   int64_t room = kMostJsonValues;
-  return ToJsonWithin(value, room);
+  return ToJsonWithin(value, false, room);
+}
+
+Json ToJsonData(const Value& value) {
+  int64_t room = kMostJsonValues;
+  return ToJsonWithin(value, true, room);
 }
 
 std::string Dump(const Json& json, int indent) {

@@ -1,7 +1,8 @@
 #include "tools/mrt/load.h"
 
 #include <algorithm>
-#include <cstdio>
+
+#include "tools/mrt/files.h"
 
 namespace mrt::cli {
 
@@ -11,11 +12,11 @@ Options MakeOptions(const LoadFlags& flags) {
   Options options(handle);
   for (const std::string& pass : flags.disabled_passes)
     Check(mrt_options_set_pass(handle, pass.c_str(), false));
-  if (flags.timeout > 0) {
-    // At least a second: a tighter limit is meant for the calls, and would cut folding short.
-    const auto milliseconds = static_cast<int64_t>(1000 * std::clamp(flags.timeout, 1.0, 1e9));
-    Check(mrt_options_set_limit(handle, MRT_LIMIT_LOAD_MILLISECONDS, milliseconds));
-  }
+  for (const std::string& name : flags.kept_attributes)
+    Check(mrt_options_keep_attribute(handle, name.c_str()));
+  Check(mrt_options_set_eval(handle, flags.eval));
+  // At least a second: a tighter limit is meant for the calls.
+  if (flags.timeout > 0) Check(mrt_options_set_timeout(handle, std::max(flags.timeout, 1.0)));
   for (const auto& [name, value] : flags.limits) {
     const auto number = std::ranges::find(kLimitNames, name) - std::begin(kLimitNames);
     Check(mrt_options_set_limit(handle, static_cast<mrt_limit>(number), value));
@@ -40,10 +41,7 @@ Model LoadModel(const LoadFlags& flags) {
   mrt_model* model;
   Check(mrt_model_load(OpenSource(flags.model).get(), MakeOptions(flags).get(), &model),
         flags.model);
-  Model loaded(model);
-  for (const std::string& warning : Value::From(mrt_model_warnings, model).strings())
-    std::fprintf(stderr, "mrt: warning: %s\n", Printable(warning).c_str());
-  return loaded;
+  return Model(model);
 }
 
 Session NewSession(const Model& model, const CallFlags& flags) {

@@ -5,7 +5,9 @@
 
 #include "cc/base/text.h"
 #include "mrt.h"
+#include "tools/mrt/files.h"
 #include "tools/mrt/flags.h"
+#include "tools/mrt/results.h"
 
 namespace mrt::cli {
 namespace {
@@ -30,6 +32,11 @@ void AddLoadFlags(CLI::App& command, LoadFlags& flags) {
                   "A .ptl, .ff, .pt, .mge or .mrt model, whatever its extension")
       ->required();
   command.add_flag("--source", flags.source, kSourceHelp);
+  command.add_flag("--eval", flags.eval, "As after eval(): no dropout, and running statistics");
+  command
+      .add_option("--keep-attribute", flags.kept_attributes,
+                  "Let apps set this attribute without compiling again")
+      ->allow_extra_args(false);
   command.add_option("--limit", flags.limits, "Set one, as NAME=NUMBER")
       ->delimiter('=')
       ->allow_extra_args(false)
@@ -69,10 +76,10 @@ void AddPictureFlags(CLI::App& command, PictureFlags& flags) {
 void AddCallFlags(CLI::App& command, CallFlags& flags) {
   AddLoadFlags(command, flags.load);
   command.allow_extras()->footer(
-      "Each further word is an argument: a .pt, .npy, PNG or JPEG file, or a JSON literal.\n"
-      "NAME=FILE gives one by its name.");
+      "Each further word is an argument: a JSON literal, or a .pt, .npy, .npz, JSON, PNG, JPEG,\n"
+      "BMP or WAV file. NAME=FILE gives one by its name, and the file - is standard input.");
   CLI::Option* file = command.add_option("--inputs", flags.inputs_file,
-                                         "All arguments, as torch.save of their tuple");
+                                         "All arguments, as torch.save of their tuple or as .npz");
   command
       .add_option("--bundled-input,--use_bundled_input", flags.bundled_input,
                   "Use this one of the model's own inputs, from 0")
@@ -81,7 +88,8 @@ void AddCallFlags(CLI::App& command, CallFlags& flags) {
   command.add_option("--threads", flags.threads, "By default, one for each fast core")
       ->check(CLI::Range(1, 1024));
   command
-      .add_option("--timeout", flags.load.timeout, "Stop the model's code after this many seconds")
+      .add_option("--timeout", flags.load.timeout,
+                  "Stop the load, or a call, after this many seconds")
       ->check(CLI::NonNegativeNumber);
   command.add_option("--seed", flags.seed, "For random operators");
   command.add_flag("--half-precision", flags.half_precision,
@@ -102,15 +110,42 @@ void TakeInputs(const CLI::App& command, CallFlags& flags) {
   }
 }
 
+// For each flag that writes a file, before any work is done.
+void ProtectFiles(const char* flag, const std::string& output,
+                  const std::vector<std::string>& inputs) {
+  if (output.empty()) return;
+  for (const std::string& input : inputs) {
+    if (WouldReplace(output, input))
+      throw CLI::ValidationError(
+          flag, Printable(Concat("would overwrite the input ", input, "; choose another name")));
+  }
+  CleanUpOnSignals(output);
+}
+
+// Which part of a word is a file depends on the model's parameters, so every choice is listed.
+std::vector<std::string> FilesRead(const CallFlags& flags, const std::string& labels = "") {
+  std::vector<std::string> paths = {flags.load.model, flags.inputs_file, labels};
+  for (const std::string& word : flags.inputs) {
+    for (size_t start = 0; start < word.size(); ++start) {
+      if (start == 0 || word[start - 1] == '=') paths.push_back(word.substr(start));
+    }
+  }
+  return paths;
+}
+
 void AddRun(CLI::App& app, RunFlags& flags) {
   CLI::App& run = *app.add_subcommand("run", "Call a method and show its result");
   run.callback([&] {
     TakeInputs(run, flags);
+    ProtectFiles("--output", flags.output, FilesRead(flags, flags.labels));
     Run(flags);
   });
   AddCallFlags(run, flags);
   run.add_option("--output", flags.output,
-                 "Save the result, as .pt or .npy, in place of showing it");
+                 "Save the result, as .pt, .npy or .json, in place of showing it")
+      ->check([](const std::string& name) {
+        return NamesForeignFormat(name) ? "a result is saved as .pt, .npy or .json" : "";
+      });
   run.add_option("--top", flags.top, "Show a classifier's best N classes")
       ->check(CLI::Range(1, INT_MAX));
   run.add_option("--labels", flags.labels, "Name the classes from a text file, one on each line");
@@ -120,6 +155,7 @@ void AddBench(CLI::App& app, BenchFlags& flags) {
   CLI::App& bench = *app.add_subcommand("bench", "Time the load and the calls");
   bench.callback([&] {
     TakeInputs(bench, flags);
+    ProtectFiles("--trace", flags.trace, FilesRead(flags));
     Bench(flags);
   });
   AddCallFlags(bench, flags);
@@ -164,6 +200,7 @@ void AddInfo(CLI::App& app, InfoFlags& flags) {
 
 void AddOps(CLI::App& app, OpsFlags& flags) {
   CLI::App& ops = *app.add_subcommand("ops", "List the operators that models use")->callback([&] {
+    ProtectFiles("--output", flags.output, flags.models);
     Ops(flags);
   });
   ops.add_option("MODEL,--model", flags.models, "Model files")->required();
@@ -173,12 +210,16 @@ void AddOps(CLI::App& app, OpsFlags& flags) {
 
 void AddConvert(CLI::App& app, ConvertFlags& flags) {
   CLI::App& convert = *app.add_subcommand("convert", "Write a model as a .mrt or a .mge file");
-  convert.callback([&] { Convert(flags); });
+  convert.callback([&] {
+    ProtectFiles("--output", flags.output, {flags.load.model, flags.inputs_file});
+    Convert(flags);
+  });
   AddLoadFlags(convert, flags.load);
   convert.add_option("--output", flags.output, "The file to write; its extension names the format")
       ->required()
       ->check([](const std::string& name) {
-        return name.ends_with(".mrt") || name.ends_with(".mge") ? "" : "must end in .mrt or .mge";
+        const std::string extension = ExtensionOf(name);
+        return extension == ".mrt" || extension == ".mge" ? "" : "must end in .mrt or .mge";
       });
   convert.add_option("--inputs", flags.inputs_file,
                      "For .mge: example arguments, as torch.save of their tuple");

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "cc/base/platform.h"
+#include "tools/mrt/files.h"
 #include "tools/mrt/json.h"
 #include "tools/mrt/load.h"
 
@@ -51,6 +52,7 @@ void Ops(const OpsFlags& flags) {
   }
   if (flags.output.empty()) return;
   WriteFile(flags.output, [&](ByteSink write) {
+    if (ExtensionOf(flags.output) == ".json") return write(Dump(names) + "\n");
     if (names.empty()) write("[]\n");
     for (const std::string& name : names) write(Concat("- ", QuoteIfOdd(name), "\n"));
   });

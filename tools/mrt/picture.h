@@ -7,9 +7,7 @@
 
 namespace mrt::cli {
 
-bool LooksLikePicture(std::string_view file);
-
-// A PNG or a JPEG as a float32 tensor [1, channels, height, width], as torchvision's Resize,
+// A PNG, JPEG or BMP as a float32 tensor [1, channels, height, width], as torchvision's Resize,
 // CenterCrop, ToTensor and Normalize would give it. A photograph is first turned upright.
 Value ReadPicture(std::string_view file, const PictureFlags& flags);
 

@@ -1,6 +1,7 @@
 #include "tools/mrt/classes.h"
 #include "tools/mrt/inputs.h"
 #include "tools/mrt/load.h"
+#include "tools/mrt/results.h"
 #include "tools/mrt/show.h"
 
 namespace mrt::cli {
@@ -27,11 +28,7 @@ void Run(const RunFlags& flags) {
   }
   const Value result = Call(NewSession(model, flags), flags.method, ReadArguments(model, flags));
 
-  if (!flags.output.empty()) {
-    Check(mrt_value_save(result.get(),
-                         flags.output.ends_with(".npy") ? MRT_FORMAT_NPY : MRT_FORMAT_PT,
-                         flags.output.c_str()));
-  }
+  if (!flags.output.empty()) SaveResult(result, flags.output);
   if (flags.top > 0 || !labels.empty()) {
     PrintBestClasses(result, flags.top > 0 ? flags.top : kDefaultTop, labels);
   } else if (flags.output.empty()) {

@@ -7,5 +7,8 @@ layer(
         "//cc/runtime:__pkg__",
         "//cc/testing:__pkg__",
     ],
-    deps = ["//cc/formats/stored"],
+    deps = [
+        "//cc/formats/stored",
+        "//cc/formats/zip",
+    ],
 )
