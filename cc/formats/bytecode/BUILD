@@ -1,4 +1,10 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//tools/build:layer.bzl", "layer")
+
+cc_library(
+    name = "old_operators",
+    textual_hdrs = ["old_operators.inc"],
+)
 
 layer(
     name = "bytecode",
@@ -8,6 +14,7 @@ layer(
         "//cc/testing:__pkg__",
     ],
     deps = [
+        ":old_operators",
         "//cc/formats/archive",
         "//cc/ir",
     ],

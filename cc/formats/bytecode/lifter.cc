@@ -21,11 +21,18 @@ constexpr int64_t kMostRegisters = 1 << 22;
 
 class Lifter {
  public:
-  Lifter(const Code& code, OperatorSet& operators, int operator_version, uint32_t unit)
-      : code_(code), operators_(operators), unit_(unit), constants_(code.constants.size(), kNoVar) {
+  Lifter(const Code& code, const Dialect& dialect, OperatorSet& operators, int operator_version,
+         uint32_t unit)
+      : code_(code),
+        dialect_(dialect),
+        operators_(operators),
+        unit_(unit),
+        constants_(code.constants.size(), kNoVar) {
     resolved_.reserve(code.operators.size());
-    for (const OperatorUse& use : code.operators)
-      resolved_.push_back(operators.Find(use.name, operator_version));
+    for (size_t i = 0; i < code.operators.size(); ++i) {
+      resolved_.push_back(operators.Find(
+          dialect[i] ? dialect[i]->current_name() : code.operators[i].name, operator_version));
+    }
   }
 
   ir::Function Run() {
@@ -129,12 +136,24 @@ class Lifter {
     return count;
   }
 
+  Var DefaultOf(const Parameter& parameter) {
+    Check(parameter.default_value.has_value(), "an operator lacks an argument");
+    return function_.NewConstant(*parameter.default_value);
+  }
+
+  // Defaults stand for the parameters that the operator has gained.
+  Vars PopOldArguments(const Signature& signature, const OldOperator& old) {
+    Vars arguments(signature.parameters.size());
+    for (size_t i = arguments.size(); i-- > 0;)
+      arguments[i] = old.Had(i) ? Pop(1)[0] : DefaultOf(signature.parameters[i]);
+    return arguments;
+  }
+
   // Defaults stand between the arguments that were pushed and the `out` arguments after them.
   Vars PopArguments(const Signature& signature, int64_t count) {
     const std::vector<Parameter>& parameters = signature.parameters;
     if (signature.variadic) return Pop(count);
-    // Without a count, all were pushed, but the operator may have gained some since.
-    if (count < 0) count = std::min(std::ssize(parameters), static_cast<ptrdiff_t>(Available()));
+    if (count < 0) count = std::ssize(parameters);
     MRT_REQUIRE(count <= std::ssize(parameters), kUnsupported, "the file calls ", signature.name,
                 " with ", count, " arguments, and mrt knows only ", parameters.size(),
                 "; it comes from a newer PyTorch");
@@ -142,11 +161,8 @@ class Lifter {
                                        [](const Parameter& p) { return p.is_out(); });
     const Vars out_arguments = Pop(outs);
     Vars arguments = Pop(count - outs);
-    while (arguments.size() + outs < parameters.size()) {
-      const std::optional<Value>& fallback = parameters[arguments.size()].default_value;
-      Check(fallback.has_value(), "an operator lacks an argument");
-      arguments.push_back(function_.NewConstant(*fallback));
-    }
+    while (arguments.size() + outs < parameters.size())
+      arguments.push_back(DefaultOf(parameters[arguments.size()]));
     arguments.append(out_arguments.begin(), out_arguments.end());
     return arguments;
   }
@@ -156,6 +172,8 @@ class Lifter {
     const Operator* op = resolved_[instruction.x];
     const int64_t count =
         instruction.opcode == Opcode::kVariadicOperator ? instruction.n : use.argument_count;
+    if (const OldOperator* old = dialect_[instruction.x]; old && op && count < 0)
+      return EmitCall(*op, PopOldArguments(op->signature, *old));
     if (use.name.starts_with("prim::")) {
       if (use.name == "prim::unchecked_cast" || use.name == "prim::unchecked_unwrap_optional")
         return;
@@ -163,9 +181,6 @@ class Lifter {
       if (use.name == "prim::TupleUnpack") return void(Emit(Node::kUnpack, 1, ResultsStoredNext()));
       if (use.name == "prim::RaiseException") return LiftRaise();
       if (use.name == "prim::tolist") return EmitCall(use.name, 3);
-    }
-    if (use.name == "aten::_convolution" && count < 0 && Available() == 12) {
-      op = operators_.Find("aten::_convolution.deprecated");  // As it was until PyTorch 1.7.
     }
     if (op) return EmitCall(*op, PopArguments(op->signature, count));
     // A guess at its operands lets the rest of the function be read, and the branch be pruned.
@@ -351,6 +366,7 @@ class Lifter {
   }
 
   const Code& code_;
+  const Dialect& dialect_;
   OperatorSet& operators_;
   uint32_t unit_;
   std::vector<const Operator*> resolved_;
@@ -368,8 +384,9 @@ class Lifter {
 
 }  // namespace
 
-ir::Function Lift(const Code& code, OperatorSet& operators, int operator_version, uint32_t unit) {
-  return Lifter(code, operators, operator_version, unit).Run();
+ir::Function Lift(const Code& code, const Dialect& dialect, OperatorSet& operators,
+                  int operator_version, uint32_t unit) {
+  return Lifter(code, dialect, operators, operator_version, unit).Run();
 }
 
 }  // namespace mrt::bytecode

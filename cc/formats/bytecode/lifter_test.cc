@@ -33,6 +33,25 @@ TEST(Lifter, GivesAnOldFileTheOldSignature) {
       "f(%0, %1):\n  %2 = aten::gelu(%1)\n  %3 = tuple(%0, %2)\n  -> %3\n");
 }
 
+// A value waits on the stack under the arguments, so its depth does not give their number.
+TEST(Lifter, FindsTheCountsOfTheReleaseThatWroteTheCode) {
+  const auto call = [](const char* name, int pushed) {
+    std::vector<Instruction> body(1 + pushed, {kLoad, 2});
+    body[0] = {kLoad, 1};
+    body.insert(body.end(), {{kOperator}, {kTupleConstruct, 2}});
+    const std::string text = Lifted(body, {{name}});
+    EXPECT_NE(text.find("tuple(%0, "), std::string::npos) << text;
+    return text.substr(text.find("aten::"), text.find(")\n") + 1 - text.find("aten::"));
+  };
+  EXPECT_EQ(call("aten::nansum", 2), "aten::nansum(%1, None, False, %1)");
+  EXPECT_EQ(call("aten::nansum", 4), "aten::nansum(%1, %1, %1, %1)");
+  EXPECT_EQ(call("aten::nansum.dim_IntList", 4), "aten::nansum(%1, %1, %1, %1)");
+  EXPECT_EQ(call("aten::stft", 7), "aten::stft(%1, %1, %1, %1, %1, %1, %1, None, None)");
+  EXPECT_EQ(call("aten::stft", 8), "aten::stft(%1, %1, %1, %1, %1, %1, %1, %1, None)");
+  EXPECT_TRUE(call("aten::_convolution", 12).starts_with("aten::_convolution.deprecated("));
+  EXPECT_ERROR(call("aten::nansum", 3), kMalformedFile, "");
+}
+
 TEST(Lifter, ChecksEveryIndexCountAndJump) {
   EXPECT_ERROR(Lifted({{kLoad, 3}}), kMalformedFile, "outside its table");
   EXPECT_ERROR(Lifted({{kLoad, 0}}), kMalformedFile, "not defined");

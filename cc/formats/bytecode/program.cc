@@ -48,13 +48,31 @@ std::vector<std::string> Program::MethodNames(const std::string& class_name) {
 
 std::vector<ir::OperatorUse> Program::ListedOperators() {
   std::vector<ir::OperatorUse> uses;
-  for (const Code& code : codes_)
-    uses.insert(uses.end(), code.operators.begin(), code.operators.end());
+  for (const Code& code : codes_) {
+    const Dialect newest = DialectsOf(code.operators, operators_).back();
+    for (size_t i = 0; i < newest.size(); ++i) {
+      uses.push_back(code.operators[i]);
+      if (newest[i]) uses.back().name = newest[i]->current_name();
+    }
+  }
   return uses;
 }
 
 std::vector<std::string> Program::Describe(ir::Location location) {
   return {Concat("at instruction ", location.position, " of ", CodeAt(location).name)};
+}
+
+ir::Function Program::LiftInBalance(const Code& code, int operator_version, uint32_t unit) {
+  const std::vector<Dialect> dialects = DialectsOf(code.operators, operators_);
+  for (auto dialect = dialects.begin();; ++dialect) {
+    try {
+      ir::Function function = Lift(code, *dialect, operators_, operator_version, unit);
+      ir::Verify(function);
+      return function;
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::kMalformedFile || dialect + 1 == dialects.end()) throw;
+    }
+  }
 }
 
 std::optional<ir::Function> Program::MakeFunction(const std::string& name) {
@@ -63,9 +81,7 @@ std::optional<ir::Function> Program::MakeFunction(const std::string& name) {
   const Code& code = codes_[unit->second - 1];
   const auto version = static_cast<int>(facts.operator_version);
   try {
-    ir::Function function = Lift(code, operators_, version, unit->second);
-    ir::Verify(function);
-    return function;
+    return LiftInBalance(code, version, unit->second);
   } catch (const Error& error) {
     // The lifter guesses the operands of operators that it does not know, and may have been wrong.
     std::set<std::string> unknown;

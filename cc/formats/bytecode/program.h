@@ -28,6 +28,8 @@ class Program : public ir::Program {
 
  private:
   std::optional<ir::Function> MakeFunction(const std::string& name) override;
+  // With the argument counts of whichever release wrote the code: see old_operators.h.
+  ir::Function LiftInBalance(const Code& code, int operator_version, uint32_t unit);
 
   OperatorSet& operators_;
   std::vector<Code> codes_;
