@@ -5,12 +5,30 @@
 namespace mrt::ir {
 namespace {
 
+// A file may give a NamedTuple by its name alone, and a union's choices in any order.
+bool IsSameType(const TypeRef& a, const TypeRef& b) {
+  if (!a->name.empty() || !b->name.empty()) return a->name == b->name;
+  if (a->kind != b->kind || a->elements.size() != b->elements.size()) return false;
+  if (a->kind != Type::kUnion) return std::ranges::equal(a->elements, b->elements, IsSameType);
+  return std::ranges::all_of(a->elements, [&](const TypeRef& choice) {
+    return std::ranges::any_of(b->elements,
+                               [&](const TypeRef& other) { return IsSameType(choice, other); });
+  });
+}
+
+// A NamedTuple serves for a plain tuple, and for another with the same fields; a plain one does
+// not.
+bool HasFieldsOf(const Type& type, const TypeRef& actual) {
+  return type.name.empty() ||
+         (actual && (actual->name == type.name || actual->fields == type.fields));
+}
+
 bool HoldsInstances(const Container& container, const Type& type) {
   const TypeRef& declared = container.type();
   if (declared && declared->kind == type.kind) {
     return std::equal(type.elements.begin(), type.elements.end(), declared->elements.begin(),
                       [](const TypeRef& asked, const TypeRef& held) {
-                        return asked->kind == Type::kAny || *asked == *held;
+                        return asked->kind == Type::kAny || IsSameType(asked, held);
                       });
   }
   for (size_t i = 0; i < std::min(type.elements.size(), container.items().size()); ++i) {
@@ -49,7 +67,7 @@ bool IsInstance(const Value& value, const Type& type) {
     case Type::kDict:
       return value.is(Value::kDict) && HoldsInstances(value.AsDict(), type);
     case Type::kTuple:
-      return value.is(Value::kTuple) &&
+      return value.is(Value::kTuple) && HasFieldsOf(type, value.AsContainer().type()) &&
              std::equal(value.AsTuple().begin(), value.AsTuple().end(), type.elements.begin(),
                         type.elements.end(), [](const Value& item, const TypeRef& element) {
                           return IsInstance(item, *element);

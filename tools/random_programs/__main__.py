@@ -3,7 +3,7 @@
     tools/bazel build //c_api:libmrt.so
     tools/python -m tools.random_programs language --seed 1 --minutes 20
 
-`language` and `tensors` are generators; `kept` is the programs in testdata/programs.
+`language`, `tensors` and `builtins` are generators; `kept` is the programs in testdata/programs.
 """
 
 import argparse
@@ -21,12 +21,16 @@ from pathlib import Path
 
 import torch
 
-from tools.random_programs import language, tensors
+from tools.random_programs import builtin_calls, language, tensors
 from tools.random_programs.check import FORMATS, NOT_RAISED, Finding
 from tools.random_programs.shrink import shrink
 from tools.random_programs.worker import Worker
 
-GENERATORS = {"language": language.generate, "tensors": tensors.generate}
+GENERATORS = {
+    "language": language.generate,
+    "tensors": tensors.generate,
+    "builtins": builtin_calls.generate,
+}
 KEPT = Path(__file__).parents[2] / "testdata/programs"
 
 
@@ -88,8 +92,9 @@ def main() -> None:
                 break
     compared = ", ".join(f"{counts[format]} compared as {format}" for format in FORMATS)
     print(f"{counts['programs']} programs, {compared}, {counts['failed']} failed")
-    # A generator whose programs PyTorch refuses would prove nothing.
-    sys.exit(0 if not counts["failed"] and counts[".pt"] > counts["programs"] / 2 else 1)
+    # Programs that PyTorch refuses prove nothing.
+    needed = counts["programs"] * (0.5 if options.kind in GENERATORS else 1)
+    sys.exit(0 if not counts["failed"] and counts[".pt"] >= needed > 0 else 1)
 
 
 if __name__ == "__main__":

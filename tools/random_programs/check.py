@@ -1,7 +1,8 @@
 """Runs one program in each format, on mrt and on that format's reference.
 
 A program is the text of a Python module that defines `Model`, `CALLS` (pairs of a method's name and
-its arguments, for one session) and `TRACED`.
+its arguments, for one session) and `TRACED`. It may set `FINISH`, a function such as
+torch.jit.freeze to apply before saving, and `FLATBUFFER`, for that form of bytecode.
 """
 
 import copy
@@ -75,7 +76,8 @@ def _differences(got: Any, want: Any, at: str) -> Iterator[str]:
             yield f"{at} has {len(got)} items, not {len(want)}"
     elif torch.is_tensor(got) and torch.is_tensor(want):
         yield from (f"{at} {text}" for text in _differences_of_tensors(got, want))
-    elif repr(got) != repr(want):
+    # math.isnan and its kin give PyTorch's bools as integers.
+    elif got != want if isinstance(got, bool) else repr(got) != repr(want):
         yield f"{at} is {got!r}, not {want!r}"
 
 
@@ -146,14 +148,16 @@ def _imported(program: str, folder: Path) -> Any:
 def _compiled(module: Any) -> Any:
     model = module.Model().eval()
     if module.TRACED:
-        return torch.jit.trace(model, copy.deepcopy(module.CALLS[0][1]), check_trace=False)
-    return torch.jit.script(model)
+        model = torch.jit.trace(model, copy.deepcopy(module.CALLS[0][1]), check_trace=False)
+    else:
+        model = torch.jit.script(model)
+    return module.FINISH(model) if hasattr(module, "FINISH") else model
 
 
-def _file(model: Any, format: str) -> bytes:
-    return (
-        model.save_to_buffer() if format == ".pt" else model._save_to_buffer_for_lite_interpreter()
-    )
+def _file(model: Any, format: str, flatbuffer: bool) -> bytes:
+    if format == ".pt":
+        return model.save_to_buffer()
+    return model._save_to_buffer_for_lite_interpreter(_use_flatbuffer=flatbuffer)
 
 
 def _first_disagreement(got: list[Any], want: list[Any]) -> tuple[str, str] | None:
@@ -204,7 +208,7 @@ class Checker:
             return verdict
         for format in formats:
             try:
-                file = _file(model, format)
+                file = _file(model, format, getattr(module, "FLATBUFFER", False))
                 want = _reference(file, format, module.CALLS)
             except Exception:  # PyTorch cannot save, load and run all that it compiles.
                 continue

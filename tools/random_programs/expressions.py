@@ -33,33 +33,37 @@ LITERALS = {
 
 # These never raise, and their results stay small however often they are applied.
 TOTAL = {
-    "int": """(<int> + <int>);(<int> - <int>);(<int> * <int>);(-<int>);abs(<int>);(<int> // 3)
-        (<int> // -2);(<int> % 4);(<int> % -3);(<int> & <int>);(<int> | <int>);(<int> ^ <int>)
-        (<int> << 2);(<int> >> 1);min(<int>, <int>);max(<int>, <int>);len(<str>);int(<bool>)
-        <str>.find(<str>);<str>.rfind(<str>);<str>.count('a');<str>.find('a', <#>, <#>)
-        divmod(<int>, 3)[1];sum(<ints>);max(<ints> + [0]);min([<int>, <int>]);hash(<int>)
-        math.gcd(<int> % 99, 12);int(<int> % 50 / 4);math.floor(<int> % 9 / -2)
-        hash((<int>, <bool>));math.ceil(<int> % 9 / 2);<ints>.count(<int>);ord((<str> + 'z')[0])""",
-    "float": """(<float> + <float>);(<float> - <int>);(<float> * 0.5);(<int> * 0.25);(-<float>)
-        (<float> / 4);(<int> / 8);(<float> // 2.0);(<float> % 1.5);(<float> % -2);abs(<float>)
-        float(<int>);float(<bool>);min(<float>, <float>);max(<float>, <int>);round(<float>)
-        math.sqrt(abs(<float>));(<int> % 5) ** 2;math.fmod(<float>, 2.0);math.copysign(1.0, <float>)
-        math.modf(<float>)[0];sum([<float>, <float>]);divmod(<float>, 2.0)[1]""",
-    "bool": """(<int> < <int>);(<int> == <int>);(<int> >= <float>);(<float> != <float>);(not <bool>)
-        (<bool> and <bool>);(<bool> or <bool>);(<bool> == <bool>);(<bool> ^ <bool>);bool(<int>)
-        (<str> < <str>);(<str> == <str>);(<str> in <str>);<str>.startswith(<str>);<str>.isdigit()
-        <str>.endswith(<str>);<str>.islower();<str>.isalpha();<str>.istitle();<str>.isspace()
-        (<int> in <ints>);(<int> not in <ints>);(<ints> == <ints>)
-        any([<bool>, <bool>]);all(<ints>);math.isfinite(<float>);bool(<float>)""",
+    "int": """(<int> + <int>);hash(<str>);hash(<float>);(<int> - <int>);(<int> * <int>)
+        (-<int>);abs(<int>);(<int> // 3);(<int> // -2);(<int> % 4);(<int> % -3);(<int> & <int>)
+        (<int> | <int>);(<int> ^ <int>);(<int> << 2);(<int> >> 1);min(<int>, <int>)
+        max(<int>, <int>);len(<str>);int(<bool>);<str>.find(<str>);<str>.rfind(<str>)
+        <str>.count('a');<str>.find('a', <#>, <#>);divmod(<int>, 3)[1];sum(<ints>);max(<ints> + [0])
+        min([<int>, <int>]);hash(<int>);math.gcd(<int> % 99, 12);int(<int> % 50 / 4)
+        math.floor(<int> % 9 / -2);hash((<int>, <bool>));math.ceil(<int> % 9 / 2)
+        <ints>.count(<int>);ord((<str> + 'z')[0])""",
+    "float": """(<float> + <float>);abs(complex(<int> % 4, 0.0) * 2j)
+        float(torch.tensor(<int> % 9).item() * 0.5);(<float> - <int>);(<float> * 0.5);(<int> * 0.25)
+        (-<float>);(<float> / 4);(<int> / 8);(<float> // 2.0);(<float> % 1.5);(<float> % -2)
+        abs(<float>);float(<int>);float(<bool>);min(<float>, <float>);max(<float>, <int>)
+        round(<float>);math.sqrt(abs(<float>));(<int> % 5) ** 2;math.fmod(<float>, 2.0)
+        math.copysign(1.0, <float>);math.modf(<float>)[0];sum([<float>, <float>])
+        divmod(<float>, 2.0)[1]""",
+    "bool": """(<int> < <int>);(<int> < <int> <= <float>);(<int> == <int>);(<int> >= <float>)
+        (<float> != <float>);(not <bool>);(<bool> and <bool>);(<bool> or <bool>);(<bool> == <bool>)
+        (<bool> ^ <bool>);bool(<int>);(<str> < <str>);(<str> == <str>);(<str> in <str>)
+        <str>.startswith(<str>);<str>.isdigit();<str>.endswith(<str>);<str>.islower()
+        <str>.isalpha();<str>.istitle();<str>.isspace();(<int> in <ints>);(<int> not in <ints>)
+        (<ints> == <ints>);any([<bool>, <bool>]);all(<ints>);math.isfinite(<float>)
+        bool(<float>)""",
     "str": """(<str> + <str>)[:12];<str>[<#>:<#>];<str>[::-1];<str>[<#>::2];<str>.upper()
         <str>.lower();<str>.title();<str>.capitalize();<str>.swapcase();<str>.strip()
         <str>.lstrip(<str>);<str>.rstrip('a ');<str>.replace('a', <str>)[:12]
         <str>.center(<#> + 4, '*');<str>.zfill(4);<str>.ljust(3);<str>.rjust(5, '.')
-        '{}:{}'.format(<int>, <float>);('%d %s' % (<int>, <bool>));str(<int>);str(<float>)
-        hex(<int>);bin(<int> % 99);chr(<int> % 26 + 97);','.join(<str>.split())[:12]
-        '-'.join(<str>.split('a', <#>))[:12];<str>.partition('b')[2];<str>.rpartition('a')[0]
-        '|'.join(<str>.rsplit('X', 1));<str>.expandtabs(2);'/'.join(<str>.splitlines())
-        ''.join(list(<str>)[1:])""",
+        '{}:{}'.format(<int>, <float>);('%d %s' % (<int>, <bool>));str(<int>)
+        str(torch.tensor(<int> % 9).item() + 1);str(<float>);hex(<int>);bin(<int> % 99)
+        chr(<int> % 26 + 97);','.join(<str>.split())[:12];'-'.join(<str>.split('a', <#>))[:12]
+        <str>.partition('b')[2];<str>.rpartition('a')[0];'|'.join(<str>.rsplit('X', 1))
+        <str>.expandtabs(2);'/'.join(<str>.splitlines());''.join(list(<str>)[1:])""",
     "Tensor": """(<T> + <int> % 9);(<T> - <T>);<T>.clone();<T>.flip(0);<T>[:];<T>.view(2)
         torch.tensor([<int>, <int>]);torch.full([2], <int> % 9);<T>.contiguous()""",
     "List": """<T>[<#>:<#>];<T>[:];<T>[::-1];<T>[<#>::-2];<T>[<#>:];(<T> + <T>)[:6]
@@ -156,6 +160,17 @@ class Scope:
             if kind == "Dict" and type.kind == "List":
                 templates += ["list(<O>.values())"] * (last == type.parts)
                 templates += ["list(<O>.keys())"] * (other.parts[:1] == type.parts)
+            if kind == "class":
+                templates += ["<O>.first"] * (other.parts[0] == type) + ["len(<O>)"] * (type == INT)
+                templates += ["<O>[0]"] * (last == (type,))
+            if kind == "Tuple":
+                templates += ["<O>[-1]", "<O>[-1:][0]"] * (last == (type,))
+                templates += ["<O>[<int> % 1]"] * ({*other.parts} == {type})
+                templates += ["hash(<O>)"] * (
+                    type == INT and {*other.parts} <= {INT, BOOL, FLOAT, STR}
+                )
+            if kind == "List" and last[0] in ATOMS:
+                templates += ["<O>.count(<K>)"] * (type == INT) + ["(<O> != <O>)"] * (type == BOOL)
             if kind == "Enum":
                 templates += ["<O>.value"] * (last == (type,)) + ["<O>.name"] * (type == STR)
                 templates += ["(<O> == <O>)", "(<O> != <O>)"] * (type == BOOL)
@@ -232,6 +247,8 @@ class Scope:
             return self._comprehension(type, depth)
         own = ["(<T> if <bool> else <T>)", self.widened(type, "<T>")]
         own += split(TOTAL[type.kind]) if type.kind in TOTAL else []
+        own += ["dict(<T>.items())"] * (type.kind == "Dict")
+        own += ["list(range(<#>))", "max(<T>, <T>)"] * (type == list_of(INT))
         own += ["sorted(<T>)"] * (type.kind == "List" and type.parts[0] in (INT, FLOAT, STR, BOOL))
         readings = list(self._readings(type))
         if readings and rng.random() < 0.4:

@@ -5,7 +5,7 @@ Every function appends what it sees to `log`, which the module's methods return.
 
 import itertools
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from tools.random_programs.expressions import Place, Scope, split
@@ -15,6 +15,7 @@ from tools.random_programs.script_types import (
     FLOAT,
     INT,
     STR,
+    TENSOR,
     Type,
     choose_types,
     definitions,
@@ -23,11 +24,22 @@ from tools.random_programs.script_types import (
 
 HEADER = """import math
 from enum import Enum
-from typing import Dict, Final, List, NamedTuple, Optional, Tuple, Union
+from typing import Any, Dict, Final, List, NamedTuple, Optional, Tuple, Union
 import torch
 from torch import Tensor, nn
 from torch.jit import annotate
-TRACED = False"""
+TRACED = False
+def anything(v: Any) -> Any:
+    return v
+class Section:
+    def __init__(self, log: List[str], name: str = 'section'):
+        self.log = log
+        self.name = name
+    def __enter__(self) -> int:
+        self.log.append(self.name)
+        return len(self.log)
+    def __exit__(self, a: Any, b: Any, c: Any):
+        self.log.append('end')"""
 
 # <P> is the place that is written, <K> its first part's type and <V> its last's.
 WRITES = {
@@ -99,7 +111,12 @@ class Body:
             return
         function = function or self.rng.choice(self.functions)
         arguments = [scope.expression(type, 1) for type in function.parameters]
-        call = f"{function.callee}({', '.join(['log', *arguments])})"
+        if self.rng.random() < 0.2:
+            arguments = [f"p{i}={argument}" for i, argument in reversed(list(enumerate(arguments)))]
+        listed = ", ".join(["log", *arguments])
+        call = f"{function.callee}({listed})"
+        if self.rng.random() < 0.1 and function.callee.startswith("function"):
+            call = f"torch.jit.wait(torch.jit.fork({function.callee}, {listed}))"
         yield from self._declare(scope, function.result, call)
 
     def _assign(self, scope: Scope, _: int) -> Iterator[str]:
@@ -122,6 +139,8 @@ class Body:
         templates = split(WRITES[place.type.kind])
         if place.type.kind == "List" and _is_sortable(parts[0]):
             templates += ["<P>.sort()", "<P>.sort(reverse=<bool>)"]
+        if place.type.kind == "List" and parts[0] in ATOMS:
+            templates += ["if len(<P>) > 1: <P>.remove(<P>[1])"]
         template = self.rng.choice(templates).replace("<P>", place.text)
         yield scope.fill(template, {"T": place.type, "K": parts[0], "V": parts[-1]}, 2)
 
@@ -135,6 +154,11 @@ class Body:
         value, name = scope.expression(type, 1), self._name()
         if type.kind in ("Tuple", "NamedTuple"):
             places = [Place(self._name(), part) for part in type.parts]
+            if self.rng.random() < 0.3:
+                yield f"{places[0].text}, *{name} = {value}"
+                yield f"log.append(str(len({name})))"
+                scope.places.append(places[0])
+                return
             yield f"{', '.join(place.text for place in places)}, = {value}"
             scope.places.extend(places)
             return
@@ -146,6 +170,24 @@ class Body:
             yield "else:"
             rest = [Place(name, part, False) for part in type.parts[1:]]
             yield from self._block(scope.extended(*rest), depth)
+
+    def _inspect(self, scope: Scope, depth: int) -> Iterator[str]:
+        """Forgets a value's type, and asks for it again."""
+        name, type = self._name(), self.rng.choice(scope.types)
+        other = self.rng.choice(scope.types)
+        yield f"{name} = anything({scope.expression(other, 1)})"
+        yield f"if {scope.expression(BOOL, 1)}: {name} = anything({scope.expression(type, 1)})"
+        yield f"log.append(str(torch.jit.isinstance({name}, {self.rng.choice(scope.types)})))"
+        yield f"if torch.jit.isinstance({name}, {type}):"
+        yield from self._block(scope.extended(Place(name, type, False)), depth)
+
+    def _section(self, scope: Scope, _: int) -> Iterator[str]:
+        if not any(type.kind == "class" for type in scope.types):
+            yield from self._log(scope, 0)  # Its class alone would rule out the lite interpreter.
+            return
+        name = self._name()
+        yield f"with Section(log) as {name}:"
+        yield from indented(self._write(scope.extended(Place(name, INT, False)), 0))
 
     def _branch(self, scope: Scope, depth: int) -> Iterator[str]:
         for keyword in ["if", *["elif"] * self.rng.choice([0, 0, 0, 1, 2])]:
@@ -159,8 +201,8 @@ class Body:
         name = self._name()
         if self.rng.random() < 0.25:
             yield f"{name} = 0"
-            yield f"while {name} < 3 and {scope.expression(BOOL, 1)}:"
-            yield f"    {name} += 1"
+            yield f"while {self.rng.choice(['True', scope.expression(BOOL, 1)])}:"
+            yield from indented([f"{name} += 1", f"if {name} > 3: break"])
             places = [Place(name, INT, False)]
         else:
             names, iterable, places = scope.iteration(name)
@@ -192,10 +234,14 @@ class Body:
         yield from indented(call) if head.startswith("for") else call
 
     def statements(self, scope: Scope, count: int, depth: int) -> Iterator[str]:
+        writers: list[Callable[[Scope, int], Iterator[str]]]
         writers = [self._new_variable, self._assign, self._log] * 3 + [self._write] * 5
         writers += [self._call, self._call, self._partial, self._leave, self._visit_cells]
         writers += [self._branch, self._loop, self._loop, self._take_apart] * (depth < 2)
+        writers += [self.rng.choice([self._inspect, self._section])] * (depth < 2)
         writers += [self._leave] * 2 * self.in_loop
+        # Each program has a kind of statement that it is full of.
+        writers += [random.Random(str(scope.types)).choice(list(dict.fromkeys(writers)))] * 12
         for _ in range(count):
             yield from self.rng.choice(writers)(scope, depth + 1)
 
@@ -264,12 +310,25 @@ class Program:
         """The start of its class, and its attributes."""
         state = [Place(f"self.a{i}", type) for i, type in enumerate(self._some_types(count))]
         lines = [f"{place.text.removeprefix('self.')}: {place.type}" for place in state]
-        lines += ["fixed: Final[int]", "def __init__(self):", "    super().__init__()"]
-        state.append(Place("self.fixed", INT, False))
+        flat = [type for type in self.types if type.kind == "Tuple" and set(type.parts) <= {*ATOMS}]
+        fixed = self.rng.choice(flat * 4 + ATOMS)
+        lines += [f"fixed: Final[{fixed}]", "def __init__(self):", "    super().__init__()"]
+        state.append(Place("self.fixed", fixed, False))
         for place in state:
             scope = self.filled if place.type.holds("Union") else self.constants
             lines.append(f"    {place.text} = {scope.built(place.type, -1)}")
         return [f"class {name}(nn.Module):", *indented(lines + indented(children))], state
+
+    def _pickling(self, state: list[Place]) -> Iterator[str]:
+        """Code that runs at load, and may leave attributes sharing a value."""
+        types = ", ".join(str(place.type) for place in state)
+        yield from ("@torch.jit.export", f"def __getstate__(self) -> Tuple[{types}]:")
+        yield f"    return {', '.join(place.text for place in state)},"
+        yield from ("@torch.jit.export", f"def __setstate__(self, state: Tuple[{types}]) -> None:")
+        yield from (f"    {place.text} = state[{i}]" for i, place in enumerate(state))
+        yield from indented(["self.training = False", "log: List[str] = []"])
+        body = Body(self.rng, [], "return None", INT, itertools.count())
+        yield from indented(body.statements(self.constants.extended(*state), 3, 1))
 
     def lines(self) -> Iterator[str]:
         rng = self.rng
@@ -300,10 +359,16 @@ class Program:
 
         start, state = self._module("Model", rng.randint(1, 4), children)
         yield from start
+        if not children and rng.random() < 0.2:
+            yield from indented(self._pickling(state[:-1]))
         state += inner_state
         yield from indented(self._entry("forward", functions, state, rng.randint(4, 10)))
         if rng.random() < 0.5:
             yield from indented(["@torch.jit.export", *self._entry("other", functions, state, 3)])
+        elif rng.random() < 0.3 and TENSOR not in self.types:
+            # Freezing overlooks writes to a tensor in a container, and makes it a constant.
+            yield "FINISH = torch.jit.freeze"
+        yield f"FLATBUFFER = {rng.random() < 0.2}"
         rng.shuffle(self.calls)
         yield f"CALLS = [{', '.join(self.calls)}]"
 

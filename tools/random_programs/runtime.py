@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from ctypes import c_size_t, c_void_p
+from ctypes import CFUNCTYPE, c_char_p, c_int, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,16 @@ from tools.conformance.library import Library
 Caller = Callable[[str, tuple[Any, ...]], tuple[Any, tuple[Any, ...]]]
 
 
+LogCallback = CFUNCTYPE(None, c_void_p, c_int, c_char_p)
+SILENCE = LogCallback(lambda *_: None)
+
+
 class Runtime(Library):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._options = self._new("options_new")  # An app's, with every pass on.
+        self._call("options_set_log", self._options, SILENCE, None, None)
+
     def _owned(self, stack: ExitStack, kind: str, function: str, *arguments: Any) -> c_void_p:
         handle = self._new(f"{kind}_{function}", *arguments)
         stack.callback(getattr(self._library, f"mrt_{kind}_release"), handle)

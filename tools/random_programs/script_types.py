@@ -88,6 +88,13 @@ def _class(type: Type) -> Iterator[str]:
         yield from (f"        self.{field} = f{i}" for i, field in enumerate(fields))
         yield f"    def swap(self, new: {type.parts[0]}) -> {type.parts[0]}:"
         yield from ("        old = self.f0", "        self.f0 = new", "        return old")
+        yield from ("    @property", f"    def first(self) -> {type.parts[0]}:")
+        yield "        return self.f0"
+        yield from (
+            f"    def __getitem__(self, i: int) -> {type.parts[-1]}:",
+            f"        return self.f{len(fields) - 1}",
+        )
+        yield from ("    def __len__(self) -> int:", f"        return {len(fields)}")
         if type.parts[0] in (INT, FLOAT, STR):
             yield f"    def __lt__(self, other: '{type}') -> bool:"
             yield "        return self.f0 < other.f0"

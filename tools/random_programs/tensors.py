@@ -17,6 +17,7 @@ HEADER = """import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.ao.nn import quantized
+from torch.utils.mobile_optimizer import optimize_for_mobile
 from tools.random_programs.values import filled, tensor"""
 
 DTYPES = ["float32"] * 6 + [
@@ -32,6 +33,11 @@ DTYPES = ["float32"] * 6 + [
 NUMBERS = ["0", "1", "2", "3", "(-1)", "0.5", "2.0", "(-1.5)", "True"]
 # mrt takes many dtypes that PyTorch refuses, so only these errors are certain to be shared.
 SHARED_ERRORS = re.compile(r"must match|out of range|invalid for input|view size|be cast to the")
+FINISHES = [""] * 6 + [
+    "FINISH = torch.jit.freeze",
+    "FINISH = optimize_for_mobile",
+    "FLATBUFFER = True",
+]
 LARGEST, MOST_ELEMENTS = 500, 3000
 
 
@@ -63,6 +69,7 @@ class Run:
 class Program:
     def __init__(self, rng: random.Random) -> None:
         self.rng = rng
+        self.taste = rng.random()
         self.traced = rng.random() < 0.4
         self.globals: dict[str, Any] = {}
         exec(HEADER, self.globals)
@@ -126,6 +133,11 @@ class Program:
             tables += [templates.LAYERS] * (8 if x.dim() == 4 else 2) + [templates.QUANTIZING]
         return self.rng.choice(tables)
 
+    def _template(self, table: list[str]) -> str:
+        """A program keeps coming back to a few, so that they meet each other."""
+        favourites = random.Random(self.taste).sample(table, 2)
+        return self.rng.choice(self.rng.choice([favourites, table]))
+
     def _is_determined(self, table: list[str], run: Run, used: list[str], result: Any) -> bool:
         """Also notes in `run` whether the result has rounding errors."""
         if not torch.is_tensor(result) or not 0 < result.numel() <= MOST_ELEMENTS:
@@ -147,7 +159,7 @@ class Program:
         rng, operands = self.rng, self._operands()
         x = self.run.names[operands["x"]]
         table = self._table(x)
-        text, members = self._with_members(self._expanded(rng.choice(table), x))
+        text, members = self._with_members(self._expanded(self._template(table), x))
         used = [operands[letter] for letter in re.findall(r"\b[xyz]\b", text)]
         text = re.sub(r"\b[xyz]\b", lambda match: operands[match[0]], text)
         writes = table is templates.WRITES or re.search(r"_\(|inplace=True", text)
@@ -221,6 +233,7 @@ class Program:
             [
                 HEADER,
                 f"TRACED = {self.traced}",
+                rng.choice(FINISHES),
                 "class Model(nn.Module):",
                 "    def __init__(self):",
                 *(f"        {line}" for line in ["super().__init__()", *self.members]),

@@ -57,8 +57,8 @@ class Worker:
         stage, status = self._stage.value.decode(), self._process.exitcode or 0
         if status > 0:
             raise RuntimeError(f"the checker failed on this program:\n{program}")
-        if stage == REFERENCE:
-            return Verdict()
+        if stage == REFERENCE:  # Mostly in the lite interpreter, which comes last.
+            return self.check(program, formats[:-1]) if formats[:-1] else Verdict()
         ending = signal.Signals(-status)
         kind = "a hang" if ending in (signal.SIGPROF, signal.SIGALRM) else "a crash"
         format = stage.split()[0]

@@ -19,7 +19,8 @@ void Extend(Context& context, Items& items, const Items& more) {
 
 Value Repeated(Context& context, const List& list, int64_t times) {
   Items items;
-  const int64_t count = CheckedMul(std::ssize(list.items()), std::max<int64_t>(times, 0));
+  const int64_t count = CheckedMul(std::ssize(list.items()), times);
+  MRT_CHECK(count >= 0, "a list cannot be repeated ", times, " times");
   Grow(context, items, count);
   while (std::ssize(items) < count) Extend(context, items, list.items());
   return Value::NewList(std::move(items), list.type());
@@ -55,23 +56,32 @@ Items Sorted(Context& context, const Items& items, bool reverse) {
   return {sorted.begin(), sorted.end()};
 }
 
+// Of numbers. Nothing beats a NaN, and a NaN beats nothing.
 template <bool kLargest>
-Value Better(Context& context, const Value& best, const Value& other) {
-  return SortsBefore(context, kLargest ? best : other, kLargest ? other : best) ? other : best;
+bool Beats(const Value& a, const Value& b) {
+  const Scalar x = Scalar::From(kLargest ? b : a), y = Scalar::From(kLargest ? a : b);
+  return x.is_integral() ? x.ToInt() < y.ToInt() : x.ToFloat() < y.ToFloat();
 }
 
 template <bool kLargest>
-Value BestItem(Context& context, const List& list) {
+Value BestItem(const List& list) {
   MRT_CHECK(!list.items().empty(), "an empty list has no minimum or maximum");
   Value best = list.items()[0];
-  for (const Value& item : list.items()) best = Better<kLargest>(context, best, item);
+  for (const Value& item : list.items()) {
+    if (Beats<kLargest>(item, best)) best = item;
+  }
   return best;
 }
 
 // The result is a copy, since the signature promises no alias.
 template <bool kLargest>
-Value BetterList(Context& context, const Value& a, const Value& b) {
-  return CopyOf(context, Better<kLargest>(context, a, b).AsList());
+Value BetterList(Context& context, const List& a, const List& b) {
+  const auto [x, y] = std::ranges::mismatch(
+      a.items(), b.items(), [&](auto& p, auto& q) { return ValuesEqual(context, p, q); });
+  const bool a_ended = x == a.items().end(), b_ended = y == b.items().end();
+  const bool second_wins =
+      a_ended || b_ended ? (kLargest ? a_ended : b_ended) : Beats<kLargest>(*y, *x);
+  return CopyOf(context, second_wins ? b : a);
 }
 
 bool IsTrue(const Value& item) {
@@ -88,6 +98,7 @@ ComplexNumber SumOf(const List& list) {
 }
 
 Value RangeList(Context& context, int64_t count) {
+  MRT_CHECK(count >= 0, "a list cannot have ", count, " items");
   Items items;
   Grow(context, items, count);
   for (int64_t i = 0; i < count; ++i) items.emplace_back(i);
@@ -154,7 +165,7 @@ MRT_OPERATOR("aten::add_.t", [](Context& context, const Value& list, const List&
 });
 
 MRT_OPERATOR("aten::mul_.t", [](Context& context, const Value& list, int64_t times) {
-  const Value repeated = Repeated(context, list.AsList(), times);
+  const Value repeated = Repeated(context, list.AsList(), std::max<int64_t>(times, 0));
   list.AsList().mutable_items().swap(repeated.AsList().mutable_items());
   return list;
 });

@@ -40,6 +40,14 @@ Scalar OnAnyNumbers(const Scalar& a, const Scalar& b) {
   return OnFloatsOrComplexes<kFunction>(a, b);
 }
 
+template <bool kUp>
+int64_t RoundToInt(const Scalar& x) {
+  if (x.is_integral()) return x.ToInt();
+  const double whole = kUp ? std::ceil(x.ToFloat()) : std::floor(x.ToFloat());
+  MRT_CHECK(whole >= -0x1p63 && whole < 0x1p63, "cannot convert ", whole, " to an integer");
+  return static_cast<int64_t>(whole);
+}
+
 Scalar Quotient(const Scalar& a, const Scalar& b) {
   if (a.is_integral() && b.is_integral()) return FloorDiv(a.ToInt(), b.ToInt());
   return std::floor(a.ToFloat() / b.ToFloat());
@@ -47,16 +55,29 @@ Scalar Quotient(const Scalar& a, const Scalar& b) {
 
 Scalar Modulo(const Scalar& a, const Scalar& b) {
   if (a.is_integral() && b.is_integral()) return FloorMod(a.ToInt(), b.ToInt());
+  // PyTorch's formula, which rounds where Python's does not.
   const double divisor = b.ToFloat();
-  const double rest = std::fmod(a.ToFloat(), divisor);
-  return rest != 0 && (rest < 0) != (divisor < 0) ? rest + divisor : rest;
+  return std::fmod(divisor + std::fmod(a.ToFloat(), divisor), divisor);
 }
 
 std::tuple<Scalar, Scalar> DivMod(const Scalar& a, const Scalar& b) {
   MRT_CHECK(b.ToBool(), "division by zero");
-  const Scalar rest = Modulo(a, b);
-  if (rest.is_integral()) return {Quotient(a, b), rest};
-  return {(a.ToFloat() - rest.ToFloat()) / b.ToFloat(), rest};
+  if (a.is_integral() && b.is_integral()) return {Quotient(a, b), Modulo(a, b)};
+  const double x = a.ToFloat(), y = b.ToFloat();
+  double rest = std::fmod(x, y);
+  if (rest != 0 && (x < 0) != (y < 0)) rest += y;
+  return {(x - rest) / y, rest};
+}
+
+// PyTorch narrows an int and a float to 32 bits each.
+std::tuple<double, double> MixedDivMod(const Scalar& a, const Scalar& b) {
+  const auto narrowed = [](const Scalar& x) {
+    return static_cast<float>(x.is_integral() ? static_cast<int32_t>(x.ToInt()) : x.ToFloat());
+  };
+  const float x = narrowed(a), y = narrowed(b);
+  MRT_CHECK(y != 0, "division by zero");
+  const auto quotient = static_cast<double>(RoundToInt<false>(x / y));
+  return {quotient, x - quotient * y};
 }
 
 Scalar Power(const Scalar& base, const Scalar& exponent) {
@@ -69,14 +90,6 @@ template <typename Beats>
 Scalar Extreme(const Scalar& a, const Scalar& b) {
   if (a.is_integral() && b.is_integral()) return Beats()(a.ToInt(), b.ToInt()) ? a : b;
   return Beats()(a.ToFloat(), b.ToFloat()) ? a.ToFloat() : b.ToFloat();
-}
-
-template <bool kUp>
-int64_t RoundToInt(const Scalar& x) {
-  if (x.is_integral()) return x.ToInt();
-  const double whole = kUp ? std::ceil(x.ToFloat()) : std::floor(x.ToFloat());
-  MRT_CHECK(whole >= -0x1p63 && whole < 0x1p63, "cannot convert ", whole, " to an integer");
-  return static_cast<int64_t>(whole);
 }
 
 Scalar Negate(const Scalar& x) {
@@ -113,7 +126,8 @@ MRT_OPERATOR(
 MRT_OPERATOR("aten::div{,.int,.float,.complex}", OnFloatsOrComplexes<std::divides{}>);
 MRT_OPERATOR("aten::floordiv{,.int,.float,.int_float,.float_int}", Quotient);
 MRT_OPERATOR("aten::remainder{,.int,.float,.int_float,.float_int}", Modulo);
-MRT_OPERATOR("aten::divmod.{int,float,int_float,float_int}", DivMod);
+MRT_OPERATOR("aten::divmod.{int,float}", DivMod);
+MRT_OPERATOR("aten::divmod.{int_float,float_int}", MixedDivMod);
 MRT_OPERATOR(
     "aten::pow.{int,float,int_float,float_int,complex,float_complex,complex_float,"
     "Scalar_Scalar}",

@@ -45,19 +45,30 @@ std::string Title(std::string text) {
   return text;
 }
 
-// text[start:end] for the searching methods, whose `end` of -1 stands for the whole length.
-Text Window(Text text, int64_t start, int64_t end) {
-  const int64_t size = std::ssize(text);
-  start = std::clamp<int64_t>(start < 0 ? start + size : start, 0, size);
-  end = std::clamp<int64_t>(end < 0 ? end + size + 1 : end, start, size);
-  return text.substr(start, end - start);
-}
+// The bounds that the searching methods take, whose `end` of -1 stands for the whole length.
+struct Window {
+  Window(Text text, int64_t from, int64_t to)
+      : start(from < 0 ? std::max<int64_t>(from + std::ssize(text), 0) : from),
+        end(to < 0 ? std::max<int64_t>(to + std::ssize(text) + 1, 0) : to) {}
+
+  // Unlike Python, TorchScript refuses a start past the text, and ignores an end before the start.
+  Text Of(Text text) const {
+    MRT_CHECK(start <= std::ssize(text), "a search cannot start at ", start,
+              " in a string of length ", text.size());
+    const Text rest = text.substr(start);
+    return end >= start && end - start < std::ssize(rest) ? rest.substr(0, end - start) : rest;
+  }
+
+  int64_t start;
+  int64_t end;
+};
 
 template <bool kLast>
 int64_t Find(Text text, Text part, int64_t start, int64_t end) {
-  const Text window = Window(text, start, end);
-  const size_t at = kLast ? window.rfind(part) : window.find(part);
-  return at == kNowhere ? -1 : window.data() + at - text.data();
+  const Window window(text, start, end);
+  const Text searched = window.end > window.start ? window.Of(text) : "";
+  const size_t at = kLast ? searched.rfind(part) : searched.find(part);
+  return at == kNowhere ? -1 : window.start + static_cast<int64_t>(at);
 }
 
 template <bool kLast>
@@ -69,8 +80,10 @@ int64_t IndexOf(Text text, Text part, int64_t start, int64_t end) {
 
 // Unlike Python, TorchScript counts a match that starts before `end` and runs past it.
 int64_t Count(Text text, Text part, int64_t start, int64_t end) {
-  const Text rest = Window(text, start, -1);
-  const size_t limit = Window(text, start, end).size() + (part.empty() ? 1 : 0);
+  const Window window(text, start, end);
+  if (window.start > std::min<int64_t>(window.end, std::ssize(text))) return 0;
+  const Text rest = text.substr(window.start);
+  const size_t limit = window.Of(text).size() + (part.empty() ? 1 : 0);
   const size_t step = std::max<size_t>(part.size(), 1);
   int64_t count = 0;
   for (size_t at = rest.find(part); at < limit; at = rest.find(part, at + step)) ++count;
@@ -282,11 +295,11 @@ MRT_OPERATOR("aten::count", Count);
 MRT_OPERATOR("aten::replace", Replace);
 
 MRT_OPERATOR("aten::startswith", [](Text text, Text part, int64_t start, int64_t end) {
-  return Window(text, start, end).starts_with(part);
+  return Window(text, start, end).Of(text).starts_with(part);
 });
 
 MRT_OPERATOR("aten::endswith", [](Text text, Text part, int64_t start, int64_t end) {
-  return Window(text, start, end).ends_with(part);
+  return Window(text, start, end).Of(text).ends_with(part);
 });
 
 // Without a separator, TorchScript ignores the limit.
