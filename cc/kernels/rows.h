@@ -15,6 +15,10 @@ extern const Kernel<float(const float* x, int64_t count)> RowMax, RowMin;
 
 extern const Kernel<float(const float* a, const float* b, int64_t count)> RowDot;
 
+// The sum of the squares of each of `rows` runs, which lie `stride` apart.
+extern const Kernel<void(const float* x, int64_t stride, int64_t rows, int64_t count, float* y)>
+    RowEnergies;
+
 extern const Kernel<void(const float* x, float* y, int64_t count)> Softmax, LogSoftmax;
 
 // Multiplies each of `rows` runs, which lie `stride` apart, by `factors`. The output has no gaps.

@@ -65,6 +65,17 @@ float RowDot(const float* a, const float* b, int64_t count) {
                [=](int64_t i, auto lanes) { return Load(a + i, lanes) * Load(b + i, lanes); });
 }
 
+void RowEnergies(const float* x, int64_t stride, int64_t rows, int64_t count, float* y) {
+  for (int64_t row = 0; row < rows; ++row, x += stride) {
+    Floats sum = Splat(0);
+    ForEachVector(count, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+      const Floats value = Padded(Load(x + i, lanes), lanes, 0);
+      sum = hn::MulAdd(value, value, sum);
+    });
+    y[row] = hn::ReduceSum(kFloats, sum);
+  }
+}
+
 void Softmax(const float* x, float* y, int64_t count) {
   const float peak = RowMax(x, count);
   const float sum = SumOf(0, count, [=](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
@@ -120,6 +131,7 @@ MRT_EXPORT_KERNEL(RowSum);
 MRT_EXPORT_KERNEL(RowMax);
 MRT_EXPORT_KERNEL(RowMin);
 MRT_EXPORT_KERNEL(RowDot);
+MRT_EXPORT_KERNEL(RowEnergies);
 MRT_EXPORT_KERNEL(Softmax);
 MRT_EXPORT_KERNEL(LogSoftmax);
 MRT_EXPORT_KERNEL(ScaleRows);

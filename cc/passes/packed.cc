@@ -8,6 +8,13 @@ namespace mrt::passes::packed {
 
 using ir::Node;
 
+std::vector<size_t> WeightInputs(const Node& node) {
+  std::vector<size_t> places = {kWeights};
+  const size_t earlier = kEarlierLayers + (node.Is(kGated) ? 1 : 0);
+  for (size_t i = earlier; i < node.inputs.size(); i += kInputsPerLayer) places.push_back(i);
+  return places;
+}
+
 bool HasResidual(const ir::Function& function, const Node& node) {
   const Value* residual = function.constant(node.inputs[kResidual]);
   return !residual || !residual->is_none();

@@ -29,6 +29,9 @@ inline bool IsPacked(const ir::Node& node) {
   return node.Is(kConvolution) || node.Is(kLinear) || node.Is(kChain) || node.Is(kGated);
 }
 
+// The places among its inputs where a packed node has weights.
+std::vector<size_t> WeightInputs(const ir::Node& node);
+
 bool HasResidual(const ir::Function& function, const ir::Node& node);
 bool HasActivation(const ir::Function& function, const ir::Node& node);
 bool HasFreeLayout(const ir::Function& function, const ir::Node& convolution);

@@ -57,6 +57,9 @@ void FuseGates(const Environment& environment, ir::Function& function);
 // and an embedding reads its table from the linear layer that it is tied to.
 void PackOperands(const Environment& environment, ir::Function& function);
 
+// winograd.cc: convolutions may use Winograd's algorithm, which is faster and rounds more.
+void AllowWinograd(const Environment& environment, ir::Function& function);
+
 // dead_code.cc: nodes that have no effect, and whose results are unused, go.
 void RemoveDeadCode(ir::Function& function);
 

@@ -294,5 +294,28 @@ TEST(Passes, InliningThatDoublesIsStopped) {
                "once its calls are inlined");
 }
 
+TEST(Passes, WinogradCanBeSwitchedOffAlsoInAConvertedFile) {
+  const std::string source = R"(class M(Module):
+  weight : Tensor
+  def forward(self, x: Tensor, given: Tensor) -> List[Tensor]:
+    return [torch.conv2d(x, self.weight), torch.conv2d(x, given), torch.conv2d(x, given, None, [1, 1], "valid"),
+            torch._convolution(x, given, None, [1, 1], [0, 0], [1, 1], False, [0, 0], 1, False, False, True, True)]
+)";
+  const Tensor x = RandomTensor({1, 16, 26, 26}, 1), weight = RandomTensor({16, 16, 3, 3}, 2);
+  const Value direct = CallOperator("aten::conv2d", {x, weight});
+  for (const bool enabled : {true, false}) {
+    PassSet passes;
+    passes.Set("winograd", enabled);
+    const auto model = LoadSource(source, {{"weight", weight}}, {.passes = passes});
+    for (const auto& loaded : {model, Reloaded(model)}) {
+      const Value results = Forward(loaded, {x, weight});
+      for (const Value& result : results.AsSequence()) {
+        EXPECT_TRUE(Matches(result, direct));
+        EXPECT_NE(static_cast<bool>(Matches(result, direct, 0)), enabled);
+      }
+    }
+  }
+}
+
 }  // namespace
 }  // namespace mrt::passes

@@ -24,6 +24,7 @@ constexpr Pass kPasses[] = {
     {"chain", ChainConvolutions},
     {"gate", FuseGates},
     {"pack_operands", PackOperands},
+    {"winograd", AllowWinograd},
 };
 
 // Apart from the table, so that a build without passes can still name them.

@@ -46,6 +46,7 @@ std::optional<Match> MatchConvolution(Var input, Values parts, int64_t rank) {
     }
   }
   parts.insert(parts.begin() + packed::kScale, Value());
+  parts.emplace_back(false);  // Until AllowWinograd says otherwise.
   return Match{
       .is_convolution = true, .input = input, .weights = std::move(parts), .is_1d = rank == 3};
 }
@@ -155,13 +156,10 @@ void PackWeights(const Environment& environment, ir::Function& function) {
     if (!packed::IsPacked(node)) return;
     const Operator* packer = environment.operators.Find(
         node.Is(packed::kLinear) ? packed::kLinearPacker : packed::kConvolutionPacker);
-    const auto pack = [&](size_t input) {
+    for (const size_t input : packed::WeightInputs(node)) {
       std::optional<Value>& weights = function.variables[node.inputs[input]].constant;
       weights = environment.evaluator.Pack(*packer, weights->AsTuple());
-    };
-    pack(packed::kWeights);
-    const size_t earlier = packed::kEarlierLayers + (node.Is(packed::kGated) ? 1 : 0);
-    for (size_t i = earlier; i < node.inputs.size(); i += packed::kInputsPerLayer) pack(i);
+    }
   });
 }
 

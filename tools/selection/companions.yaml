@@ -33,6 +33,9 @@
     - mrt::conv2d_gated
     - mrt::pack_conv2d
     - mrt::restore_conv2d
+    - mrt::winograd.conv2d
+    - mrt::winograd.convolution
+    - mrt::winograd.padding
 - with: [aten::addmm, aten::linear, aten::matmul, aten::mm, prepacked::linear_*]
   add: [mrt::linear, mrt::pack_linear, mrt::restore_linear]
 - with: [aten::_native_multi_head_attention, aten::_transformer_encoder_layer_fwd, aten::gru*, aten::lstm*, aten::rnn_*]

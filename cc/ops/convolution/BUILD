@@ -4,6 +4,7 @@ operator_family(
     name = "convolution",
     cool = [
         "chain.cc",
+        "exactness.cc",
         "filter.cc",
         "packed_convolution.cc",
         "sliding.cc",

@@ -19,12 +19,12 @@ void CheckRank(int64_t rank, const Tensor& input, const Tensor& weight) {
             " has the wrong number of dimensions for this convolution of ", input);
 }
 
-template <int kRank>
+template <int kRank, bool kWinograd = false>
 Tensor Conv(Context& context, const Tensor& input, const Tensor& weight, const Bias& bias,
             const Dims& stride, const Dims& padding, const Dims& dilation, int64_t groups) {
   CheckRank(kRank, input, weight);
-  return Convolve(context, {weight.sizes(), stride, padding, dilation, groups}, input, weight,
-                  bias);
+  return Convolve(context, {weight.sizes(), stride, padding, dilation, groups}, input, weight, bias,
+                  kWinograd);
 }
 
 template <int kRank>
@@ -51,24 +51,25 @@ Filter FilterWithNamedPadding(const Dims& weight, const Dims& stride, std::strin
   return filter;
 }
 
-template <int kRank>
+template <int kRank, bool kWinograd = false>
 Tensor ConvWithNamedPadding(Context& context, const Tensor& input, const Tensor& weight,
                             const Bias& bias, const Dims& stride, std::string_view padding,
                             const Dims& dilation, int64_t groups) {
   CheckRank(kRank, input, weight);
   return Convolve(context,
                   FilterWithNamedPadding(weight.sizes(), stride, padding, dilation, groups), input,
-                  weight, bias);
+                  weight, bias, kWinograd);
 }
 
 // Tracing adds switches that only choose among GPU algorithms.
-template <typename... Switches>
+template <bool kWinograd, typename... Switches>
 Tensor AnyConv(Context& context, const Tensor& input, const Tensor& weight, const Bias& bias,
                const Dims& stride, const Dims& padding, const Dims& dilation, bool transposed,
                const Dims& output_padding, int64_t groups, Switches...) {
-  return transposed ? ConvTranspose<0>(context, input, weight, bias, stride, padding,
-                                       output_padding, groups, dilation)
-                    : Conv<0>(context, input, weight, bias, stride, padding, dilation, groups);
+  return transposed
+             ? ConvTranspose<0>(context, input, weight, bias, stride, padding, output_padding,
+                                groups, dilation)
+             : Conv<0, kWinograd>(context, input, weight, bias, stride, padding, dilation, groups);
 }
 
 // The input is [time, batch, channels], and the weight [kernel, inputs, outputs].
@@ -80,20 +81,39 @@ Tensor ConvTbc(Context& context, const Tensor& input, const Tensor& weight, cons
 }
 
 Tensor ConvolveChannelsLast(Context& context, const Filter& filter, const Tensor& image,
-                            const Tensor& weight, const Bias& bias) {
+                            const Tensor& weight, const Bias& bias, bool winograd) {
   if (filter.inputs == 0) {  // PyTorch then gives no channels either.
     return context.Empty(image.dtype(), filter.sliding.OutputSizes(filter.Over(image.sizes()), 0));
   }
   if (filter.sliding.transposed) return ConvolveTransposed(context, filter, image, weight, bias);
   if (image.dtype() != DType::kFloat32)
     return ConvolveByPatches(context, filter, image, weight, bias);
-  return PackedConvolution(context, filter, weight, bias).Run(context, image);
+  PackedConvolution layer(context, filter, weight, bias);
+  layer.allows_winograd = winograd;
+  return layer.Run(context, image);
+}
+
+// PyTorch makes a signal contiguous first, and keeps volumes channels-last only where it hands them
+// to oneDNN.
+bool GivesChannelsLast(const Filter& filter, const Tensor& image, const Tensor& weight) {
+  if (image.rank() == 3) return SuggestsChannelsLast(weight);
+  if (!SuggestsChannelsLast(image) && !SuggestsChannelsLast(weight)) return false;
+  if (image.rank() == 4) return true;
+  const Sliding& sliding = filter.sliding;
+  for (int64_t dim = 0; sliding.transposed && dim < 3; ++dim)
+    if (sliding.trailing[dim] >= sliding.stride[dim]) return false;
+  const int64_t height = weight.size(-2), width = weight.size(-1);
+  const bool is_pointwise = height * width == 1 && sliding.stride == Dims(3, 1) &&
+                            sliding.dilation == Dims(3, 1) && image.size(0) < 16;
+  const bool is_large = filter.groups > 1 || std::min(height, width) > 3 || image.size(0) > 1 ||
+                        image.numel() > 20480 * image.size(-1);
+  return image.dtype() == DType::kFloat32 && is_large && !is_pointwise;
 }
 
 }  // namespace
 
 Tensor Convolve(Context& context, const Filter& filter, const Tensor& input, const Tensor& weight,
-                const Bias& bias) {
+                const Bias& bias, bool winograd) {
   const Batched batched(input, filter.sliding.rank());
   MRT_CHECK(input.dtype() == weight.dtype(), "the input ", input, " and the weight ", weight,
             " differ in dtype");
@@ -102,11 +122,8 @@ Tensor Convolve(Context& context, const Filter& filter, const Tensor& input, con
   const DType wide = ProductDType(input.dtype());
   Tensor result = ConvolveChannelsLast(context, filter, ToDType(context, batched.image(), wide),
                                        ToDType(context, weight, wide),
-                                       bias ? ToDType(context, *bias, wide) : Bias());
-  if (batched.image().SuggestedFormat() == MemoryFormat::kRowMajor &&
-      weight.SuggestedFormat() == MemoryFormat::kRowMajor) {
-    result = ToRowMajor(context, result);
-  }
+                                       bias ? ToDType(context, *bias, wide) : Bias(), winograd);
+  if (!GivesChannelsLast(filter, batched.image(), weight)) result = ToRowMajor(context, result);
   return batched.Restore(ToDType(context, result, input.dtype()));
 }
 
@@ -120,9 +137,24 @@ MRT_OPERATOR("aten::_convolution_mode", ConvWithNamedPadding<0>);
 MRT_OPERATOR("aten::conv_transpose1d", ConvTranspose<1>);
 MRT_OPERATOR("aten::conv_transpose2d.input", ConvTranspose<2>);
 MRT_OPERATOR("aten::conv_transpose3d.input", ConvTranspose<3>);
-MRT_OPERATOR("aten::convolution", AnyConv<>);
-MRT_OPERATOR("aten::_convolution.deprecated", AnyConv<Ignored, Ignored, Ignored>);
-MRT_OPERATOR("aten::_convolution", AnyConv<Ignored, Ignored, Ignored, Ignored>);
+MRT_OPERATOR("aten::convolution", AnyConv<false>);
+MRT_OPERATOR("aten::_convolution.deprecated", AnyConv<false, Ignored, Ignored, Ignored>);
+MRT_OPERATOR("aten::_convolution", AnyConv<false, Ignored, Ignored, Ignored, Ignored>);
 MRT_OPERATOR("aten::conv_tbc", ConvTbc);
+
+// What the `winograd` pass makes of convolutions whose weights are not constant.
+MRT_OPERATOR(
+    "mrt::winograd.conv2d(input: Tensor, weight: Tensor, bias: Optional[Tensor], "
+    "stride: List[int], padding: List[int], dilation: List[int], groups: int) -> Tensor",
+    Conv<2, true>);
+MRT_OPERATOR(
+    "mrt::winograd.padding(input: Tensor, weight: Tensor, bias: Optional[Tensor], "
+    "stride: List[int], padding: str, dilation: List[int], groups: int) -> Tensor",
+    ConvWithNamedPadding<2, true>);
+MRT_OPERATOR(
+    "mrt::winograd.convolution(input: Tensor, weight: Tensor, bias: Optional[Tensor], "
+    "stride: List[int], padding: List[int], dilation: List[int], transposed: bool, "
+    "output_padding: List[int], groups: int) -> Tensor",
+    AnyConv<true>);
 
 }  // namespace mrt::ops

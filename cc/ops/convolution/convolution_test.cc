@@ -139,6 +139,61 @@ TEST(PackedConvolution, FusesScaleResidualAndActivationOnSlicesOfChannels) {
   }
 }
 
+// For a layer and an image whose shapes suit Winograd's algorithm: whether it kept out of the way.
+bool GivesTheDirectProduct(const Tensor& weight, const Tensor& image) {
+  const auto run = [&](const char* name) {
+    return ElementsOf(
+        CallOperator(name, {image, weight, Value(), Ints({1}), Ints({1}), Ints({1}), 1})
+            .AsTensor());
+  };
+  return std::ranges::equal(
+      run("mrt::winograd.conv2d"), run("aten::conv2d"),
+      [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); });
+}
+
+// Of 32 outputs and 16 inputs. Output 21 has `designed(input, tap, random weight)`.
+Tensor FilterWith(FunctionRef<double(int64_t, int64_t, double)> designed) {
+  const Tensor weight = RandomTensor({32, 16, 3, 3}, 1);
+  float* channel = Select(weight, 0, 21).mutable_data<float>();
+  for (int64_t i = 0; i < 16 * 9; ++i) channel[i] = designed(i / 9, i % 9, channel[i]);
+  return weight;
+}
+
+Tensor ImageWith(int64_t side, double value) {
+  const Tensor image = RandomTensor({2, 16, 24, 24}, 2);
+  Fill(TestContext(), Narrow(Narrow(Select(image, 0, 1), 1, 9, side), 2, 24 - side, side), value);
+  return image;
+}
+
+TEST(Winograd, LeavesDesignedFiltersToTheDirectProduct) {
+  const Tensor image = ImageWith(0, 0);
+  const auto is_direct = [&](auto designed) {
+    return GivesTheDirectProduct(FilterWith(designed), image);
+  };
+  constexpr double kSobel[] = {1, 0, -1, 2, 0, -2, 1, 0, -1};
+  EXPECT_TRUE(is_direct([](int64_t, int64_t, double) { return 1.0 / 144; }));
+  EXPECT_TRUE(is_direct([&](int64_t, int64_t tap, double) { return 0.3 * kSobel[tap]; }));
+  EXPECT_TRUE(is_direct([](int64_t, int64_t, double w) { return std::round(8 * w) / 16; }));
+  EXPECT_TRUE(is_direct([](int64_t input, int64_t tap, double) { return input == 3 && tap == 4; }));
+  EXPECT_TRUE(is_direct([](int64_t, int64_t tap, double w) { return tap > 4 ? 0 : w; }));
+  EXPECT_TRUE(is_direct([](int64_t input, int64_t, double w) { return input < 8 ? 0 : w; }));
+  // Trained, dead and pruned channels.
+  EXPECT_FALSE(is_direct([](int64_t, int64_t, double w) { return w; }));
+  EXPECT_FALSE(is_direct([](int64_t, int64_t, double w) { return 1e-44 * w; }));
+  EXPECT_FALSE(is_direct([](int64_t, int64_t, double w) { return std::abs(w) < 0.5 ? 0 : w; }));
+}
+
+TEST(Winograd, LeavesMasksCountsAndOutliersToTheDirectProduct) {
+  const Tensor weight = RandomTensor({32, 16, 3, 3}, 1);
+  for (const double outlier : {double{NAN}, -double{INFINITY}, 1e9, 3e38})
+    EXPECT_TRUE(GivesTheDirectProduct(weight, ImageWith(1, outlier))) << outlier;
+  EXPECT_TRUE(GivesTheDirectProduct(weight, ImageWith(3, 0)));
+  const Value bytes = CallOperator("aten::mul.Scalar", {ImageWith(0, 0), 255});
+  EXPECT_TRUE(GivesTheDirectProduct(weight, CallOperator("aten::round", {bytes}).AsTensor()));
+  // No output reads only zeros.
+  EXPECT_FALSE(GivesTheDirectProduct(weight, ImageWith(2, 0)));
+}
+
 // The images are large enough to be streamed.
 TEST(ConvolutionChain, EqualsItsLayersOneByOne) {
   const auto pack = [](const Dims& weight, int64_t stride, int64_t dilation, int64_t groups) {

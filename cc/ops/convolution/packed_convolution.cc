@@ -4,6 +4,7 @@
 #include "cc/ops/convolution/winograd.h"
 #include "cc/ops/define.h"
 
+#include "cc/ops/convolution/exactness.h"
 #include "cc/ops/matmul/blocks.h"
 
 namespace mrt::ops {
@@ -58,27 +59,31 @@ PackedLayout LayoutFor(const Filter& filter) {
   return filter.IsDepthwise() ? PackedLayout::kDepthwise : PackedLayout::kPanels;
 }
 
+Ref<Object> WrapLayer(Ref<PackedConvolution> layer, bool winograd) {
+  layer->allows_winograd = winograd;
+  return Object::Wrap("mrt.PackedConvolution", std::move(layer));
+}
+
 Ref<Object> RestoreConv2d(int64_t layout, const Dims& sizes, const Tensor& data, const Tensor& bias,
                           const Dims& stride, const Dims& padding, const Dims& dilation,
-                          int64_t groups, bool channels_last) {
+                          int64_t groups, bool channels_last, bool winograd) {
   MRT_CHECK(sizes.size() == 4 && ElementCount(sizes) > 0,
             "the weight of a 2-d convolution cannot have shape ", sizes);
   const Filter filter(sizes, stride, padding, dilation, groups);
   CheckLayout(layout, LayoutFor(filter));
-  return Object::Wrap("mrt.PackedConvolution",
-                      Make<PackedConvolution>(
-                          filter, PackedWeights::Restore(LayoutFor(filter), sizes, groups, data),
-                          bias, channels_last));
+  return WrapLayer(Make<PackedConvolution>(
+                       filter, PackedWeights::Restore(LayoutFor(filter), sizes, groups, data), bias,
+                       channels_last),
+                   winograd);
 }
 
 Ref<Object> PackConv2d(Context& context, const Tensor& weight, const std::optional<Tensor>& bias,
                        const std::optional<Tensor>& scale, const Dims& stride, const Dims& padding,
-                       const Dims& dilation, int64_t groups) {
+                       const Dims& dilation, int64_t groups, bool winograd) {
   MRT_CHECK(weight.rank() == 4, "the weight of a 2-d convolution has 4 dimensions, but is ",
             weight);
   const Filter filter(weight.sizes(), stride, padding, dilation, groups);
-  return Object::Wrap("mrt.PackedConvolution",
-                      Make<PackedConvolution>(context, filter, weight, bias, scale));
+  return WrapLayer(Make<PackedConvolution>(context, filter, weight, bias, scale), winograd);
 }
 
 }  // namespace
@@ -103,7 +108,13 @@ Storable::Saved PackedConvolution::Save() const {
   return {"mrt::restore_conv2d",
           {static_cast<int>(weights.layout), Box(weights.sizes), weights.data, bias,
            Box(sliding.stride), Box(sliding.padding), Box(sliding.dilation), filter.groups,
-           weight_is_channels_last}};
+           weight_is_channels_last, allows_winograd}};
+}
+
+bool PackedConvolution::IsTrained() const {
+  if (origin_ == Origin::kUnknown)
+    origin_ = HasDesignedChannel(weights) ? Origin::kDesigned : Origin::kTrained;
+  return origin_ == Origin::kTrained;
 }
 
 Tensor PackedConvolution::Run(Context& context, const Tensor& image, const Epilogue& epilogue,
@@ -122,23 +133,28 @@ Tensor PackedConvolution::Run(Context& context, const Tensor& image, const Epilo
   }
   if (filter.IsDepthwise()) {
     RunDepthwise(context, *this, image, window, to);
-  } else if (WinogradPays(filter, window)) {
-    RunWinograd(context, *this, image, window, to);
+  } else if (allows_winograd && WinogradPays(filter, window) && IsTrained()) {
+    const Tensor input = ToChannelsLast(context, image);
+    NeedsDirectProduct(context, input, window)
+        ? RunAsProduct(context, *this, input, window, to, gate)
+        : RunWinograd(context, *this, input, window, to);
   } else {
     RunAsProduct(context, *this, image, window, to, gate);
   }
   return output;
 }
 
+// In files of release 0.1.0, both lack the last argument.
 MRT_OPERATOR(
     "mrt::pack_conv2d(weight: Tensor, bias: Optional[Tensor], scale: Optional[Tensor], "
-    "stride: List[int], padding: List[int], dilation: List[int], groups: int) -> Any",
+    "stride: List[int], padding: List[int], dilation: List[int], groups: int, "
+    "winograd: bool = True) -> Any",
     PackConv2d);
 
 MRT_OPERATOR(
     "mrt::restore_conv2d(layout: int, sizes: List[int], data: Tensor, bias: Tensor, "
     "stride: List[int], padding: List[int], dilation: List[int], groups: int, "
-    "channels_last: bool) -> Any",
+    "channels_last: bool, winograd: bool = True) -> Any",
     RestoreConv2d);
 
 }  // namespace mrt::ops

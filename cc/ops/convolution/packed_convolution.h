@@ -6,6 +6,8 @@
 #include "cc/ops/matmul/packed_weights.h"
 #include "cc/ops/storable.h"
 
+#include <atomic>
+
 namespace mrt::ops {
 
 // A float32 convolution in one to three dimensions, not transposed.
@@ -27,6 +29,14 @@ struct PackedConvolution final : Storable {
   PackedWeights weights;
   Tensor bias;
   bool weight_is_channels_last;  // Which makes PyTorch's result so.
+  bool allows_winograd = false;
+
+ private:
+  // The weights are looked at when it first matters, so that a load need not read them.
+  enum class Origin : uint8_t { kUnknown, kTrained, kDesigned };
+  bool IsTrained() const;
+
+  mutable std::atomic<Origin> origin_ = Origin::kUnknown;
 };
 
 // Where an algorithm puts its channels-last result, and what is done to it last.

@@ -123,9 +123,8 @@ bool WinogradPays(const Filter& filter, const kernels::Window& window) {
   return cost < 0.9 * window.taps() * window.output_pixels();
 }
 
-void RunWinograd(Context& context, const PackedConvolution& layer, const Tensor& image,
+void RunWinograd(Context& context, const PackedConvolution& layer, const Tensor& input,
                  const kernels::Window& window, const Destination& to) {
-  const Tensor input = ToChannelsLast(context, image);
   const int64_t channels = layer.filter.inputs, outputs = layer.filter.outputs;
   const int64_t total = WinogradTiles::Total(window), threads = context.threads().size();
   if (total <= 2 * kWinogradGroup && kernels::WinogradGroupMultiplier())

@@ -12,7 +12,8 @@ namespace mrt::ops {
 
 bool WinogradPays(const Filter& filter, const kernels::Window& window);
 
-void RunWinograd(Context& context, const PackedConvolution& layer, const Tensor& image,
+// The input is channels-last.
+void RunWinograd(Context& context, const PackedConvolution& layer, const Tensor& input,
                  const kernels::Window& window, const Destination& to);
 
 }  // namespace mrt::ops
