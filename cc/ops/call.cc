@@ -65,7 +65,7 @@ void CallOut(const Operator& op, Context& context, Arguments arguments, Value* r
     const Tensor& result = results[i].AsTensor();
     const Tensor& out = arguments[first_out + i].AsTensor();
     ops::CheckNoSelfOverlap(out);
-    if (out.sizes() != result.sizes()) out.Rebind(context.Empty(out.dtype(), result.sizes()));
+    if (out.sizes() != result.sizes()) out.Rebind(context.EmptyLike(result, out.dtype()));
     WriteBack(context, result, out);
     results[i] = out;
   }

@@ -4,6 +4,7 @@ load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
 load("//tools/build:unity.bzl", "unity_library")
 
 FAMILIES = [
+    "audio",
     "builtins",
     "convolution",
     "creation",

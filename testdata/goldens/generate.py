@@ -2,13 +2,15 @@
 
     tools/python -m testdata.goldens.generate > testdata/goldens/operators.jsonl
 
-A line is [name, arguments, results]. A tensor is {dtype: sizes, "of": its row-major elements}.
+A line is [name, arguments, results]. A tensor is {dtype: sizes, "of": its row-major elements}, with
+"strides" unless it is contiguous. An operator has a second line if it was seen with such arguments.
 """
 
 import json
 import math
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -40,6 +42,8 @@ def encode(value: Any) -> Any:
     if not torch.is_tensor(value):
         return value
     header = {str(value.dtype).removeprefix("torch."): list(value.shape)}
+    if not value.is_contiguous():
+        header["strides"] = list(value.stride())
     if value.is_quantized:
         header["quantizer"] = [value.q_scale(), value.q_zero_point()]
         value = value.int_repr()
@@ -73,21 +77,37 @@ def calls_beyond_opinfo() -> Iterator[Call]:
 
     yield Call(quantized, (image,), {})
 
+    scales, zero_points = torch.tensor([0.03, 0.07]), torch.tensor([2.6, -1.3])
+    learnable = (image, scales, zero_points, 1, -8, 7)
+    yield Call(torch._fake_quantize_learnable_per_channel_affine, learnable, {})
+    learnable = (image, scales[:1], zero_points[:1], -8, 7)
+    yield Call(torch._fake_quantize_learnable_per_tensor_affine, learnable, {})
+    on, limits = torch.tensor([1]), torch.tensor([0.5, torch.inf])
+    observer = (on, on, -limits, limits, scales, zero_points.int(), 0.1, -8, 7, 1, True, True)
+    yield Call(torch.fused_moving_avg_obs_fake_quant, (image, *observer), {})
+
 
 def calls() -> Iterator[Call]:
     yield from calls_beyond_opinfo()
     for entry in cases.entries():
         samples = cases.samples_of(entry, torch.float32) or cases.samples_of(entry, torch.int64)
         for _, sample in cases.Sampling(12, seed=0).of(samples):
-            yield cases.call_of(entry.op, sample)
+            call = cases.call_of(entry.op, sample)
+            yield call
+            yield call.with_tensors([cases.channels_last(tensor) for tensor in call.tensors()])
 
 
-def lines_of(call: Call) -> Iterator[tuple[str, str]]:
+def lines_of(call: Call) -> Iterator[tuple[str, bool, str]]:
+    """Each with its operator, and whether an argument has strides."""
     call = call.with_tensors([shortened(tensor) for tensor in call.tensors()])
     for step in aliases.operator_calls(call):
         results = step.result if isinstance(step.result, tuple) else [step.result]
         tensors = aliases.tensors_in(results)
         if step.is_random or LEFT_OUT.search(step.name) or any(t.numel() == 0 for t in tensors):
+            continue
+        # The copies of the arguments have lost any gaps and overlaps, which a view would show.
+        pairs = zip(*map(aliases.tensors_in, (step.before, step.arguments)), strict=True)
+        if any(copy.stride() != argument.stride() for copy, argument in pairs):
             continue
         # An intermediate result has more digits than the text would keep.
         if all(
@@ -96,16 +116,18 @@ def lines_of(call: Call) -> Iterator[tuple[str, str]]:
             if torch.is_tensor(t)
         ):
             line = [step.name, encode(list(step.before.values())), encode(results)]
-            yield step.name, json.dumps(line, separators=(",", ":"))
+            yield step.name, "strides" in str(line[1]), json.dumps(line, separators=(",", ":"))
 
 
 def main() -> None:
     warnings.simplefilter("ignore")
-    candidates: dict[str, list[str]] = {name: [] for name in inventory.implemented()}
+    implemented = inventory.implemented()
+    candidates: dict[tuple[str, bool], list[str]] = defaultdict(list)
     for call in calls():
         with suppress(Exception):  # Not every call can be traced.
-            for name, line in lines_of(call):
-                candidates.get(name, []).append(line)
+            for name, is_strided, line in lines_of(call):
+                if name in implemented:
+                    candidates[name, is_strided].append(line)
     for _, lines in sorted(candidates.items()):
         if lines := [line for line in lines if len(line) <= LONGEST]:
             print(min(lines, key=lambda line: abs(math.log(len(line) / IDEAL_LENGTH))))

@@ -14,19 +14,21 @@ import multiprocessing
 import signal
 import sys
 import warnings
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from tools.conformance import cases, document
+from tools.conformance import cases, document, layouts
 from tools.conformance.check import FAILED, PASSED, Report, check
 from tools.conformance.library import Library
 
 SECONDS_PER_CASE = 60
 
 
-def check_in_own_process(entry: Any, sampling: cases.Sampling, library: Path) -> Report:
+def check_in_own_process(name: str, make_suite: Callable[[], cases.Suite], library: Path) -> Report:
     """A crash or a hang then costs one entry, and the case that caused it is known."""
     forking = multiprocessing.get_context("fork")
     receiver, sender = forking.Pipe(duplex=False)
@@ -38,8 +40,7 @@ def check_in_own_process(entry: Any, sampling: cases.Sampling, library: Path) ->
 
     def work() -> None:
         stage.value = b"the export from PyTorch"
-        suite = cases.suite_of(entry, sampling)
-        sender.send(check(Library(library), entry.full_name, suite, announce))
+        sender.send(check(Library(library), name, make_suite(), announce))
 
     process = forking.Process(target=work)
     process.start()
@@ -49,9 +50,7 @@ def check_in_own_process(entry: Any, sampling: cases.Sampling, library: Path) ->
     except EOFError:
         process.join()
         report = Report()
-        report.fail(
-            "crashes", f"{entry.full_name}, {stage.value.decode()}: exit status {process.exitcode}"
-        )
+        report.fail("crashes", f"{name}, {stage.value.decode()}: exit status {process.exitcode}")
         return report
     finally:
         process.join()
@@ -88,16 +87,18 @@ def main() -> None:
     options = parse_options()
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)
-    entries = [
-        entry
-        for entry in cases.entries()
-        if any(fnmatch.fnmatchcase(entry.full_name, pattern) for pattern in options.only)
-    ]
     sampling = cases.Sampling(options.sample, options.seed, tuple(options.dtypes), options.extended)
+    entries = cases.entries()
+    suites: dict[str, Callable[[], cases.Suite]] = {
+        entry.full_name: partial(cases.suite_of, entry, sampling) for entry in entries
+    }
+    suites[cases.LAYOUTS] = layouts.suite
     gc.freeze()  # Or each process would copy PyTorch's whole heap to look for garbage in it.
     total = Report()
-    for entry in entries:
-        report = check_in_own_process(entry, sampling, options.library)
+    for name, make_suite in suites.items():
+        if not any(fnmatch.fnmatchcase(name, pattern) for pattern in options.only):
+            continue
+        report = check_in_own_process(name, make_suite, options.library)
         print_findings(report, options.verbose)
         total.add(report)
     if options.document:

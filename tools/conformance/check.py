@@ -11,7 +11,7 @@ import torch
 from torch.utils import _pytree as pytree
 
 from tools.conformance import aliases, compare
-from tools.conformance.cases import INVALID, Case, Suite
+from tools.conformance.cases import INVALID, LAYOUTS, VIEWS, Case, Suite
 from tools.conformance.export import lite_module, loaded
 from tools.conformance.library import INTERNAL, MISSING_OPERATOR, UNSUPPORTED, Library, MrtError
 
@@ -63,6 +63,12 @@ def _compare(entry: str, case: Case, got: Any) -> None:
     random_state = torch.get_rng_state()
     want = oracle(*arguments)
     compare.compare_structure(got, want)
+    compare.compare_strides(got, want)
+    if case.group == LAYOUTS:
+        return
+    if case.group == VIEWS:
+        compare.compare_values(got, want)
+        return
     if compare.UNINITIALISED.search(entry) or not torch.equal(random_state, torch.get_rng_state()):
         return
     got = compare.invariants(entry, arguments, got)

@@ -52,6 +52,31 @@ def compare_structure(got: Any, want: Any) -> None:
         raise Mismatch(f"the result is {_describe(got)}, not {_describe(want)}")
 
 
+def _layout(tensor: torch.Tensor) -> list[int | None]:
+    """The strides that lead from one element to another. No view or write can tell the rest."""
+    return [
+        stride if size > 1 and tensor.numel() > 0 else None
+        for size, stride in zip(tensor.shape, tensor.stride(), strict=True)
+    ]
+
+
+def is_dense(tensor: torch.Tensor) -> bool:
+    """Whether the elements have neither gaps nor overlaps."""
+    return tensor.permute(sorted(range(tensor.dim()), key=tensor.stride)[::-1]).is_contiguous()
+
+
+def compare_strides(got: Any, want: Any) -> None:
+    """They decide whether a later `view` is possible, and whether `reshape` shares memory.
+
+    mrt hands its caller a dense copy of any other view, so only a model can see its strides.
+    """
+    for actual, expected in zip(pytree.tree_leaves(got), pytree.tree_leaves(want), strict=True):
+        if torch.is_tensor(actual) and is_dense(expected) and _layout(actual) != _layout(expected):
+            raise Mismatch(
+                f"{_describe(actual)} has strides {actual.stride()}, not {expected.stride()}"
+            )
+
+
 def compare_values(got: Any, want: Any) -> None:
     """`want` may be of wider floats."""
     for actual, expected in zip(pytree.tree_leaves(got), pytree.tree_leaves(want), strict=True):

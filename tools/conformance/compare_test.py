@@ -25,6 +25,14 @@ class CompareTest(unittest.TestCase):
             with self.assertRaises(compare.Mismatch):
                 compare.compare_structure(wrong, want)
 
+    def test_strides_must_be_equal_where_they_lead_somewhere(self) -> None:
+        want = torch.zeros(2, 1, 3)
+        compare.compare_strides(torch.empty_strided((2, 1, 3), (3, 99, 1)), want)
+        compare.compare_strides(torch.zeros(3, 0, 2).permute(2, 1, 0), torch.zeros(2, 0, 3))
+        for strides in ((1, 1, 2), (6, 6, 2), (0, 3, 1)):
+            with self.assertRaises(compare.Mismatch):
+                compare.compare_strides([1, torch.empty_strided((2, 1, 3), strides)], [1, want])
+
     def test_any_index_of_a_tie_will_do_and_no_other(self) -> None:
         source, values = torch.tensor([5, 1, 5]), torch.tensor([5])
         first, middle, last = (

@@ -24,10 +24,10 @@ needs and this build lacks. Whatever mrt cannot compute, it refuses by name.
 
 Each sample in PyTorch's OpInfo database becomes a model of one call, scripted if it can be and
 traced otherwise, which runs on mrt and on PyTorch's lite interpreter. float32 samples run as given,
-with gaps between their elements, with permuted dimensions, and in place. Samples of the other
-dtypes alternate between the first two. Samples that the lite interpreter cannot run are left out,
-as are the entries for gradients, sparse tensors and CUDA. Models are cached in
-`~/.cache/mrt/conformance`.
+with gaps between their elements, channels-last, with one tensor's dimensions reversed in memory,
+and in place. Samples of the other dtypes alternate between the first two. Samples that the lite
+interpreter cannot run are left out, as are the entries for gradients, sparse tensors and CUDA.
+Models are cached in `~/.cache/mrt/conformance`.
 
 With PyTorch {torch} on {machine}, over {entries} entries:
 
@@ -35,14 +35,19 @@ With PyTorch {torch} on {machine}, over {entries} entries:
 
 - `invalid` counts OpInfo's error inputs, which pass if mrt refuses them. `alias marks` counts the
   writes and aliases seen in PyTorch, which pass if `cc/ops/signatures.txt` marks them.
+- Strides must be equal, but for dimensions of size 1 and empty tensors. Where a result has gaps or
+  overlaps, a second model returns its strides: those are the `strides of views`.
+- `layouts` calls each operator on channels-last and permuted images, with other arguments made up
+  from its schema, and compares shapes and strides.
 - Shapes, dtypes, integers and bools must be equal. A float32 may be off by 1e-4 of itself plus 1e-5
   of the largest in its tensor (of 0.1 at least), and a float16 by 4e-3 plus 2e-3, from PyTorch's
   result or from the one that it gives in float64.
-- Random and uninitialised results are compared by shape and dtype. Results that depend on a choice
-  are compared by what is determined: a decomposition by its product, indices by the values there.
+- Random and uninitialised results are compared by shape, strides and dtype. Results that depend on
+  a choice are compared by what is determined: a decomposition by its product, indices by the
+  values there.
 
-`tools/bazel test //testdata/goldens:all` replays one recorded call of each of several hundred
-operators, with no PyTorch.
+`tools/bazel test //testdata/goldens:all` replays recorded calls of several hundred operators, with
+their strides, and with no PyTorch.
 
 ## Differences from PyTorch
 
@@ -54,7 +59,22 @@ operators, with no PyTorch.
 - `resize_` moves a tensor that grows to new storage, so its earlier views stay with the old one.
 - A NaN, an infinity or a float out of range becomes the same integer on every CPU, where PyTorch's
   depends on the CPU.
+- PyTorch's layouts for Fourier transforms and 3-d convolutions depend on its build. These are those
+  of an x86-64 build with MKL and oneDNN, on one thread.
+- The fused transformer operators add a float mask to the scores, as the layers' unfused code does.
+  PyTorch's take it for bools.
+- `searchsorted` checks only the indices of a sorter that it reads.
+- `torchaudio::forced_align` gives one score a frame, as up to torchaudio 2.8, and
+  `torchaudio::rnnt_loss` gives no gradient. The Kaldi, SoX and room operators are absent.
 - Many operators accept dtypes that PyTorch refuses on a CPU, and `out` may overlap an input.
+
+## Cancelling
+
+Long operators look for a cancel or a deadline as they work, by `cc/ops/engine/pacer.h`.
+
+    tools/python -m benchmarks.cancel
+
+cancels each of about 50 large calls at several points, and fails if one takes over 200 ms to end.
 
 ## Refused by name
 

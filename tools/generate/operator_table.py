@@ -84,6 +84,8 @@ def old_forms(operators: dict[str, Operator]) -> Iterator[Operator]:
             for base, types, form in sources_of(op):
                 if op.version or (base, types) != (current.base, current.types):
                     continue
+                if form == "kInPlace" and old.types != current.types:
+                    continue  # PyTorch lets gelu_ take `approximate` in a file of any version.
                 if form == "kInPlace":
                     written = parameters.replace("Tensor", "Tensor!", 1)
                 else:

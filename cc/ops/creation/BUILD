@@ -2,5 +2,8 @@ load("//cc/ops:operators.bzl", "operator_family")
 
 operator_family(
     name = "creation",
-    deps = ["//cc/ops/shape"],
+    deps = [
+        "//cc/ops/elementwise",
+        "//cc/ops/shape",
+    ],
 )

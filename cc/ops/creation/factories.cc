@@ -95,6 +95,7 @@ Tensor Generate(Context& context, DType dtype, const Dims& sizes,
   int64_t whole[kBatch];
   ComplexNumber parts[kBatch];
   for (int64_t start = 0; start < result.numel(); start += kBatch) {
+    context.CheckInterrupt();
     const int64_t count = std::min(kBatch, result.numel() - start);
     for (int64_t i = 0; i < count; ++i) {
       const Scalar value = element(start + i);

@@ -8,6 +8,7 @@
 #include "cc/ops/creation/distributions.h"
 #include "cc/ops/define.h"
 #include "cc/ops/engine/copy.h"
+#include "cc/ops/engine/pacer.h"
 #include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
@@ -146,28 +147,30 @@ Tensor RandIntLike(Context& context, const Tensor& like, int64_t low, int64_t hi
 Tensor RandPerm(Context& context, int64_t count, TensorOptions options) {
   const Tensor order = Arange(context, count);
   int64_t* items = order.mutable_data<int64_t>();
-  for (int64_t i = 1; i < count; ++i) std::swap(items[i], items[DrawInteger(context, i)]);
+  Pacer(context).Repeat(
+      count - 1, [&](int64_t i) { std::swap(items[i + 1], items[DrawInteger(context, i + 1)]); });
   return ToDType(context, order, options.dtype.value_or(DType::kInt64));
 }
 
-void SampleWithReplacement(Context& context, std::span<double> weights,
+void SampleWithReplacement(Context& context, Pacer& pacer, std::span<double> weights,
                            std::span<int64_t> samples) {
-  std::partial_sum(weights.begin(), weights.end(), weights.begin());
+  std::partial_sum(weights.begin(), weights.end(), weights.begin(), pacer.Counting(std::plus()));
   for (int64_t& sample : samples) {
+    pacer.Count();
     const double point = (1 - DrawUniform(context)) * weights.back();
     sample = std::lower_bound(weights.begin(), weights.end() - 1, point) - weights.begin();
   }
 }
 
 // The categories race, each at the speed of its weight, and the first to finish are the sample.
-void SampleWithoutReplacement(Context& context, std::span<double> weights,
+void SampleWithoutReplacement(Context& context, Pacer& pacer, std::span<double> weights,
                               std::span<int64_t> samples) {
-  for (double& weight : weights) weight /= DrawExponential(context);
+  pacer.Repeat(std::ssize(weights), [&](int64_t i) { weights[i] /= DrawExponential(context); });
   const Tensor order = Arange(context, std::ssize(weights));
   int64_t* first = order.mutable_data<int64_t>();
   std::partial_sort(first, first + samples.size(), first + weights.size(),
-                    [&](int64_t a, int64_t b) { return weights[a] > weights[b]; });
-  std::copy_n(first, samples.size(), samples.begin());
+                    pacer.Counting([&](int64_t a, int64_t b) { return weights[a] > weights[b]; }));
+  pacer.Repeat(std::ssize(samples), [&](int64_t i) { samples[i] = first[i]; });
 }
 
 Tensor Multinomial(Context& context, const Tensor& self, int64_t count, bool replacement, Ignored) {
@@ -179,13 +182,18 @@ Tensor Multinomial(Context& context, const Tensor& self, int64_t count, bool rep
   Dims shape = self.sizes();
   shape.back() = count;
   Tensor result = context.Empty(DType::kInt64, shape);
+  Pacer pacer(context);
   for (int64_t row = 0; row < self.numel() / categories; ++row) {
     const std::span weights(wide.mutable_data<double>() + row * categories, categories);
-    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-    MRT_CHECK(total > 0 && std::isfinite(total) && std::ranges::min(weights) >= 0,
+    double total = 0, least = 0;
+    pacer.Repeat(categories, [&](int64_t i) {
+      total += weights[i];
+      least = std::min(least, weights[i]);
+    });
+    MRT_CHECK(total > 0 && std::isfinite(total) && least >= 0,
               "weights must be finite, not negative, and not all zero");
     const auto sample = replacement ? SampleWithReplacement : SampleWithoutReplacement;
-    sample(context, weights, std::span(result.mutable_data<int64_t>() + row * count, count));
+    sample(context, pacer, weights, std::span(result.mutable_data<int64_t>() + row * count, count));
   }
   return result;
 }
@@ -247,6 +255,9 @@ MRT_OPERATOR("aten::log_normal_",
                                  [&] { return std::exp(mean + deviation * DrawNormal(context)); });
              });
 
+MRT_OPERATOR("aten::bernoulli.p", [](Context& context, const Tensor& self, double p, Ignored) {
+  return Bernoulli(context, self.dtype(), self.sizes(), p);
+});
 MRT_OPERATOR("aten::bernoulli", DrawEach<DrawBernoulli>);
 MRT_OPERATOR("aten::poisson", DrawEach<DrawPoisson>);
 MRT_OPERATOR("aten::_standard_gamma", DrawEach<DrawGamma>);

@@ -6,6 +6,7 @@
 #include "cc/ops/creation/creation.h"
 #include "cc/ops/define.h"
 #include "cc/ops/engine/copy.h"
+#include "cc/ops/engine/pacer.h"
 #include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
@@ -134,7 +135,7 @@ Tensor TriangleIndices(Context& context, int64_t rows, int64_t columns, int64_t 
 
 Tensor Arange(Context& context, int64_t count) {
   Tensor result = context.Empty(DType::kInt64, {count});
-  std::iota(result.mutable_data<int64_t>(), result.mutable_data<int64_t>() + count, int64_t{0});
+  Pacer(context).Repeat(count, [data = result.mutable_data<int64_t>()](int64_t i) { data[i] = i; });
   return result;
 }
 

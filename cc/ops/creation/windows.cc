@@ -4,6 +4,7 @@
 
 #include "cc/ops/creation/creation.h"
 #include "cc/ops/define.h"
+#include "cc/ops/elementwise/bessel.h"
 
 namespace mrt::ops {
 namespace {
@@ -20,17 +21,6 @@ Tensor Window(Context& context, int64_t length, bool periodic, TensorOptions opt
 }
 
 double CosineOfTurns(double turns) { return std::cos(2 * std::numbers::pi * turns); }
-
-// The modified Bessel function of order zero. All terms of its series are positive.
-double BesselI0(double x) {
-  double sum = 1;
-  double term = 1;
-  for (double k = 1; term > sum * 0x1p-53; ++k) {
-    term *= x * x / (4 * k * k);
-    sum += term;
-  }
-  return sum;
-}
 
 Tensor RaisedCosine(Context& context, int64_t length, bool periodic, double alpha, double beta,
                     TensorOptions options) {
@@ -59,9 +49,10 @@ Tensor Bartlett(Context& context, int64_t length, bool periodic, TensorOptions o
 
 Tensor KaiserWithBeta(Context& context, int64_t length, bool periodic, double beta,
                       TensorOptions options) {
-  const double peak = BesselI0(beta);
-  return Window(context, length, periodic, options,
-                [&](double x) { return BesselI0(2 * beta * std::sqrt(x * (1 - x))) / peak; });
+  const double peak = special::BesselI(0, beta);
+  return Window(context, length, periodic, options, [&](double x) {
+    return special::BesselI(0, 2 * beta * std::sqrt(x * (1 - x))) / peak;
+  });
 }
 
 Tensor Kaiser(Context& context, int64_t length, bool periodic, TensorOptions options) {

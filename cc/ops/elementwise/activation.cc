@@ -6,6 +6,7 @@
 #include "cc/ops/elementwise/comparison.h"
 #include "cc/ops/elementwise/transcendental.h"
 #include "cc/ops/elementwise/with_kernel.h"
+#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/numbers.h"
 #include "cc/ops/quantized/affine/affine.h"
 
@@ -42,12 +43,12 @@ Tensor Rrelu(Context& context, const Tensor& self, const Scalar& lower, const Sc
   const double low = lower.ToFloat();
   const double high = upper.ToFloat();
   MRT_CHECK(low <= high, "rrelu's lower bound ", low, " is above its upper bound ", high);
-  if (!training) return LeakyRelu(context, self, (low + high) / 2);
+  if (!training) return LeakyRelu(context, Contiguous(context, self), (low + high) / 2);
   const Tensor slopes = context.Empty(DType::kFloat64, self.sizes());
   std::generate_n(slopes.mutable_data<double>(), slopes.numel(), [&] {
     return low + (high - low) * static_cast<double>(context.RandomBits() >> 11) * 0x1p-53;
   });
-  return Prelu(context, self, ToTensor(context, slopes, self.dtype()));
+  return Prelu(context, Contiguous(context, self), ToTensor(context, slopes, self.dtype()));
 }
 
 Tensor Glu(Context& context, const Tensor& self, int64_t dim) {
@@ -174,7 +175,8 @@ Tensor Gelu(Context& context, const Tensor& self, std::string_view approximate) 
 }
 
 Tensor LogSigmoid(Context& context, const Tensor& self) {
-  return Map<double>(context, [](double x) { return -LogAddExp(0, -x); }, self);
+  return Map<double>(
+      context, [](double x) { return -LogAddExp(0, -x); }, Contiguous(context, self));
 }
 
 MRT_OPERATOR("aten::relu", Relu);

@@ -37,6 +37,11 @@ TEST(OldMeanings, GeluHasNoApproximation) {
                       CallOperator("aten::gelu", {x}), 0));
 }
 
+TEST(OldMeanings, GeluInPlaceHasNone) {
+  EXPECT_TRUE(Matches(CallAtVersion(9, "aten::gelu_", {RandomTensor({9}, 1), "tanh"}),
+                      CallOperator("aten::gelu", {RandomTensor({9}, 1), "tanh"}), 0));
+}
+
 TEST(Integers, HaveNoUndefinedResults) {
   const Tensor lowest = Full(TestContext(), DType::kInt64, {1}, INT64_MIN);
   EXPECT_TRUE(Matches(CallOperator("aten::div.Scalar_mode", {lowest, -1, "trunc"}), lowest));

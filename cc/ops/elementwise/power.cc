@@ -62,12 +62,21 @@ Tensor Pow(Context& context, const Operand& self, const Operand& exponent) {
   return MapAs<float, double, int64_t, Complex128>(context, dtype, power, self, exponent);
 }
 
-MRT_OPERATOR("aten::pow.{Tensor_Tensor,Tensor_Scalar,Scalar}", Pow);
-MRT_OPERATOR("aten::float_power.{Tensor_Tensor,Tensor_Scalar,Scalar}", FloatPower);
+MRT_OPERATOR("aten::pow.Tensor_{Tensor,Scalar}", Pow);
+MRT_OPERATOR("aten::float_power.Tensor_{Tensor,Scalar}", FloatPower);
+
+// In PyTorch, powers of a number are row-major whatever their exponents are.
+MRT_OPERATOR("aten::pow.Scalar", [](Context& context, const Operand& self, const Tensor& exponent) {
+  return Pow(context, self, Contiguous(context, exponent));
+});
+MRT_OPERATOR("aten::float_power.Scalar",
+             [](Context& context, const Operand& self, const Tensor& exponent) {
+               return FloatPower(context, self, Contiguous(context, exponent));
+             });
 
 MRT_OPERATOR("aten::ldexp.Tensor", [](Context& context, const Tensor& self, const Tensor& other) {
   const DType dtype = FloatingDType(CommonDType({self, other}));
-  const Tensor exponent = ToDType(context, other, ArithmeticDType(dtype));
+  const Tensor exponent = ToDType(context, Contiguous(context, other), ArithmeticDType(dtype));
   return ToDType(context, Mul(context, self, Pow(context, 2.0, exponent)), dtype);
 });
 

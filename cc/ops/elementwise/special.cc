@@ -1,6 +1,7 @@
-// The error and gamma functions and their kin in torch.special.
+// The error, gamma and Bessel functions and their kin in torch.special.
 #include <numbers>
 
+#include "cc/ops/elementwise/bessel.h"
 #include "cc/ops/elementwise/special_functions.h"
 #include "cc/ops/elementwise/with_kernel.h"
 #include "cc/ops/engine/copy.h"
@@ -29,6 +30,31 @@ Tensor Binary(Context& context, const Operand& self, const Operand& other) {
 double Erfc(double x) { return std::erfc(x); }
 double Entropy(double p) { return p < 0 ? -kInfinity : p == 0 ? 0 : -p * std::log(p); }
 
+template <int kOrder>
+double ModifiedI(double x) {
+  return special::BesselI(kOrder, x);
+}
+template <int kOrder>
+double ScaledI(double x) {
+  return special::ScaledBesselI(kOrder, x);
+}
+template <int kOrder>
+double ModifiedK(double x) {
+  return std::exp(-x) * special::ScaledBesselK(kOrder, x);
+}
+template <int kOrder>
+double ScaledK(double x) {
+  return special::ScaledBesselK(kOrder, x);
+}
+
+// PyTorch's oscillating functions have no limit at infinity.
+template <double (*kFunction)(double)>
+double IfFinite(double x) {
+  return std::isinf(x) ? kNaN : kFunction(x);
+}
+
+double SphericalJ0(double x) { return x == 0 ? 1 : std::isinf(x) ? 0 : std::sin(x) / x; }
+
 Tensor Polygamma(Context& context, int64_t order, const Tensor& self) {
   MRT_CHECK(order >= 0, "polygamma's order must not be negative, but is ", order);
   const auto polygamma = [order](double x) { return special::Polygamma(order, x); };
@@ -46,7 +72,7 @@ Tensor MultivariateLogGamma(Context& context, const Tensor& self, int64_t dimens
     }
     return sum;
   };
-  return MapFloating<double>(context, log_gamma, self);
+  return MapFloating<double>(context, log_gamma, Contiguous(context, self));
 }
 
 }  // namespace
@@ -75,5 +101,20 @@ MRT_OPERATOR("aten::polygamma_", [](Context& context, const Tensor& self, int64_
 MRT_OPERATOR("aten::{igamma,special_gammainc}", Binary<special::LowerGamma>);
 MRT_OPERATOR("aten::{igammac,special_gammaincc}", Binary<special::UpperGamma>);
 MRT_OPERATOR("aten::special_zeta{,.other_scalar,.self_scalar}", Binary<special::HurwitzZeta>);
+
+MRT_OPERATOR("aten::special_bessel_j0", Unary<IfFinite<j0>>);
+MRT_OPERATOR("aten::special_bessel_j1", Unary<IfFinite<j1>>);
+MRT_OPERATOR("aten::special_bessel_y0", Unary<IfFinite<y0>>);
+MRT_OPERATOR("aten::special_bessel_y1", Unary<IfFinite<y1>>);
+MRT_OPERATOR("aten::{,special_,special_modified_bessel_}i0", Unary<ModifiedI<0>>);
+MRT_OPERATOR("aten::special_{,modified_bessel_}i1", Unary<ModifiedI<1>>);
+MRT_OPERATOR("aten::special_i0e", Unary<ScaledI<0>>);
+MRT_OPERATOR("aten::special_i1e", Unary<ScaledI<1>>);
+MRT_OPERATOR("aten::special_modified_bessel_k0", Unary<ModifiedK<0>>);
+MRT_OPERATOR("aten::special_modified_bessel_k1", Unary<ModifiedK<1>>);
+MRT_OPERATOR("aten::special_scaled_modified_bessel_k0", Unary<ScaledK<0>>);
+MRT_OPERATOR("aten::special_scaled_modified_bessel_k1", Unary<ScaledK<1>>);
+MRT_OPERATOR("aten::special_spherical_bessel_j0", Unary<SphericalJ0>);
+MRT_OPERATOR("aten::special_airy_ai", Unary<special::AiryAi>);
 
 }  // namespace mrt::ops

@@ -5,6 +5,7 @@
 
 #include "cc/ops/engine/convert.h"
 #include "cc/ops/engine/copy.h"
+#include "cc/ops/engine/pacer.h"
 #include "cc/ops/engine/strided_loop.h"
 
 namespace mrt::ops {
@@ -183,10 +184,12 @@ class Mapping {
     Buffer wide_output;
     std::pair<const std::byte*, int64_t> gathered[kMaxMapOperands] = {};  // Corner and width.
     const void* inputs[kMaxMapOperands] = {};
+    Pacer pacer(context_);
     for (int64_t row = 0; row < plane.rows; row += height) {
       const int64_t rows = std::min(height, plane.rows - row);
       for (int64_t column = 0; column < plane.count; column += width) {
         const int64_t columns = std::min(width, plane.count - column);
+        pacer.Count(rows * columns);
         const auto corner = [&](size_t operand) {
           return plane.data[operand] + row * plane.row_strides[operand] +
                  column * plane.strides[operand];
@@ -229,6 +232,12 @@ DType NarrowedDType(DType input, DType output, DType dtype) {
   if (output == input) return dtype;
   if (IsComplex(input) && IsFloating(output)) return RealDType(dtype);
   return IsFloating(input) && IsComplex(output) ? ComplexDType(dtype) : output;
+}
+
+Dims MapStrides(const Dims& shape, std::span<const Tensor> tensors) {
+  std::vector<Dims> strides;
+  for (const Tensor& tensor : tensors) strides.push_back(BroadcastStrides(tensor, shape));
+  return DenseStridesInOrder(shape, ResultOrder(shape, strides));
 }
 
 Tensor RunMap(Context& context, DType dtype, std::span<const MapLoop> loops, const void* function,

@@ -32,6 +32,9 @@ constexpr bool CanComputeIn(DType wide, DType dtype) {
 // The dtype that a loop's output stands for, when its input stands for `dtype`.
 DType NarrowedDType(DType input, DType output, DType dtype);
 
+// The strides of a result of `shape` that lies in memory in the order that the tensors do.
+Dims MapStrides(const Dims& shape, std::span<const Tensor> tensors);
+
 // Converts the operands to `dtype`, and runs the first of the loops that can compute it. The result
 // lies in memory in the order that the operands do.
 Tensor RunMap(Context& context, DType dtype, std::span<const MapLoop> loops, const void* function,

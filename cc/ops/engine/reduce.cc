@@ -67,13 +67,17 @@ void Fold(Context& context, const ReduceLoop& loop, const void* reducer, const A
   const std::byte* const from = input.tensor.bytes();
   std::byte* const to = result.mutable_bytes();
   const auto run = [&](int64_t first, int64_t lane, int64_t count, int64_t stride) {
+    context.CheckInterrupt();
     loop.run(reducer, {from + first * ElementSize(loop.input), to + lane * ElementSize(loop.output),
                        count, length, stride});
   };
   const int64_t grain = 1 + StridedLoop::kDefaultGrain / std::max<int64_t>(length, 1);
   if (input.inner <= 1 || length == 0) {
     context.threads().ParallelRanges(result.numel(), grain, [&](int64_t begin, int64_t end) {
-      run(begin * length, begin, end - begin, 1);
+      for (int64_t count; begin < end; begin += count) {
+        count = std::min(end - begin, grain);
+        run(begin * length, begin, count, 1);
+      }
     });
     return;
   }

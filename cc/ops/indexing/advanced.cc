@@ -5,8 +5,11 @@
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/elementwise/comparison.h"
 #include "cc/ops/engine/copy.h"
+#include "cc/ops/engine/map.h"
+#include "cc/ops/engine/pacer.h"
 #include "cc/ops/indexing/indexing.h"
 #include "cc/ops/indexing/selection.h"
+#include "cc/ops/shape/gather.h"
 #include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
@@ -52,8 +55,9 @@ Indices WithoutMasks(Context& context, const Tensor& self, const Indices& indice
 }
 
 // The indices broadcast together. Their shape takes the place of the indexed dimensions if those
-// are neighbours, and otherwise comes first.
-Selection Advanced(Context& context, const Tensor& self, const Indices& indices) {
+// are neighbours, and otherwise comes first. `placed` receives them as they lie in that shape.
+Selection Advanced(Context& context, const Tensor& self, const Indices& indices,
+                   std::vector<Tensor>* placed = nullptr) {
   Dims indexed;
   Dims index_shape;
   Dims sizes;
@@ -68,15 +72,16 @@ Selection Advanced(Context& context, const Tensor& self, const Indices& indices)
     }
   }
   MRT_CHECK(!indexed.empty(), "indexing needs at least one tensor of indices");
+  const bool neighbours = indexed.back() - indexed.front() + 1 == std::ssize(indexed);
+  int64_t place = neighbours ? indexed.front() : 0;
   Tensor offsets;
   for (const int64_t dim : indexed) {
-    const Tensor index = indices[dim]->BroadcastTo(index_shape);
+    Tensor index = indices[dim]->BroadcastTo(index_shape);
+    for (int64_t after = place; after < std::ssize(sizes); ++after) index = Unsqueeze(index, -1);
+    if (placed) placed->push_back(index);
     const Tensor term = OffsetsAlong(context, self, dim, index, Negative::kCountsFromEnd);
     offsets = offsets.defined() ? Add(context, offsets, term) : term;
   }
-  const bool neighbours = indexed.back() - indexed.front() + 1 == std::ssize(indexed);
-  int64_t place = neighbours ? indexed.front() : 0;
-  for (int64_t dim = place; dim < std::ssize(sizes); ++dim) offsets = Unsqueeze(offsets, -1);
   for (const int64_t size : index_shape) {
     sizes.insert(sizes.begin() + place, size);
     strides.insert(strides.begin() + place++, 0);
@@ -84,8 +89,16 @@ Selection Advanced(Context& context, const Tensor& self, const Indices& indices)
   return {self.View(sizes, strides, self.offset()), offsets};
 }
 
+// The result is laid out as if it came of an elementwise operator on `self` and the indices.
 Tensor Index(Context& context, const Tensor& self, const Indices& indices) {
-  return Read(context, Advanced(context, self, WithoutMasks(context, self, indices)));
+  std::vector<Tensor> operands(1);
+  const auto [origins, offsets] =
+      Advanced(context, self, WithoutMasks(context, self, indices), &operands);
+  operands[0] = origins;
+  const Dims& sizes = origins.sizes();
+  Tensor result = NewEmpty(context, origins, sizes).View(sizes, MapStrides(sizes, operands), 0);
+  GatherAtOffsets(context, origins, offsets, result);
+  return result;
 }
 
 Tensor IndexPut(Context& context, const Tensor& self, const Indices& indices, const Tensor& values,
@@ -143,17 +156,22 @@ Tensor Nonzero(Context& context, const Tensor& self) {
   const Tensor mask = Contiguous(context, ToDType(context, self, DType::kBool));
   const std::span flags(mask.bytes(), mask.numel());
   const int64_t rank = self.rank();
-  Tensor result =
-      context.Empty(DType::kInt64, {mask.numel() - std::ranges::count(flags, std::byte{0}), rank});
-  int64_t* next = result.mutable_data<int64_t>();
+  const int64_t count = mask.numel() - std::ranges::count(flags, std::byte{0});
+  const Tensor coordinates = context.Empty(DType::kInt64, {rank, count});
+  int64_t* next = coordinates.mutable_data<int64_t>();
   const Dims& sizes = self.sizes();
   Dims position(rank, 0);
+  Pacer pacer(context);
   for (const std::byte flag : flags) {
-    if (flag != std::byte{0}) next = std::ranges::copy(position, next).out;
+    pacer.Count();
+    if (flag != std::byte{0} && rank > 0) {
+      for (int64_t dim = 0; dim < rank; ++dim) next[dim * count] = position[dim];
+      ++next;
+    }
     for (int64_t dim = rank - 1; dim >= 0 && ++position[dim] == sizes[dim]; --dim)
       position[dim] = 0;
   }
-  return result;
+  return Transpose(coordinates, 0, 1);
 }
 
 MRT_OPERATOR("aten::{,_unsafe_}index.Tensor{,_hacked_twin}", Index);
@@ -191,14 +209,14 @@ MRT_OPERATOR("aten::masked_fill.{Scalar,Tensor}",
                                                 ElementLike(context, self, value), self));
              });
 
-MRT_OPERATOR("aten::_unsafe_masked_index",
-             [](Context& context, const Tensor& self, const Tensor& mask, const Indices& indices,
-                const Value& filler) {
-               MRT_REQUIRE(self.numel() > 0, kUnsupported,
-                           "masked indexing of an empty tensor is not supported");
-               return Where(context, mask, Index(context, self, Clamped(context, self, indices)),
-                            ElementLike(context, self, filler));
-             });
+MRT_OPERATOR("aten::_unsafe_masked_index", [](Context& context, const Tensor& self,
+                                              const Tensor& mask, const Indices& indices,
+                                              const Value& filler) {
+  MRT_REQUIRE(self.numel() > 0, kUnsupported,
+              "masked indexing of an empty tensor is not supported");
+  const Tensor picked = Index(context, self, Clamped(context, self, indices));
+  return Contiguous(context, Where(context, mask, picked, ElementLike(context, self, filler)));
+});
 
 MRT_OPERATOR("aten::_unsafe_masked_index_put_accumulate",
              [](Context& context, const Tensor& self, const Tensor& mask, const Indices& indices,

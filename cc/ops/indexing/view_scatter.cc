@@ -22,25 +22,33 @@ Tensor CloneWithStorage(Context& context, const Tensor& self) {
   return Clone(context, whole).View(self.sizes(), self.strides(), self.offset());
 }
 
+// PyTorch keeps the strides here, unless the tensor is expanded.
+Tensor CloneWithGaps(Context& context, const Tensor& self) {
+  bool is_expanded = false;
+  for (int64_t dim = 0; dim < self.rank(); ++dim)
+    is_expanded |= self.size(dim) > 1 && self.stride(dim) == 0;
+  return is_expanded || self.IsDense() ? Clone(context, self) : CloneWithStorage(context, self);
+}
+
 }  // namespace
 
 MRT_OPERATOR("aten::select_scatter", [](Context& context, const Tensor& self, const Tensor& source,
                                         int64_t dim, int64_t index) {
-  return Replaced(context, Clone(context, self), source,
+  return Replaced(context, CloneWithGaps(context, self), source,
                   [&](const Tensor& copy) { return Select(copy, dim, index); });
 });
 
 MRT_OPERATOR("aten::slice_scatter", [](Context& context, const Tensor& self, const Tensor& source,
                                        int64_t dim, std::optional<int64_t> start,
                                        std::optional<int64_t> end, int64_t step) {
-  return Replaced(context, Clone(context, self), source,
+  return Replaced(context, CloneWithGaps(context, self), source,
                   [&](const Tensor& copy) { return Slice(copy, dim, start, end, step); });
 });
 
 MRT_OPERATOR("aten::diagonal_scatter", [](Context& context, const Tensor& self,
                                           const Tensor& source, int64_t offset, int64_t dim1,
                                           int64_t dim2) {
-  return Replaced(context, Clone(context, self), source,
+  return Replaced(context, CloneWithGaps(context, self), source,
                   [&](const Tensor& copy) { return Diagonal(copy, offset, dim1, dim2); });
 });
 

@@ -28,10 +28,10 @@ Pivoting FactoriseLu(Context& context, const Tensor& matrices, bool pivot) {
               " has too many rows for int32 pivots");
   const Pivoting result = {context.Empty(DType::kInt32, Extended(BatchOf(matrices), {steps})),
                            Full(context, DType::kInt32, BatchOf(matrices), 0)};
-  ForEachMatrix(context, matrices, [&](auto a, int64_t index) {
+  ForEachMatrix(context, matrices, [&](Pacer& pacer, auto a, int64_t index) {
     int32_t& info = result.info.mutable_data<int32_t>()[index];
     for (int64_t k = 0; k < steps; ++k) {
-      context.CheckInterrupt();
+      pacer.Count(a.rows() + a.cols());
       const int64_t row = pivot ? PivotRow(a, k) : k;
       VectorAt<int32_t>(result.pivots, index)[k] = row + 1;
       if (row != k) a.row(k).swap(a.row(row));
@@ -41,21 +41,24 @@ Pivoting FactoriseLu(Context& context, const Tensor& matrices, bool pivot) {
       }
       auto multipliers = a.col(k).tail(a.rows() - k - 1);
       multipliers /= a(k, k);
-      for (int64_t j = k + 1; j < a.cols(); ++j)
+      for (int64_t j = k + 1; j < a.cols(); ++j) {
+        pacer.Count(a.rows());
         a.col(j).tail(multipliers.size()) -= a(k, j) * multipliers;
+      }
     }
   });
   return result;
 }
 
 void SwapRows(Context& context, const Tensor& matrices, const Tensor& pivots, bool undo) {
-  ForEachMatrix(context, matrices, [&](auto a, int64_t index) {
+  ForEachMatrix(context, matrices, [&](Pacer& pacer, auto a, int64_t index) {
     const int64_t count = pivots.size(-1);
     for (int64_t step = 0; step < count; ++step) {
       const int64_t k = undo ? count - 1 - step : step;
       const int64_t pivot = pivots.data<int32_t>()[index * count + k];
       MRT_CHECK(pivot >= 1 && pivot <= a.rows(), "the pivot ", pivot, " is not from 1 to ",
                 a.rows());
+      pacer.Count(a.cols());
       if (pivot - 1 != k) a.row(k).swap(a.row(pivot - 1));
     }
   });
@@ -63,12 +66,13 @@ void SwapRows(Context& context, const Tensor& matrices, const Tensor& pivots, bo
 
 Tensor FactoriseCholesky(Context& context, const Tensor& matrices) {
   Tensor info = Full(context, DType::kInt32, BatchOf(matrices), 0);
-  ForEachMatrix(context, matrices, [&](auto a, int64_t index) {
+  ForEachMatrix(context, matrices, [&](Pacer& pacer, auto a, int64_t index) {
     for (int64_t k = 0; k < a.cols(); ++k) {
-      context.CheckInterrupt();
       auto column = a.col(k).tail(a.rows() - k);
-      for (int64_t j = 0; j < k; ++j)
+      for (int64_t j = 0; j < k; ++j) {
+        pacer.Count(column.size());
         column -= Eigen::numext::conj(a(k, j)) * a.col(j).tail(column.size());
+      }
       const double square = std::real(a(k, k));
       if (!(square > 0)) {
         info.mutable_data<int32_t>()[index] = k + 1;
@@ -83,15 +87,15 @@ Tensor FactoriseCholesky(Context& context, const Tensor& matrices) {
 
 void Substitute(Context& context, const Tensor& triangles, const Tensor& right_sides,
                 Triangle triangle, bool unit_diagonal) {
-  ForEachMatrix(context, right_sides, [&]<typename T>(MatrixMap<T> b, int64_t index) {
+  ForEachMatrix(context, right_sides, [&]<typename T>(Pacer& pacer, MatrixMap<T> b, int64_t index) {
     const MatrixMap<T> a = MatrixAt<T>(triangles, index);
     const bool upper = triangle == Triangle::kUpper;
     for (int64_t step = 0; step < a.rows(); ++step) {
-      context.CheckInterrupt();
       const int64_t k = upper ? a.rows() - 1 - step : step;
       const int64_t first = upper ? 0 : k + 1;
       const int64_t count = a.rows() - 1 - step;
       for (int64_t j = 0; j < b.cols(); ++j) {
+        pacer.Count(count + 1);
         if (!unit_diagonal) b(k, j) /= a(k, k);
         b.col(j).segment(first, count) -= b(k, j) * a.col(k).segment(first, count);
       }

@@ -38,12 +38,13 @@ void ApplyQ(Context& context, const Tensor& reflectors, const Tensor& factors,
 // Does the same to `rotations` if that is defined. Returns the lengths: the singular values.
 Tensor OrthogonaliseColumns(Context& context, const Tensor& matrices, const Tensor& rotations);
 
-// Reads the lower triangle, and returns the eigenvalues in ascending order. If asked, it replaces
-// each matrix with its eigenvectors.
-Tensor DiagonaliseHermitian(Context& context, const Tensor& matrices, bool with_vectors);
+struct Spectrum {
+  Tensor values;
+  Tensor vectors;  // Undefined unless they were asked for.
+};
 
-// Returns the eigenvalues, and writes the eigenvectors to `vectors` if that is defined. Both are
-// complex.
-Tensor Diagonalise(Context& context, const Tensor& matrices, const Tensor& vectors);
+// Both spoil the matrices. The eigenvalues of Hermitian ones ascend; those of others are complex.
+Spectrum DiagonaliseHermitian(Context& context, const Tensor& matrices, bool with_vectors);
+Spectrum Diagonalise(Context& context, const Tensor& matrices, bool with_vectors);
 
 }  // namespace mrt::ops

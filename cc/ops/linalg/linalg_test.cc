@@ -73,6 +73,42 @@ TEST_P(Decomposition, SolvesFromEitherSide) {
 INSTANTIATE_TEST_SUITE_P(RealAndComplex, Decomposition,
                          testing::Values(DType::kFloat64, DType::kComplex128));
 
+// Matrices on which the QR algorithm stalls, cancels or overflows unless it takes care.
+std::vector<Tensor> AwkwardMatrices() {
+  Context& context = TestContext();
+  const Tensor random = ToDType(context, RandomTensor({40, 40}, 1), DType::kFloat64);
+  const Tensor identity = WorkingIdentity(context, DType::kFloat64, {}, 40, 40);
+  return {random,
+          Mul(context, random, 1e200),
+          Mul(context, random, 1e-200),
+          Mul(context, random, 0),
+          Add(context, identity, random, 1e-12),
+          Roll(context, identity, {1}, {0}),
+          Flip(context, identity, {0}),
+          Tril(context, random),
+          Sub(context, random, Transpose(random, 0, 1)),
+          Full(context, DType::kFloat64, {40, 40}, 1),
+          TensorOf({3, 3}, {2, 0, 0, 1, 2, 0, 0, 1, 2}, DType::kFloat64),
+          TensorOf({2, 2}, {0, -1, 1, 0}, DType::kFloat64)};
+}
+
+TEST(Linalg, EigenvectorsAreOnlyScaled) {
+  Context& context = TestContext();
+  const auto check = [&](const char* name, const Tensor& a) {
+    const std::vector<Value> spectrum = CallOperator(name, {a}).AsTuple();
+    const Tensor& vectors = spectrum[1].AsTensor();
+    EXPECT_TRUE(Matches(Matmul(context, ToDType(context, a, vectors.dtype()), vectors),
+                        Mul(context, vectors, spectrum[0].AsTensor()), kTolerance));
+    EXPECT_TRUE(
+        Matches(CallOperator("aten::linalg_vector_norm", {vectors, 2, Value::NewIntList({0})}),
+                Full(context, DType::kFloat64, {a.size(0)}, 1), kTolerance));
+  };
+  for (const Tensor& a : AwkwardMatrices()) {
+    check("aten::linalg_eig", a);
+    check("aten::linalg_eigh", Add(context, a, Transpose(a, 0, 1)));
+  }
+}
+
 TEST(Linalg, RefusesWhatHasNoAnswer) {
   const Tensor undefined = TensorOf({2, 2}, {1, 0, NAN, 1});
   for (const char* name : {"aten::linalg_svd", "aten::linalg_eigh", "aten::linalg_eig"}) {

@@ -64,6 +64,11 @@ Tensor WorkingCopy(Context& context, const Tensor& matrices, const Dims& batch) 
   return copy;
 }
 
+Tensor ByColumns(Context& context, const Tensor& matrices, DType dtype) {
+  const Tensor columns = Contiguous(context, ToDType(context, Transpose(matrices, -2, -1), dtype));
+  return Transpose(columns, -2, -1);
+}
+
 Tensor Adjoint(Context& context, const Tensor& matrices) {
   return Conj(context, Transpose(matrices, -2, -1));
 }

@@ -28,6 +28,9 @@ Tensor WorkingIdentity(Context& context, DType dtype, const Dims& batch, int64_t
 Tensor WorkingCopy(Context& context, const Tensor& matrices);
 Tensor WorkingCopy(Context& context, const Tensor& matrices, const Dims& batch);  // Broadcasts.
 
+// With each matrix stored by columns, as PyTorch gets its results from LAPACK.
+Tensor ByColumns(Context& context, const Tensor& matrices, DType dtype);
+
 // The conjugate transpose, which is a view of a real tensor.
 Tensor Adjoint(Context& context, const Tensor& matrices);
 Tensor MainDiagonal(const Tensor& matrices);  // A view.

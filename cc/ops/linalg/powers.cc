@@ -22,8 +22,8 @@ Tensor IdentityFor(Context& context, const Tensor& a) {
 
 Tensor MatrixPower(Context& context, const Tensor& a, int64_t exponent) {
   const Tensor identity = IdentityFor(context, a);
-  if (exponent == 0) return ToDType(context, identity, a.dtype());
-  Tensor square = exponent < 0 ? Inverse(context, a) : Clone(context, a);
+  if (exponent == 0) return Contiguous(context, ToDType(context, identity, a.dtype()));
+  Tensor square = exponent < 0 ? Inverse(context, a) : Clone(context, a, MemoryFormat::kRowMajor);
   Tensor result;
   for (uint64_t bits = exponent < 0 ? WrappingSub(0, exponent) : exponent; bits != 0; bits >>= 1) {
     if (bits & 1) result = result.defined() ? Matmul(context, result, square) : square;

@@ -17,7 +17,7 @@ Pair Qr(Context& context, const Tensor& a, std::string_view mode) {
   const int64_t inner = mode == "complete" ? rows : std::min(rows, a.size(-1));
   const Tensor reflectors = WorkingCopy(context, a);
   const Tensor factors = FactoriseQr(context, reflectors);
-  const Tensor r = ToDType(context, Triu(context, Narrow(reflectors, -2, 0, inner)), a.dtype());
+  const Tensor r = ByColumns(context, Triu(context, Narrow(reflectors, -2, 0, inner)), a.dtype());
   if (mode == "r") return {context.Empty(a.dtype(), {0}), r};
   const Tensor q = WorkingIdentity(context, a.dtype(), BatchOf(a), rows, inner);
   ApplyQ(context, reflectors, factors, q, false);
@@ -61,8 +61,9 @@ Tensor MultiplyByQ(Context& context, const Tensor& reflectors, const Tensor& fac
   CheckMatrices(other);
   CheckSameDType(reflectors, other);
   if (left) return ReflectAll(context, reflectors, factors, WorkingCopy(context, other), adjoint);
-  return Adjoint(
-      context, MultiplyByQ(context, reflectors, factors, Adjoint(context, other), true, !adjoint));
+  const Tensor product =
+      MultiplyByQ(context, reflectors, factors, Adjoint(context, other), true, !adjoint);
+  return ByColumns(context, Adjoint(context, product), other.dtype());
 }
 
 }  // namespace

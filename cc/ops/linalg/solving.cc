@@ -43,7 +43,7 @@ Tensor SolveTriangular(Context& context, const Tensor& a, const Tensor& b, bool 
   const Tensor x = WorkingCopy(context, right_sides, batch);
   Substitute(context, WorkingCopy(context, AdjointIf(context, !left, a), batch), x,
              upper == left ? kUpper : kLower, unit_diagonal);
-  return ToDType(context, AdjointIf(context, !left, x), a.dtype());
+  return ByColumns(context, AdjointIf(context, !left, x), a.dtype());
 }
 
 void CheckPivots(const Tensor& lu, const Tensor& pivots) {
@@ -79,7 +79,11 @@ Pair SolveWithInfo(Context& context, const Tensor& a, const Tensor& b, bool left
       LuSolve(context, lu, pivots, ToDType(context, vectors ? Unsqueeze(b, -1) : b, lu.dtype()),
               left, false);
   if (check) CheckNotSingular(context, info);
-  return {ToDType(context, vectors ? Squeeze(x, -1) : x, a.dtype()), info};
+  // PyTorch stores even a batch of vectors by columns.
+  const Tensor solution = vectors ? Squeeze(x, -1) : x;
+  return {left && solution.rank() > 1 ? ByColumns(context, solution, a.dtype())
+                                      : ToDType(context, solution, a.dtype()),
+          info};
 }
 
 Tensor Solve(Context& context, const Tensor& a, const Tensor& b, bool left) {
@@ -105,7 +109,7 @@ Triple LuUnpack(Context& context, const Tensor& lu, const Tensor& pivots, bool w
     CheckPivots(lu, pivots);
     permutation = WorkingIdentity(context, lu.dtype(), BatchOf(lu), rows, rows);
     SwapRows(context, permutation, Contiguous(context, pivots), true);
-    permutation = ToDType(context, permutation, lu.dtype());
+    permutation = Contiguous(context, ToDType(context, permutation, lu.dtype()));
   }
   if (!with_factors) return {permutation, nothing(), nothing()};
   const Tensor lower = Tril(context, Narrow(lu, -1, 0, steps));
@@ -142,7 +146,7 @@ Pair CholeskyWithInfo(Context& context, const Tensor& a, bool upper, bool check)
   const Tensor factor = WorkingCopy(context, AdjointIf(context, upper, a));
   const Tensor info = FactoriseCholesky(context, factor);
   MRT_CHECK(!check || !AnyTrue(context, info), "the matrix is not positive definite");
-  return {AdjointIf(context, upper, ToDType(context, Tril(context, factor), a.dtype())), info};
+  return {ByColumns(context, AdjointIf(context, upper, Tril(context, factor)), a.dtype()), info};
 }
 
 Tensor CholeskySolve(Context& context, const Tensor& b, const Tensor& factor, bool upper) {
@@ -215,7 +219,7 @@ MRT_OPERATOR("aten::triangular_solve", [](Context& context, const Tensor& b, con
   const Tensor broadcast = a.BroadcastTo(Extended(SystemBatch(a, b), {a.size(-1), a.size(-1)}));
   const Tensor x = SolveTriangular(context, transpose ? Transpose(a, -2, -1) : a, b,
                                    upper != transpose, true, unit_diagonal);
-  return Pair(x, Clone(context, broadcast));
+  return Pair(x, ToDType(context, WorkingCopy(context, broadcast), a.dtype()));
 });
 
 MRT_OPERATOR("aten::linalg_lu_factor_ex", LuWithInfo);

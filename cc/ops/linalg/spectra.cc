@@ -50,8 +50,8 @@ Svd Decompose(Context& context, const Tensor& a, Vectors vectors) {
 }
 
 Triple Narrowed(Context& context, const Svd& svd, DType dtype) {
-  return {ToDType(context, svd.u, dtype), ToDType(context, svd.values, RealDType(dtype)),
-          ToDType(context, svd.v, dtype)};
+  return {ByColumns(context, svd.u, dtype), ToDType(context, svd.values, RealDType(dtype)),
+          Contiguous(context, ToDType(context, svd.v, dtype))};
 }
 
 Triple LinalgSvd(Context& context, const Tensor& a, bool full, Ignored /*driver*/) {
@@ -84,9 +84,9 @@ Tensor Mirrored(Context& context, const Tensor& a, std::string_view triangle) {
 }
 
 Pair Eigh(Context& context, const Tensor& a, std::string_view triangle, bool with_vectors) {
-  const Tensor vectors = WorkingCopy(context, Mirrored(context, a, triangle));
-  CheckFinite(context, vectors);
-  const Tensor values = DiagonaliseHermitian(context, vectors, with_vectors);
+  const Tensor whole = WorkingCopy(context, Mirrored(context, a, triangle));
+  CheckFinite(context, whole);
+  const auto [values, vectors] = DiagonaliseHermitian(context, whole, with_vectors);
   return {ToDType(context, values, RealDType(a.dtype())),
           with_vectors ? ToDType(context, vectors, a.dtype()) : context.Empty(a.dtype(), {0})};
 }
@@ -95,9 +95,7 @@ Pair Eig(Context& context, const Tensor& a, bool with_vectors) {
   CheckSquare(a);
   CheckFinite(context, a);
   const DType dtype = ComplexDType(a.dtype());
-  const Tensor vectors =
-      with_vectors ? EmptyWorking(context, dtype, BatchOf(a), a.size(-1), a.size(-1)) : Tensor();
-  const Tensor values = Diagonalise(context, WorkingCopy(context, a), vectors);
+  const auto [values, vectors] = Diagonalise(context, WorkingCopy(context, a), with_vectors);
   return {ToDType(context, values, dtype),
           with_vectors ? ToDType(context, vectors, dtype) : vectors};
 }
@@ -170,8 +168,12 @@ std::tuple<Tensor, Tensor, Tensor, Tensor> LeastSquares(
     const Tensor errors = Abs(context, Sub(context, Matmul(context, left, x), right));
     residuals = Sum(context, Square(context, errors), Dims{-2}, false, real);
   }
+  // LAPACK leaves the solution in the first rows of the right side.
+  const int64_t spare_rows = std::max<int64_t>(a.size(-2) - a.size(-1), 0);
+  const Tensor padded = Pad(context, x, {0, 0, 0, spare_rows}, PadMode::kConstant);
+  const Tensor solution = Narrow(ByColumns(context, padded, a.dtype()), -2, 0, a.size(-1));
   return {
-      ToDType(context, vectors ? Squeeze(x, -1) : x, a.dtype()), residuals,
+      vectors ? Squeeze(solution, -1) : solution, residuals,
       driver == "gels" ? context.Empty(DType::kInt64, {0}) : Sum(context, significant, Dims{-1}),
       with_values ? ToDType(context, svd.values, real) : context.Empty(real, {0})};
 }

@@ -2,6 +2,7 @@
 #include "cc/ops/define.h"
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/engine/copy.h"
+#include "cc/ops/engine/map.h"
 #include "cc/ops/matmul/epilogue.h"
 #include "cc/ops/matmul/matmul.h"
 #include "cc/ops/shape/shape.h"
@@ -73,7 +74,13 @@ Tensor AddOuter(Context& context, const Tensor& self, const Tensor& a, const Ten
     MRT_CHECK(factor.dtype() != DType::kBool || dtype == DType::kBool,
               "beta and alpha may be bools only for bool tensors");
   }
-  return ScaledSum(context, self, Outer(context, ToDType(context, a, dtype), b), beta, alpha);
+  const Tensor sum =
+      ScaledSum(context, self, Outer(context, ToDType(context, a, dtype), b), beta, alpha);
+  const Dims strides = MapStrides(sum.sizes(), {&self, 1});
+  if (strides == sum.strides()) return sum;
+  Tensor like_self = Tensor::Allocate(context.allocator(), dtype, sum.sizes(), strides);
+  Copy(context, sum, like_self);
+  return like_self;
 }
 
 }  // namespace

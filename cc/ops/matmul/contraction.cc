@@ -104,7 +104,7 @@ Tensor Kron(Context& context, const Tensor& a, const Tensor& b) {
   const Tensor blocks =
       Mul(context, Reshape(context, ToDType(context, a, CommonDType({a, b})), a_spread),
           Reshape(context, ToDType(context, b, CommonDType({a, b})), b_spread));
-  return Reshape(context, Contiguous(context, blocks), sizes);
+  return Reshape(context, blocks, sizes);
 }
 
 Tensor Bilinear(Context& context, const Tensor& x, const Tensor& y, const Tensor& weight,

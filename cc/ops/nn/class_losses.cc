@@ -44,7 +44,7 @@ std::tuple<Tensor, Tensor> NegativeLogLikelihood(Context& context, const Tensor&
   if (shape.empty() && target.rank() == 1) target = Squeeze(target, 0);
   MRT_CHECK(target.sizes() == shape && IsInteger(target.dtype()), target,
             " is not a class for each item of ", log_probabilities);
-  target = ToDType(context, target, DType::kInt64);
+  target = RowMajorAs(context, target, DType::kInt64);
   const Tensor ignored = Eq(context, target, ignored_class);
   const Tensor labels = Where(context, ignored, 0, target);
   const Tensor picked =

@@ -7,6 +7,7 @@
 #include "cc/ops/elementwise/comparison.h"
 #include "cc/ops/elementwise/transcendental.h"
 #include "cc/ops/engine/numbers.h"
+#include "cc/ops/engine/pacer.h"
 #include "cc/ops/matmul/batches.h"
 #include "cc/ops/nn/loss.h"
 #include "cc/ops/nn/rows.h"
@@ -52,7 +53,9 @@ Tensor CrossDistances(Context& context, const Tensor& first, const Tensor& secon
   ForEachRow(context, columns == 0 ? 0 : result.numel() / columns, columns * depth,
              [&](int64_t row) {
                const double* others = b.data<double>() + row / rows * columns * depth;
+               Pacer pacer(context);
                for (int64_t i = 0; i < columns; ++i) {
+                 pacer.Count(depth);
                  distances[row * columns + i] =
                      Distance(a.data<double>() + row * depth, others + i * depth, depth, order);
                }
@@ -67,9 +70,10 @@ Tensor DistancesOfPairs(Context& context, const Tensor& self, double order) {
   const int64_t depth = self.size(1);
   const Tensor result = context.Empty(DType::kFloat64, {CheckedMul(count, count - 1) / 2});
   double* next = result.mutable_data<double>();
+  Pacer pacer(context);
   for (int64_t i = 0; i < count; ++i) {
-    context.CheckInterrupt();
     for (int64_t j = i + 1; j < count; ++j) {
+      pacer.Count(depth + 1);
       *next++ = Distance(points.data<double>() + i * depth, points.data<double>() + j * depth,
                          depth, order);
     }

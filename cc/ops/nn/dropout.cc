@@ -51,7 +51,8 @@ MRT_OPERATOR("aten::feature_alpha_dropout", Drop<Dropped::kChannels, Replacement
 MRT_OPERATOR("aten::native_dropout", [](Context& context, const Tensor& input, double probability,
                                         std::optional<bool> training) {
   const double kept_share = training.value_or(true) ? 1 - probability : 1;
-  const Tensor kept = Bernoulli(context, DType::kBool, input.sizes(), kept_share);
+  const Tensor kept = context.EmptyLike(input, DType::kBool);
+  Copy(context, Bernoulli(context, DType::kBool, input.sizes(), kept_share), kept);
   return std::tuple(Mul(context, Mul(context, input, kept), kept_share > 0 ? 1 / kept_share : 0),
                     kept);
 });

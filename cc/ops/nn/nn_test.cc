@@ -116,5 +116,33 @@ TEST(Losses, MatchValuesWorkedOutByFormula) {
                       TensorOf({2, 1}, {5, 5})));
 }
 
+TEST(FusedAttention, AddsAFloatMaskToTheScores) {
+  const Tensor x = RandomTensor({1, 3, 2}, 1), bias = RandomTensor({3, 3}, 2);
+  const Tensor in = TensorOf({6, 2}, {1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1});
+  const Value fused =
+      CallOperator("aten::_native_multi_head_attention",
+                   {x, x, x, 2, 1, in, TensorOf({6}, {0, 0, 0, 0, 0, 0}),
+                    TensorOf({2, 2}, {1, 0, 0, 1}), TensorOf({2}, {0, 0}), bias, false, false, 0});
+  EXPECT_TRUE(Matches(fused.AsTuple()[0],
+                      CallOperator("aten::scaled_dot_product_attention", {x, x, x, bias})));
+}
+
+TEST(FakeQuantize, AnObserverSizesItsStateAndFollowsTheRangeOnlyWhileOn) {
+  const Tensor lows = TensorOf({0}, {}), highs = TensorOf({0}, {}), scales = TensorOf({1}, {1});
+  const Tensor zero_points = TensorOf({1}, {0}, DType::kInt32);
+  const auto run = [&](const Tensor& x, double observes) {
+    return CallOperator("aten::fused_moving_avg_obs_fake_quant",
+                        {x, TensorOf({1}, {observes}), TensorOf({1}, {1}), lows, highs, scales,
+                         zero_points, 0.5, 0, 3, 0, true});
+  };
+  EXPECT_TRUE(Matches(run(TensorOf({2, 3}, {0, 1.2, 3, -2, 1.2, 4}), 1),
+                      TensorOf({2, 3}, {0, 1, 3, -2, 2, 4}), 0));
+  const Tensor wider = TensorOf({2, 2}, {0, 9, -2, 4});
+  EXPECT_TRUE(Matches(run(wider, 0), TensorOf({2, 2}, {0, 3, -2, 4}), 0));
+  EXPECT_TRUE(Matches(run(wider, 1), TensorOf({2, 2}, {0, 6, -2, 4}), 0));
+  EXPECT_EQ(ElementsOf(scales), std::vector<double>({2, 2}));
+  EXPECT_EQ(ElementsOf(zero_points), std::vector<double>({0, 1}));
+}
+
 }  // namespace
 }  // namespace mrt::ops

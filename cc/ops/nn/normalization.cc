@@ -101,7 +101,9 @@ Normalized NativeLayerNorm(Context& context, const Tensor& input, const Dims& sh
 Tensor RmsNorm(Context& context, const Tensor& input, const Dims& shape,
                const OptionalTensor& weight, std::optional<double> epsilon) {
   const Dims dims = TrailingDims(input, shape, weight, {});
-  const Tensor x = ToDType(context, input, LayerDType(input));
+  const bool is_image = input.SuggestedFormat() != MemoryFormat::kRowMajor;
+  const Tensor x =
+      ToDType(context, is_image ? input : Contiguous(context, input), LayerDType(input));
   const double tiny = x.dtype() == DType::kFloat64 ? std::numeric_limits<double>::epsilon()
                                                    : std::numeric_limits<float>::epsilon();
   const Tensor power =
@@ -255,10 +257,11 @@ MRT_OPERATOR("aten::_native_batch_norm_legit_no_training",
                return BatchNorm(context, input, weight, bias, mean, variance, false, 0, epsilon);
              });
 
-MRT_OPERATOR("aten::_weight_norm", [](Context& context, const Tensor& direction, const Tensor& gain,
-                                      int64_t dim) {
-  return Mul(context, direction, Div(context, gain, NormExceptDim(context, direction, 2, dim)));
-});
+MRT_OPERATOR("aten::_weight_norm",
+             [](Context& context, const Tensor& direction, const Tensor& gain, int64_t dim) {
+               const Tensor factors = Div(context, gain, NormExceptDim(context, direction, 2, dim));
+               return Contiguous(context, Mul(context, direction, factors));
+             });
 
 // The fourth result is a workspace that only GPUs need.
 MRT_OPERATOR("aten::_batch_norm_with_update",

@@ -12,15 +12,16 @@
 namespace mrt::ops {
 namespace {
 
-// Losses are rare on a device, so they share one loop in double.
-Tensor Losses(Context& context, const Tensor& input, const Tensor& target,
+// Losses are rare on a device, so they share one loop in double. The result is laid out as the
+// first operand, so the target comes first where it does in PyTorch's formula.
+Tensor Losses(Context& context, const Tensor& a, const Tensor& b,
               FunctionRef<double(double, double)> loss) {
-  return MapFloating<double>(context, loss, input, target);
+  return MapFloating<double>(context, loss, a, b);
 }
 
-Tensor Loss(Context& context, const Tensor& input, const Tensor& target, int64_t reduction,
+Tensor Loss(Context& context, const Tensor& a, const Tensor& b, int64_t reduction,
             FunctionRef<double(double, double)> loss) {
-  return ReduceLoss(context, Losses(context, input, target, loss), reduction);
+  return ReduceLoss(context, Losses(context, a, b, loss), reduction);
 }
 
 Tensor Weighted(Context& context, const Tensor& losses, const OptionalTensor& weight) {
@@ -49,9 +50,9 @@ Tensor BinaryCrossEntropyWithLogits(Context& context, const Tensor& input, const
                                     const OptionalTensor& weight,
                                     const OptionalTensor& positive_weight, int64_t reduction) {
   const Tensor positive =
-      Losses(context, input, target, [](double x, double y) { return y * Softplus(-x); });
+      Losses(context, target, input, [](double y, double x) { return y * Softplus(-x); });
   const Tensor negative =
-      Losses(context, input, target, [](double x, double y) { return (1 - y) * Softplus(x); });
+      Losses(context, target, input, [](double y, double x) { return (1 - y) * Softplus(x); });
   return ReduceLoss(
       context,
       Weighted(context, Add(context, Weighted(context, positive, positive_weight), negative),
@@ -107,7 +108,7 @@ MRT_OPERATOR("aten::soft_margin_loss",
 
 MRT_OPERATOR("aten::kl_div", [](Context& context, const Tensor& input, const Tensor& target,
                                 int64_t reduction, bool log_target) {
-  return Loss(context, input, target, reduction, [&](double x, double y) {
+  return Loss(context, target, input, reduction, [&](double y, double x) {
     return log_target ? std::exp(y) * (y - x) : (y == 0 ? 0 : y * std::log(y)) - y * x;
   });
 });
@@ -115,7 +116,7 @@ MRT_OPERATOR("aten::kl_div", [](Context& context, const Tensor& input, const Ten
 MRT_OPERATOR("aten::hinge_embedding_loss",
              [](Context& context, const Tensor& input, const Tensor& target, double margin,
                 int64_t reduction) {
-               return Loss(context, input, target, reduction, [&](double x, double y) {
+               return Loss(context, target, input, reduction, [&](double y, double x) {
                  return (y != 1 ? kLarger(margin - x, 0.0) : 0) + (y != -1 ? x : 0);
                });
              });
@@ -126,8 +127,8 @@ MRT_OPERATOR("aten::margin_ranking_loss", [](Context& context, const Tensor& fir
   MRT_CHECK(first.rank() == second.rank() && first.rank() == target.rank(), first, ", ", second,
             " and ", target, " differ in rank");
   MRT_REQUIRE(first.dtype() != DType::kUInt8, kUnsupported, "not implemented for uint8 tensors");
-  return Loss(context, Sub(context, first, second), target, reduction,
-              [&](double lead, double y) { return kLarger(margin - y * lead, 0.0); });
+  return Loss(context, target, Sub(context, first, second), reduction,
+              [&](double y, double lead) { return kLarger(margin - y * lead, 0.0); });
 });
 
 }  // namespace mrt::ops

@@ -64,7 +64,9 @@ Tensor ToPadded(Context& context, const Tensor& nested, double padding,
              PadMode::kConstant, padding);
 }
 
-// Which keys each query sees. Here `hidden` is true or non-zero for those that it does not.
+// Which keys each query sees. Here `hidden` is true or non-zero for those that it does not. Floats
+// are added to the scores, as the layer's unfused code does; PyTorch's fused code takes them for
+// bools, which turns a bias into NaN.
 OptionalTensor VisibleKeys(Context& context, const Tensor& key, const OptionalTensor& hidden,
                            std::optional<int64_t> mask_type) {
   constexpr int64_t kByQueryAndKey = 0;
@@ -74,7 +76,7 @@ OptionalTensor VisibleKeys(Context& context, const Tensor& key, const OptionalTe
     return by_batch_and_key(lengths->is_real);
   }
   if (!hidden) return std::nullopt;
-  const Tensor visible = Eq(context, *hidden, 0);
+  const Tensor visible = IsFloating(hidden->dtype()) ? *hidden : Eq(context, *hidden, 0);
   return visible.rank() == 2 && mask_type != kByQueryAndKey ? by_batch_and_key(visible) : visible;
 }
 

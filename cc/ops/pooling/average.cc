@@ -4,6 +4,7 @@
 #include "cc/ops/engine/copy.h"
 #include "cc/ops/pooling/regions.h"
 #include "cc/ops/quantized/affine/affine.h"
+#include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
 namespace {
@@ -103,7 +104,7 @@ Tensor Average(Context& context, const Tensor& image, const Regions& regions, Di
 Tensor AvgPool(Context& context, int64_t rank, const Tensor& input, const Dims& kernel,
                const Dims& stride, const Dims& padding, bool ceil_mode, Divisor divisor) {
   MRT_CHECK(divisor.fixed != 0, "the divisor may not be zero");
-  const Batched batched(input, rank);
+  const Batched batched(RowMajorIfVolume(context, rank, input), rank);
   const Tensor& image = batched.image();
   const Regions regions = Regions::Strided(context, image, kernel, stride, padding, {1}, ceil_mode);
   return batched.Restore(Average(context, image, regions, divisor));
@@ -120,7 +121,7 @@ Tensor AvgPoolIn(Context& context, const Tensor& input, const Dims& kernel, cons
 Tensor AdaptiveAvgPool(Context& context, int64_t rank, const Tensor& input, const Dims& size) {
   MRT_REQUIRE(!IsInteger(input.dtype()), kUnsupported, "not implemented for ", input.dtype(),
               " tensors");
-  const Batched batched(input, rank);
+  const Batched batched(RowMajorIfVolume(context, rank, input), rank);
   const Tensor& image = batched.image();
   const Regions regions = Regions::Adaptive(context, image, size);
   constexpr int64_t kLargeImage = 1 << 15;
@@ -137,13 +138,27 @@ Tensor AdaptiveAvgPoolIn(Context& context, const Tensor& input, const Dims& size
   return AdaptiveAvgPool(context, kRank, input, size);
 }
 
+// PyTorch takes a pooling to one pixel for a mean, which allows any number of leading dimensions.
+template <int kRank>
+Tensor AdaptiveAvgPoolOrMean(Context& context, const Tensor& input, const Dims& size) {
+  const int64_t leading = input.rank() - kRank;
+  if (size != Dims(kRank, 1) || (leading != 0 && leading <= 2))
+    return AdaptiveAvgPool(context, kRank, input, size);
+  Dims sizes = input.sizes();
+  std::fill(sizes.begin() + leading, sizes.end(), 1);
+  const Tensor planes = Flatten(context, Unsqueeze(input, 0), 0, leading);
+  return Reshape(context, AdaptiveAvgPool(context, kRank, planes, size), sizes);
+}
+
 }  // namespace
 
 MRT_OPERATOR("aten::avg_pool1d", AvgPoolIn<1>);
 MRT_OPERATOR("aten::avg_pool2d", AvgPoolIn<2, std::optional<int64_t>>);
 MRT_OPERATOR("aten::avg_pool3d", AvgPoolIn<3, std::optional<int64_t>>);
 MRT_OPERATOR("aten::adaptive_avg_pool1d", AdaptiveAvgPoolIn<1>);
-MRT_OPERATOR("aten::{_,}adaptive_avg_pool2d", AdaptiveAvgPoolIn<2>);
-MRT_OPERATOR("aten::{_,}adaptive_avg_pool3d", AdaptiveAvgPoolIn<3>);
+MRT_OPERATOR("aten::_adaptive_avg_pool2d", AdaptiveAvgPoolIn<2>);
+MRT_OPERATOR("aten::_adaptive_avg_pool3d", AdaptiveAvgPoolIn<3>);
+MRT_OPERATOR("aten::adaptive_avg_pool2d", AdaptiveAvgPoolOrMean<2>);
+MRT_OPERATOR("aten::adaptive_avg_pool3d", AdaptiveAvgPoolOrMean<3>);
 
 }  // namespace mrt::ops

@@ -94,7 +94,7 @@ WithIndices MaxPoolWithIndices(Context& context, const Tensor& input, const Dims
 
 template <int kRank>
 WithIndices AdaptiveMaxPool(Context& context, const Tensor& input, const Dims& size) {
-  const Batched batched(input, kRank);
+  const Batched batched(RowMajorIfVolume(context, kRank, input), kRank);
   const Tensor& image = batched.image();
   MRT_CHECK(image.size(1) > 0, "cannot pool ", image, ", which has no channels");
   return Restore(batched,

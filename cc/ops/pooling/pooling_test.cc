@@ -55,7 +55,10 @@ TEST(Pooling, VectorKernelsAgreeWithThePlainPathAndKeepTheLayout) {
       EXPECT_TRUE(
           Matches(ToDType(TestContext(), result, DType::kFloat64), CallOperator(name, arguments)))
           << name;
-      EXPECT_TRUE(result.IsContiguous(input.SuggestedFormat())) << name;
+      const bool keeps_format = !std::string_view(name).ends_with("avg_pool3d");
+      EXPECT_TRUE(
+          result.IsContiguous(keeps_format ? input.SuggestedFormat() : MemoryFormat::kRowMajor))
+          << name;
     }
   }
 }
@@ -67,6 +70,18 @@ TEST(Pooling, NamesWhatIsWrong) {
                kInvalidArgument, "half the kernel");
   EXPECT_ERROR(CallOperator("aten::adaptive_avg_pool1d", {Row({}), Ints({1})}), kInvalidArgument,
                "no pixels");
+}
+
+TEST(AdaptiveAverage, ToOnePixelTakesAnyLeadingDimensions) {
+  const auto pool = [](const Tensor& input, int64_t side) {
+    return CallOperator("aten::adaptive_avg_pool2d", {input, Value::NewIntList({side, side})});
+  };
+  for (const Dims& sizes : {Dims{3, 4}, Dims{2, 1, 3, 4, 5}, Dims{2, 2, 2, 3, 2, 2}}) {
+    const Tensor input = RandomTensor(sizes, 1);
+    EXPECT_TRUE(Matches(pool(input, 1), CallOperator("aten::mean.dim",
+                                                     {input, Value::NewIntList({-2, -1}), true})));
+    EXPECT_ERROR(pool(input, 2), kInvalidArgument, "dimensions");
+  }
 }
 
 }  // namespace

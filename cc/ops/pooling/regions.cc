@@ -116,6 +116,10 @@ Tensor LaidOutFor(Context& context, const Tensor& image, const Tensor& result, D
   return SuggestsChannelsLast(image) ? ToChannelsLast(context, converted) : converted;
 }
 
+Tensor RowMajorIfVolume(Context& context, int64_t rank, const Tensor& input) {
+  return rank == 3 && !IsQuantized(input.dtype()) ? Contiguous(context, input) : input;
+}
+
 DType PlainPoolingDType(DType dtype) {
   MRT_REQUIRE(IsFloating(dtype) || IsInteger(dtype), kUnsupported, "not implemented for ", dtype,
               " tensors");

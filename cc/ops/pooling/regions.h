@@ -87,4 +87,7 @@ Tensor LaidOutFor(Context& context, const Tensor& image, const Tensor& result, D
 // float64 or int64, which hold any element that can be pooled.
 DType PlainPoolingDType(DType dtype);
 
+// In three dimensions, PyTorch's poolings of floats give row-major results, but for max_pool3d.
+Tensor RowMajorIfVolume(Context& context, int64_t rank, const Tensor& input);
+
 }  // namespace mrt::ops

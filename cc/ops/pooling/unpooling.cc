@@ -9,7 +9,7 @@ namespace {
 
 Tensor MaxUnpool(Context& context, int64_t rank, const Tensor& input, const Tensor& indices,
                  const Dims& size) {
-  const Batched batched(input, rank);
+  const Batched batched(RowMajorIfVolume(context, rank, input), rank);
   const Tensor& image = batched.image();
   MRT_CHECK(indices.dtype() == DType::kInt64 && indices.sizes() == input.sizes(),
             "the indices must be int64", input.sizes(), ", but are ", indices);

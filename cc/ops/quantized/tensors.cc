@@ -88,18 +88,6 @@ Value DequantizeItems(Context& context, const Value& value) {
                                 : Value::NewTuple(std::move(items));
 }
 
-Tensor FakeQuantize(Context& context, const Tensor& self, const Operand& scale,
-                    const Operand& zero_point, int64_t lowest, int64_t highest) {
-  MRT_CHECK(IsFloating(self.dtype()), "only floating tensors can be fake-quantized, not ", self);
-  MRT_CHECK(lowest <= highest, "the range from ", lowest, " to ", highest, " is empty");
-  const auto round_trip = [=](auto x, auto step, auto zero) {
-    using T = decltype(x);
-    const T stored = std::nearbyint(std::nearbyint(x * (1 / static_cast<float>(step))) + zero);
-    return (std::fmin(std::fmax(stored, T(lowest)), T(highest)) - zero) * static_cast<float>(step);
-  };
-  return MapAs<float, double>(context, self.dtype(), round_trip, self, scale, zero_point);
-}
-
 Tensor EmptyQuantized(Context& context, const Dims& sizes, DType dtype,
                       std::optional<MemoryFormat> format, Ref<const Native> quantizer) {
   MRT_CHECK(IsQuantized(dtype), dtype, " is not a quantized dtype");
@@ -184,29 +172,5 @@ MRT_OPERATOR("aten::q_per_channel_scales", [](Context& context, const Tensor& se
 MRT_OPERATOR("aten::q_per_channel_zero_points", [](Context& context, const Tensor& self) {
   return ParameterTensor(context, self, self.quantizer().zero_points, DType::kInt64);
 });
-
-MRT_OPERATOR("aten::fake_quantize_per_tensor_affine",
-             [](Context& context, const Tensor& self, double scale, int64_t zero_point,
-                int64_t lowest, int64_t highest) {
-               MRT_CHECK(zero_point >= lowest && zero_point <= highest, "the zero point ",
-                         zero_point, " is out of range");
-               return FakeQuantize(context, self, scale, zero_point, lowest, highest);
-             });
-MRT_OPERATOR("aten::fake_quantize_per_tensor_affine.tensor_qparams",
-             [](Context& context, const Tensor& self, const Tensor& scale, const Tensor& zero_point,
-                int64_t lowest, int64_t highest) {
-               return FakeQuantize(context, self, Item(scale), Item(zero_point), lowest, highest);
-             });
-MRT_OPERATOR("aten::fake_quantize_per_channel_affine",
-             [](Context& context, const Tensor& self, const Tensor& scales,
-                const Tensor& zero_points, int64_t axis, int64_t lowest, int64_t highest) {
-               MRT_CHECK(
-                   scales.sizes() == Dims{self.size(axis)} && zero_points.sizes() == scales.sizes(),
-                   "expected ", self.size(axis), " scales and zero points, but got ", scales,
-                   " and ", zero_points);
-               const int64_t dim = WrapDim(axis, self.rank());
-               return FakeQuantize(context, self, ViewAlong(scales, dim, self.rank()),
-                                   ViewAlong(zero_points, dim, self.rank()), lowest, highest);
-             });
 
 }  // namespace mrt::ops

@@ -91,10 +91,17 @@ Tensor Derivative(Context& context, const Tensor& y, const Operand& spacing, int
   const Tensor bends = Div(context, Differences(context, slopes, dim), spans);
   const Tensor inside =
       Add(context, AllButLast(slopes, dim), Mul(context, bends, AllButLast(steps, dim)));
-  if (edge_order == 1) return Cat(context, {first(slopes), inside, last(slopes)}, dim);
+  // PyTorch computes the ends without the dimension, which shows in the layout of the whole.
+  const auto between = [&](const Tensor& start, const Tensor& end) {
+    const auto edge = [&](const Tensor& slice) {
+      return Unsqueeze(Clone(context, Squeeze(slice, dim)), dim);
+    };
+    return Cat(context, {edge(start), inside, edge(end)}, dim);
+  };
+  if (edge_order == 1) return between(first(slopes), last(slopes));
   const Tensor start = Sub(context, first(slopes), Mul(context, first(bends), first(steps)));
   const Tensor end = Add(context, last(slopes), Mul(context, last(bends), last(steps)));
-  return Cat(context, {start, inside, end}, dim);
+  return between(start, end);
 }
 
 // `spacing` is None, a number, or a list of numbers or tensors; `dim` is None, an int or a list.

@@ -3,6 +3,7 @@
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/numbers.h"
+#include "cc/ops/engine/pacer.h"
 #include "cc/ops/reduction/extremes.h"
 #include "cc/ops/reduction/sums.h"
 #include "cc/ops/shape/shape.h"
@@ -47,7 +48,9 @@ Tensor Histc(Context& context, const Tensor& self, int64_t bins, const Scalar& m
   DispatchDType<float, double>(data.dtype(), [&]<typename T>() {
     const T low = range.low;
     const T high = range.high;
+    Pacer pacer(context);
     for (const T x : std::span(data.data<T>(), data.numel())) {
+      pacer.Count();
       if (!(x >= low && x <= high)) continue;
       ++count[std::clamp<int64_t>(TruncateToInt((x - low) * T(bins) / (high - low)), 0, bins - 1)];
     }
@@ -67,11 +70,13 @@ Tensor EvenEdges(Context& context, const Tensor& data, int64_t bins, std::option
 }
 
 // Folds one more coordinate into each point's cell, which becomes -1 if the point is outside.
-void RefineCells(const Tensor& coordinates, const Tensor& edges, int64_t* cells) {
+void RefineCells(Context& context, const Tensor& coordinates, const Tensor& edges, int64_t* cells) {
   const double* const edge = edges.data<double>();
   const int64_t bins = edges.numel() - 1;
   MRT_REQUIRE(std::is_sorted(edge, edge + bins + 1), kUnsupported, "the edges of bins must ascend");
+  Pacer pacer(context);
   for (const double x : std::span(coordinates.data<double>(), coordinates.numel())) {
+    pacer.Count();
     // The last bin includes its upper edge.
     const bool inside = *cells >= 0 && x >= edge[0] && x <= edge[bins];
     *cells =
@@ -128,8 +133,8 @@ std::tuple<Tensor, std::vector<Tensor>> HistogramOfPoints(
 
   const Tensor cells = Full(context, DType::kInt64, {points.numel() / axes}, 0);
   for (int64_t axis = 0; axis < axes; ++axis) {
-    RefineCells(AsDoubles(context, Select(points, -1, axis)), AsDoubles(context, edges[axis]),
-                cells.mutable_data<int64_t>());
+    RefineCells(context, AsDoubles(context, Select(points, -1, axis)),
+                AsDoubles(context, edges[axis]), cells.mutable_data<int64_t>());
   }
   Tensor totals = Tally(context, std::span(cells.data<int64_t>(), cells.numel()), weights, sizes);
   if (density) totals = Div(context, totals, Sum(context, totals));

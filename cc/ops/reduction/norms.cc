@@ -109,7 +109,7 @@ Tensor Renorm(Context& context, const Tensor& self, const Scalar& order, int64_t
   MRT_CHECK(!IsComplex(limit.dtype()) && limit.ToFloat() >= 0,
             "renorm's maxnorm must not be negative");
   MRT_CHECK(self.rank() > 1, "renorm needs at least 2 dimensions, not ", self);
-  const Tensor input = ToDType(context, self, ArithmeticDType(self.dtype()));
+  const Tensor input = ToDType(context, Contiguous(context, self), ArithmeticDType(self.dtype()));
   const Tensor norms = NormOfSlices(context, input, order.ToFloat(), dim);
   const Tensor shrink = Div(context, limit, Add(context, norms, 1e-7));
   return ToDType(context, Mul(context, input, Where(context, Gt(context, norms, limit), shrink, 1)),

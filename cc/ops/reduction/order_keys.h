@@ -3,7 +3,16 @@
 
 #include "cc/ops/context.h"
 
+#include <bit>
+#include <cmath>
+
 namespace mrt::ops {
+
+// The bits of a magnitude grow with it. Both zeros get the same key.
+inline int64_t OrderKey(double x) {
+  const auto magnitude = std::bit_cast<int64_t>(std::abs(x));
+  return std::isnan(x) ? INT64_MAX : x < 0 ? -magnitude : magnitude;
+}
 
 // A row-major int64 tensor of the same shape, whose order is that of the elements.
 Tensor OrderKeys(Context& context, const Tensor& tensor);

@@ -1,6 +1,7 @@
 #include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/numbers.h"
 #include "cc/ops/engine/operand.h"
+#include "cc/ops/engine/pacer.h"
 #include "cc/ops/reduction/sorting.h"
 #include "cc/ops/shape/shape.h"
 
@@ -25,12 +26,14 @@ double ValueAtRank(const double* sorted, double rank) {
   return below == above ? below : below + (rank - std::floor(rank)) * (above - below);
 }
 
+// With the levels last, as they lie in memory.
 Dims ResultSizes(const Tensor& self, const Tensor& q, std::optional<int64_t> dim, bool keepdim) {
-  Dims sizes = q.sizes();
+  Dims sizes;
   for (int64_t other = 0; other < self.rank(); ++other) {
     const bool reduced = !dim || other == WrapDim(*dim, self.rank());
     if (keepdim || !reduced) sizes.push_back(reduced ? 1 : self.size(other));
   }
+  sizes.append(q.sizes().begin(), q.sizes().end());
   return sizes;
 }
 
@@ -51,22 +54,25 @@ Tensor Quantile(Context& context, const Tensor& self, const Operand& q, std::opt
   const int64_t lane_count = self.numel() / length;
 
   const Tensor result = context.Empty(DType::kFloat64, ResultSizes(self, levels, dim, keepdim));
+  Pacer pacer(context);
   for (int64_t lane = 0; lane < lane_count; ++lane) {
     const double* values = sorted.data<double>() + lane * length;
-    const int64_t numbers = std::find_if(values, values + length, IsNan<double>) - values;
+    const int64_t numbers =
+        std::partition_point(values, values + length, [](double x) { return !IsNan(x); }) - values;
     const bool undefined = kSkipNan ? numbers == 0 : numbers < length;
     const auto last = static_cast<double>(numbers - 1);
     for (int64_t k = 0; k < levels.numel(); ++k) {
+      pacer.Count();
       const double level = levels.data<double>()[k];
       MRT_CHECK(level >= 0 && level <= 1, "q must be between 0 and 1, not ", level);
       // PyTorch rounds the rank to the dtype, which decides on which side of an element it falls.
       const double rank =
           dtype == DType::kFloat64 ? level * last : static_cast<float>(level * last);
-      result.mutable_data<double>()[k * lane_count + lane] =
+      result.mutable_data<double>()[lane * levels.numel() + k] =
           undefined ? kNaN : ValueAtRank(values, interpolate(std::min(rank, last)));
     }
   }
-  return ToDType(context, result, dtype);
+  return ToDType(context, levels.rank() > 0 ? MoveDim(result, -1, 0) : result, dtype);
 }
 
 }  // namespace

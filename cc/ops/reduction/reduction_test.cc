@@ -73,5 +73,16 @@ TEST(Order, TopKIsTheStartOfASort) {
   }
 }
 
+TEST(SearchSorted, ReadsOnlyWhatItCompares) {
+  // No memory could hold a copy of this table.
+  const int64_t length = int64_t{1} << 44;
+  const Tensor needles = TensorOf({3}, {4, 5, 6});
+  for (const DType dtype : {DType::kFloat32, DType::kFloat16, DType::kInt32}) {
+    const Tensor table = TensorOf({1}, {5}, dtype).BroadcastTo({length});
+    EXPECT_TRUE(Matches(CallOperator("aten::bucketize.Tensor", {needles, table}),
+                        TensorOf({3}, {0, 0, 1. * length}, DType::kInt64), 0));
+  }
+}
+
 }  // namespace
 }  // namespace mrt::ops

@@ -3,6 +3,7 @@
 #include "cc/ops/define.h"
 #include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/numbers.h"
+#include "cc/ops/engine/pacer.h"
 #include "cc/ops/reduction/sums.h"
 
 namespace mrt::ops {
@@ -18,14 +19,16 @@ Tensor WideCopy(Context& context, const Tensor& self) {
 
 // Calls step(offset of an element, offset of the one before it along `dim`, index along `dim`).
 template <typename Step>
-void ForEachSuccessor(const Tensor& row_major, int64_t dim, Step step) {
+void ForEachSuccessor(Context& context, const Tensor& row_major, int64_t dim, Step step) {
   dim = WrapDim(dim, row_major.rank());
   const int64_t count = row_major.numel();
   if (count <= 1) return;
   const int64_t length = row_major.size(dim);
   const int64_t stride = row_major.stride(dim);
+  Pacer pacer(context);
   for (int64_t lane = 0; lane < count; lane += length * stride) {
     for (int64_t index = 1; index < length; ++index) {
+      pacer.Count(stride);
       const int64_t first = lane + index * stride;
 #pragma clang loop unroll(disable) vectorize(disable)
       for (int64_t at = first; at < first + stride; ++at) step(at, at - stride, index);
@@ -37,7 +40,7 @@ template <typename... Types>
 Tensor Scan(Context& context, const Tensor& self, int64_t dim, DType dtype, auto combine) {
   const Tensor wide = WideCopy(context, ToDType(context, self, dtype));
   DispatchDType<Types...>(wide.dtype(), [&]<typename T>() {
-    ForEachSuccessor(wide, dim,
+    ForEachSuccessor(context, wide, dim,
                      [combine, data = wide.mutable_data<T>()](int64_t at, int64_t before, int64_t) {
                        data[at] = combine(data[before], data[at]);
                      });
@@ -53,7 +56,7 @@ std::tuple<Tensor, Tensor> RunningExtreme(Context& context, const Tensor& self, 
   DispatchDType<double, int64_t>(values.dtype(), [&]<typename T>() {
     T* const value = values.mutable_data<T>();
     int64_t* const place = indices.mutable_data<int64_t>();
-    ForEachSuccessor(values, dim, [=](int64_t at, int64_t before, int64_t index) {
+    ForEachSuccessor(context, values, dim, [=](int64_t at, int64_t before, int64_t index) {
       const bool wins =
           IsNan(value[at]) || (kLargest ? value[at] >= value[before] : value[at] <= value[before]);
       place[at] = wins ? index : place[before];

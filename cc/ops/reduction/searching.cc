@@ -1,6 +1,8 @@
 // Binary search in sorted tensors.
+#include "cc/ops/engine/convert.h"
 #include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/operand.h"
+#include "cc/ops/engine/pacer.h"
 #include "cc/ops/reduction/order_keys.h"
 #include "cc/ops/reduction/sorting.h"
 #include "cc/ops/shape/shape.h"
@@ -8,32 +10,66 @@
 namespace mrt::ops {
 namespace {
 
-// Unlike std::partition_point, this is defined for a sequence that is not sorted after all.
-int64_t CountBefore(const int64_t* sequence, int64_t length, int64_t key, bool with_equals) {
-  int64_t low = 0;
-  for (int64_t high = length; low < high;) {
-    const int64_t middle = low + (high - low) / 2;
-    if (sequence[middle] < key || (with_equals && sequence[middle] == key)) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
+// Sorted sequences along the last dimension. They are read where they lie, an element at a time, so
+// that a search takes time in the logarithm of their length.
+class Sequences {
+ public:
+  // Elements are compared as `dtype`.
+  Sequences(const Tensor& elements, const std::optional<Tensor>& sorter, DType dtype)
+      : elements_(elements),
+        sorter_(sorter),
+        is_float_(IsFloating(dtype)),
+        round_(elements.dtype() == dtype ? nullptr : Converter(elements.dtype(), dtype)),
+        widen_(Converter(dtype, is_float_ ? DType::kFloat64 : DType::kInt64)) {
+    MRT_CHECK(!sorter || (sorter->sizes() == elements.sizes() && sorter->dtype() == DType::kInt64),
+              "the sorter must be an int64 tensor of shape ", elements.sizes(), ", not ", *sorter);
   }
-  return low;
-}
 
-Tensor Reordered(Context& context, const Tensor& keys, const Tensor& sorter) {
-  MRT_CHECK(sorter.sizes() == keys.sizes() && sorter.dtype() == DType::kInt64,
-            "the sorter must be an int64 tensor of shape ", keys.sizes(), ", not ", sorter);
-  Tensor reordered = Clone(context, sorter, MemoryFormat::kRowMajor);
-  int64_t* const data = reordered.mutable_data<int64_t>();
-  const int64_t length = keys.size(-1);
-  for (int64_t i = 0; i < keys.numel(); ++i) {
-    MRT_CHECK(data[i] >= 0 && data[i] < length, "the sorter's index ", data[i], " is out of range");
-    data[i] = keys.data<int64_t>()[i - i % length + data[i]];
+  // Unlike std::partition_point, this is defined for a sequence that is not sorted after all.
+  int64_t CountBefore(int64_t sequence, int64_t key, bool with_equals) const {
+    const std::byte* first = Start(elements_, sequence);
+    const auto* order =
+        sorter_ ? reinterpret_cast<const int64_t*>(Start(*sorter_, sequence)) : nullptr;
+    const int64_t length = elements_.sizes().back();
+    const int64_t stride = elements_.strides().back() * elements_.element_size();
+    int64_t low = 0;
+    for (int64_t high = length; low < high;) {
+      const int64_t middle = low + (high - low) / 2;
+      const int64_t index = order ? order[middle * sorter_->strides().back()] : middle;
+      MRT_CHECK(index >= 0 && index < length, "the sorter's index ", index, " is out of range");
+      const int64_t found = KeyAt(first + index * stride);
+      if (found < key || (with_equals && found == key)) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
   }
-  return reordered;
-}
+
+ private:
+  static const std::byte* Start(const Tensor& tensor, int64_t sequence) {
+    int64_t offset = 0;
+    for (int64_t dim = tensor.rank() - 2; sequence > 0; sequence /= tensor.sizes()[dim--])
+      offset += sequence % tensor.sizes()[dim] * tensor.strides()[dim];
+    return tensor.bytes() + offset * tensor.element_size();
+  }
+
+  int64_t KeyAt(const std::byte* element) const {
+    if (!round_ && elements_.dtype() == DType::kFloat32)
+      return OrderKey(*reinterpret_cast<const float*>(element));
+    alignas(8) std::byte rounded[8], wide[8];
+    if (round_) round_(element, 0, rounded, 0, 1);
+    widen_(round_ ? rounded : element, 0, wide, 0, 1);
+    return is_float_ ? OrderKey(std::bit_cast<double>(wide)) : std::bit_cast<int64_t>(wide);
+  }
+
+  Tensor elements_;
+  std::optional<Tensor> sorter_;
+  bool is_float_;
+  ConvertRun round_;
+  ConvertRun widen_;
+};
 
 Tensor SearchSorted(Context& context, const Tensor& sequences, const Operand& needles,
                     bool as_int32, bool right, std::optional<std::string_view> side,
@@ -47,19 +83,16 @@ Tensor SearchSorted(Context& context, const Tensor& sequences, const Operand& ne
       sizes.size() == 1 || (sizes.size() > 1 && wanted.rank() == sequences.rank() &&
                             std::equal(sizes.begin(), sizes.end() - 1, wanted.sizes().begin())),
       "cannot search ", sequences, " for values of shape ", wanted.sizes());
-  Tensor keys = OrderKeys(context, ToDType(context, sequences, dtype));
-  if (sorter) keys = Reordered(context, keys, *sorter);
+  const Sequences table(sequences, sorter, dtype);
 
   const Tensor places = context.Empty(DType::kInt64, wanted.sizes());
-  const int64_t length = sizes.back();
   const int64_t per_sequence = sizes.size() == 1 ? wanted.numel() : wanted.size(-1);
   right = right || side == "right";
-  for (int64_t i = 0; i < wanted.numel(); ++i) {
+  Pacer(context).Repeat(wanted.numel(), [&](int64_t i) {
     const int64_t key = wanted.data<int64_t>()[i];
-    const int64_t* sequence = keys.data<int64_t>() + i / per_sequence * length;
     places.mutable_data<int64_t>()[i] =
-        CountBefore(sequence, length, key, right || IsNanKey(key, dtype));
-  }
+        table.CountBefore(i / per_sequence, key, right || IsNanKey(key, dtype));
+  });
   return as_int32 ? ToDType(context, places, DType::kInt32) : places;
 }
 
@@ -78,7 +111,8 @@ Tensor IsIn(Context& context, const Operand& elements, const Operand& candidates
   const int64_t* first = sorted.data<int64_t>();
   Tensor found = context.Empty(DType::kBool, wanted.sizes());
   std::transform(wanted.data<int64_t>(), wanted.data<int64_t>() + wanted.numel(),
-                 found.mutable_data<bool>(), [&](int64_t key) {
+                 found.mutable_data<bool>(), [&, pacer = Pacer(context)](int64_t key) mutable {
+                   pacer.Count();
                    return invert != (!IsNanKey(key, dtype) &&
                                      std::binary_search(first, first + sorted.numel(), key));
                  });

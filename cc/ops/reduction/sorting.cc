@@ -6,6 +6,7 @@
 #include "cc/ops/define.h"
 #include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/numbers.h"
+#include "cc/ops/engine/pacer.h"
 #include "cc/ops/reduction/order_keys.h"
 #include "cc/ops/shape/shape.h"
 
@@ -24,7 +25,7 @@ struct Ranked {
 };
 
 // Rearranges a lane so that the picks are neighbours, and returns the first of them.
-using Picker = FunctionRef<Ranked*(Ranked* begin, Ranked* end)>;
+using Picker = FunctionRef<Ranked*(Pacer& pacer, Ranked* begin, Ranked* end)>;
 
 int64_t LengthAlong(const Tensor& self, int64_t dim) {
   dim = WrapDim(dim, self.rank());
@@ -47,17 +48,18 @@ Picks Pick(Context& context, const Tensor& self, int64_t dim, int64_t count, boo
   const int64_t grain = 1 + 4096 / std::max<int64_t>(length, 1);
   context.threads().ParallelRanges(lane_count, grain, [&](int64_t begin, int64_t end) {
     const Scratch<Ranked> ranked = context.AllocateScratch<Ranked>(length);
+    Pacer pacer(context);
     for (int64_t lane = begin; lane < end; ++lane) {
       const int64_t* key = keys.data<int64_t>() + lane * length;
-      for (int64_t i = 0; i < length; ++i) ranked[i] = {descending ? ~key[i] : key[i], i};
-      const Ranked* picks = pick(ranked.data(), ranked.data() + length);
+      pacer.Repeat(length, [&](int64_t i) { ranked[i] = {descending ? ~key[i] : key[i], i}; });
+      const Ranked* picks = pick(pacer, ranked.data(), ranked.data() + length);
       const std::byte* from = lanes.bytes() + lane * length * size;
       std::byte* to = values.mutable_bytes() + lane * count * size;
       int64_t* index = indices.mutable_data<int64_t>() + lane * count;
-      for (int64_t i = 0; i < count; ++i) {
+      pacer.Repeat(count, [&](int64_t i) {
         index[i] = picks[i].index;
         std::memcpy(to + i * size, from + index[i] * size, size);
-      }
+      });
     }
   });
   const auto restore = [&](const Tensor& picked) {
@@ -74,31 +76,32 @@ Picks PickOne(Context& context, const Tensor& self, int64_t dim, bool keepdim, P
   return {Squeeze(values, dim), Squeeze(indices, dim)};
 }
 
-constexpr auto kSortLane = [](Ranked* begin, Ranked* end) {
-  std::sort(begin, end);
+constexpr auto kSortLane = [](Pacer& pacer, Ranked* begin, Ranked* end) {
+  std::sort(begin, end, pacer.Counting(std::less<Ranked>()));
   return begin;
 };
 
-Ranked* Nth(Ranked* begin, int64_t n, Ranked* end) {
-  std::nth_element(begin, begin + n, end);
+Ranked* Nth(Pacer& pacer, Ranked* begin, int64_t n, Ranked* end) {
+  std::nth_element(begin, begin + n, end, pacer.Counting(std::less<Ranked>()));
   return begin + n;
 }
 
 Picks KthValue(Context& context, const Tensor& self, int64_t k, int64_t dim, bool keepdim) {
   MRT_CHECK(k >= 1 && k <= LengthAlong(self, dim), "k = ", k, " is out of range for dimension ",
             dim, " of ", self);
-  return PickOne(context, self, dim, keepdim,
-                 [k](Ranked* begin, Ranked* end) { return Nth(begin, k - 1, end); });
+  return PickOne(context, self, dim, keepdim, [k](Pacer& pacer, Ranked* begin, Ranked* end) {
+    return Nth(pacer, begin, k - 1, end);
+  });
 }
 
 // The lower of the two middle elements.
 template <bool kSkipNan>
 Picks MedianAlong(Context& context, const Tensor& self, int64_t dim, bool keepdim) {
   const auto is_nan = [&](Ranked element) { return IsNanKey(element.key, self.dtype()); };
-  return PickOne(context, self, dim, keepdim, [&](Ranked* begin, Ranked* end) {
+  return PickOne(context, self, dim, keepdim, [&](Pacer& pacer, Ranked* begin, Ranked* end) {
     const int64_t numbers = end - begin - std::count_if(begin, end, is_nan);
     if (!kSkipNan && numbers < end - begin) return std::find_if(begin, end, is_nan);
-    return Nth(begin, std::max<int64_t>(numbers - 1, 0) / 2, end);
+    return Nth(pacer, begin, std::max<int64_t>(numbers - 1, 0) / 2, end);
   });
 }
 
@@ -109,8 +112,8 @@ Tensor Median(Context& context, const Tensor& self) {
 }
 
 // The last occurrence of the smallest of the most frequent values.
-constexpr auto kMostFrequent = [](Ranked* begin, Ranked* end) {
-  Ranked* best = kSortLane(begin, end);
+constexpr auto kMostFrequent = [](Pacer& pacer, Ranked* begin, Ranked* end) {
+  Ranked* best = kSortLane(pacer, begin, end);
   int64_t most = 0;
   for (Ranked* element = begin; element < end; ++element) {
     if (element->key != begin->key) begin = element;
@@ -122,6 +125,18 @@ constexpr auto kMostFrequent = [](Ranked* begin, Ranked* end) {
   return best;
 };
 
+// Unlike the other picks, these lie in memory as `self` does.
+Picks SortInLayout(Context& context, const Tensor& self, int64_t dim, bool descending) {
+  const auto laid_out = [&](const Tensor& row_major) {
+    if (self.IsContiguous()) return row_major;
+    Tensor result = context.EmptyLike(self, row_major.dtype());
+    Copy(context, row_major, result);
+    return result;
+  };
+  const auto [values, indices] = Sort(context, self, dim, descending);
+  return {laid_out(values), laid_out(indices)};
+}
+
 }  // namespace
 
 Picks Sort(Context& context, const Tensor& self, int64_t dim, bool descending) {
@@ -131,29 +146,29 @@ Picks Sort(Context& context, const Tensor& self, int64_t dim, bool descending) {
 Picks TopK(Context& context, const Tensor& self, int64_t k, int64_t dim, bool largest) {
   MRT_CHECK(k >= 0 && k <= LengthAlong(self, dim), "k = ", k, " is out of range for dimension ",
             dim, " of ", self);
-  return Pick(context, self, dim, k, largest, [k](Ranked* begin, Ranked* end) {
+  return Pick(context, self, dim, k, largest, [k](Pacer& pacer, Ranked* begin, Ranked* end) {
     // A small heap rejects most elements with one comparison.
-    if (k > (end - begin) / 64) return kSortLane(begin, Nth(begin, k - 1, end));
-    std::partial_sort(begin, begin + k, end);
+    if (k > (end - begin) / 64) return kSortLane(pacer, begin, Nth(pacer, begin, k - 1, end));
+    std::partial_sort(begin, begin + k, end, pacer.Counting(std::less<Ranked>()));
     return begin;
   });
 }
 
-MRT_OPERATOR("aten::sort", Sort);
+MRT_OPERATOR("aten::sort", SortInLayout);
 MRT_OPERATOR("aten::sort.stable",
              [](Context& context, const Tensor& self, Ignored, int64_t dim, bool descending) {
-               return Sort(context, self, dim, descending);
+               return SortInLayout(context, self, dim, descending);
              });
 MRT_OPERATOR("aten::argsort",
              [](Context& context, const Tensor& self, int64_t dim, bool descending) {
-               return std::get<1>(Sort(context, self, dim, descending));
+               return std::get<1>(SortInLayout(context, self, dim, descending));
              });
 MRT_OPERATOR("aten::argsort.stable",
              [](Context& context, const Tensor& self, Ignored, int64_t dim, bool descending) {
-               return std::get<1>(Sort(context, self, dim, descending));
+               return std::get<1>(SortInLayout(context, self, dim, descending));
              });
 MRT_OPERATOR("aten::msort", [](Context& context, const Tensor& self) {
-  return std::get<0>(Sort(context, self, 0));
+  return std::get<0>(SortInLayout(context, self, 0, false));
 });
 MRT_OPERATOR("aten::topk",
              [](Context& context, const Tensor& self, int64_t k, int64_t dim, bool largest,

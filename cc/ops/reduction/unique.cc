@@ -1,9 +1,9 @@
 #include <cstring>
-#include <numeric>
 #include <span>
 
 #include "cc/ops/define.h"
 #include "cc/ops/engine/copy.h"
+#include "cc/ops/engine/pacer.h"
 #include "cc/ops/reduction/order_keys.h"
 #include "cc/ops/shape/shape.h"
 
@@ -27,9 +27,11 @@ Groups GroupSlices(Context& context, const Tensor& tensor, bool consecutive) {
   const auto same = [&](int64_t a, int64_t b) { return a == b && !IsNanKey(a, tensor.dtype()); };
 
   const Scratch<int64_t> order = context.AllocateScratch<int64_t>(count);
-  std::iota(order.data(), order.data() + count, 0);
+  Pacer pacer(context);
+  pacer.Repeat(count, [&](int64_t i) { order[i] = i; });
   if (!consecutive) {
     std::sort(order.data(), order.data() + count, [&](int64_t a, int64_t b) {
+      pacer.Count(width);
       return std::ranges::lexicographical_compare(keys_of(a), keys_of(b));
     });
   }
@@ -38,6 +40,7 @@ Groups GroupSlices(Context& context, const Tensor& tensor, bool consecutive) {
   int64_t* const group_of = inverse.mutable_data<int64_t>();
   int64_t groups = 0;
   for (int64_t i = 0; i < count; ++i) {
+    pacer.Count(width);
     if (i == 0 || !std::ranges::equal(keys_of(order[i - 1]), keys_of(order[i]), same)) ++groups;
     group_of[order[i]] = groups - 1;
   }
@@ -49,6 +52,7 @@ Groups GroupSlices(Context& context, const Tensor& tensor, bool consecutive) {
   int64_t* const members = counts.mutable_data<int64_t>();
   const int64_t bytes = width * tensor.element_size();
   for (int64_t i = 0; i < count; ++i) {
+    pacer.Count(width);
     if (members[group_of[i]]++ > 0) continue;
     std::memcpy(distinct.mutable_bytes() + group_of[i] * bytes, slices.bytes() + i * bytes, bytes);
   }

@@ -25,6 +25,16 @@ Tensors Raised(Tensors tensors, int64_t rank, int64_t dim) {
   return tensors;
 }
 
+Tensors AsSlices(const Tensors& tensors, int64_t dim) {
+  Tensors slices;
+  slices.reserve(tensors.size());
+  for (const Tensor& tensor : tensors) {
+    MRT_CHECK(tensor.sizes() == tensors[0].sizes(), "cannot stack ", tensors[0], " and ", tensor);
+    slices.push_back(Unsqueeze(tensor, dim));
+  }
+  return slices;
+}
+
 Tensor BlockDiag(Context& context, const Tensors& tensors) {
   if (tensors.empty()) return context.Empty(DType::kFloat32, {1, 0});
   const Tensors blocks = Raised(tensors, 2, 0);
@@ -124,18 +134,20 @@ Tensor Cat(Context& context, const Tensors& tensors, int64_t dim) {
   return result;
 }
 
+// PyTorch joins along the dimension that follows, if any, which keeps images channels-last.
 Tensor Stack(Context& context, const Tensors& tensors, int64_t dim) {
-  Tensors slices;
-  slices.reserve(tensors.size());
-  for (const Tensor& tensor : tensors) {
-    MRT_CHECK(tensor.sizes() == tensors[0].sizes(), "cannot stack ", tensors[0], " and ", tensor);
-    slices.push_back(Unsqueeze(tensor, dim));
-  }
-  return Cat(context, slices, dim);
+  const Tensors slices = AsSlices(tensors, dim);
+  const int64_t rank = tensors.empty() ? 0 : tensors[0].rank();
+  dim = WrapDim(dim, rank + 1);
+  if (dim == rank) return Cat(context, slices, dim);
+  return Unflatten(Cat(context, tensors, dim), dim, {std::ssize(tensors), tensors[0].size(dim)});
 }
 
 MRT_OPERATOR("aten::{cat,concat,concatenate}", Cat);
-MRT_OPERATOR("aten::{stack,_stack}", Stack);
+MRT_OPERATOR("aten::stack", Stack);
+MRT_OPERATOR("aten::_stack", [](Context& context, const Tensors& tensors, int64_t dim) {
+  return Cat(context, AsSlices(tensors, dim), dim);
+});
 MRT_OPERATOR("aten::block_diag", BlockDiag);
 MRT_OPERATOR("aten::meshgrid", [](const Tensors& axes) { return Meshgrid(axes, "ij"); });
 MRT_OPERATOR("aten::meshgrid.indexing", Meshgrid);

@@ -92,7 +92,9 @@ Tensor Pad(Context& context, const Tensor& self, const Dims& pads, PadMode mode,
     dims.push_back(dim);
     all_margins.push_back(margins);
   }
-  Tensor result = NewEmpty(context, self, shape, self.SuggestedFormat());
+  Tensor result =
+      NewEmpty(context, self, shape,
+               mode == PadMode::kCircular ? MemoryFormat::kRowMajor : self.SuggestedFormat());
   if (mode == PadMode::kConstant) {
     PadWithConstant(context, self, result, all_margins, value);
   } else {

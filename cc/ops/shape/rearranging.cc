@@ -65,6 +65,12 @@ Tensor PixelsInSpace(const Tensor& wide, int64_t factor) {
   return Unflatten(rows, -1, {wide.size(-1) / factor, factor});
 }
 
+// PyTorch's kernels for these rearrangements keep an image channels-last, but take no quantized
+// one.
+MemoryFormat ShuffledFormat(const Tensor& self) {
+  return IsQuantized(self.dtype()) ? MemoryFormat::kRowMajor : self.SuggestedFormat();
+}
+
 template <bool kToSpace>
 Tensor ShufflePixels(Context& context, const Tensor& self, int64_t factor) {
   MRT_CHECK(self.rank() >= 3 && factor > 0, "cannot shuffle the pixels of ", self, " by ", factor);
@@ -74,16 +80,18 @@ Tensor ShufflePixels(Context& context, const Tensor& self, int64_t factor) {
   image[0] = kToSpace ? from.size(-5) : from.size(-5) * factor * factor;
   image[1] = from.size(-4) * (kToSpace ? factor : 1);
   image[2] = from.size(-2) * (kToSpace ? factor : 1);
-  Tensor result = NewEmpty(context, self, shape, self.SuggestedFormat());
+  Tensor result = NewEmpty(context, self, shape, ShuffledFormat(self));
   Copy(context, from, kToSpace ? PixelsInSpace(result, factor) : PixelsInChannels(result, factor));
   return result;
 }
 
+template <bool kNative>
 Tensor ShuffleChannels(Context& context, const Tensor& self, int64_t groups) {
   MRT_CHECK(self.rank() > 2 && groups > 0 && self.size(1) % groups == 0, "the channels of ", self,
             " cannot be shuffled in ", groups, " groups");
   const int64_t members = self.size(1) / groups;
-  Tensor result = NewEmpty(context, self, self.sizes(), self.SuggestedFormat());
+  Tensor result = NewEmpty(context, self, self.sizes(),
+                           kNative ? ShuffledFormat(self) : self.SuggestedFormat());
   Copy(context, Transpose(Unflatten(self, 1, {groups, members}), 1, 2),
        Unflatten(result, 1, {members, groups}));
   return result;
@@ -123,7 +131,8 @@ MRT_OPERATOR("aten::roll", Roll);
 MRT_OPERATOR("aten::rot90", Rot90);
 MRT_OPERATOR("aten::pixel_shuffle", ShufflePixels<true>);
 MRT_OPERATOR("aten::pixel_unshuffle", ShufflePixels<false>);
-MRT_OPERATOR("aten::{,native_}channel_shuffle", ShuffleChannels);
+MRT_OPERATOR("aten::channel_shuffle", ShuffleChannels<false>);
+MRT_OPERATOR("aten::native_channel_shuffle", ShuffleChannels<true>);
 
 MRT_OPERATOR("aten::fliplr",
              [](Context& context, const Tensor& self) { return Flip(context, self, {1}); });

@@ -25,7 +25,7 @@ Complex128 Root(int64_t k, int64_t n) {
 
 Scratch<Complex128> Roots(Context& context, int64_t count, int64_t n) {
   Scratch<Complex128> roots = context.AllocateScratch<Complex128>(count);
-  for (int64_t k = 0; k < count; ++k) roots[k] = Root(k, n);
+  Pacer(context).Repeat(count, [&](int64_t k) { roots[k] = Root(k, n); });
   return roots;
 }
 
@@ -42,11 +42,11 @@ struct Pass {
 
 // A kRadix of 0 serves any odd radix.
 template <int64_t kRadix>
-void RunPass(Pass pass) {
+void RunPass(Pacer& pacer, Pass pass) {
   const int64_t radix = kRadix == 0 ? pass.radix : kRadix;
   const int64_t gap = pass.part * pass.stride;
   for (int64_t p = 0; p < pass.part; ++p) {
-    for (int64_t q = 0; q < pass.stride; ++q) {
+    pacer.Repeat(pass.stride, [&](int64_t q) {
       const Complex128* x = pass.from + p * pass.stride + q;
       Complex128* y = pass.to + radix * p * pass.stride + q;
       const auto put = [&](int64_t k, Complex128 value) {
@@ -81,7 +81,7 @@ void RunPass(Pass pass) {
         }
         y[0] = sum;
       }
-    }
+    });
   }
 }
 
@@ -100,11 +100,11 @@ Fft::Fft(Context& context, int64_t length) : length_(length) {
   }
 }
 
-void Fft::Transform(Complex128* data, Complex128* work) const {
-  padded_ ? TransformByChirp(data, work) : TransformByFactors(data, work);
+void Fft::Transform(Pacer& pacer, Complex128* data, Complex128* work) const {
+  padded_ ? TransformByChirp(pacer, data, work) : TransformByFactors(pacer, data, work);
 }
 
-void Fft::TransformByFactors(Complex128* data, Complex128* work) const {
+void Fft::TransformByFactors(Pacer& pacer, Complex128* data, Complex128* work) const {
   Complex128* current = data;
   int64_t stride = 1;
   for (const int64_t radix : radices_) {
@@ -113,11 +113,11 @@ void Fft::TransformByFactors(Complex128* data, Complex128* work) const {
                      : radix == 3 ? RunPass<3>
                      : radix == 5 ? RunPass<5>
                                   : RunPass<0>;
-    run({current, work, roots_.data(), radix, length_ / (stride * radix), stride});
+    run(pacer, {current, work, roots_.data(), radix, length_ / (stride * radix), stride});
     std::swap(current, work);
     stride *= radix;
   }
-  if (current != data) std::copy_n(current, length_, data);
+  if (current != data) pacer.Repeat(length_, [&](int64_t k) { data[k] = current[k]; });
 }
 
 // Bluestein's algorithm: since 2jk = j^2 + k^2 - (k - j)^2, the transform is a convolution with a
@@ -127,22 +127,25 @@ void Fft::PrepareChirp(Context& context) {
   const auto padded = static_cast<int64_t>(std::bit_ceil<uint64_t>(2 * length_ - 1));
   padded_ = std::make_unique<Fft>(context, padded);
   chirp_spectrum_ = context.AllocateScratch<Complex128>(padded);
-  std::fill_n(chirp_spectrum_.data(), padded, 0);
+  Pacer pacer(context);
+  pacer.Repeat(padded, [&](int64_t k) { chirp_spectrum_[k] = 0; });
   for (int64_t k = 0, square = 0; k < length_; square = (square + 2 * k++ + 1) % (2 * length_)) {
+    pacer.Count();
     chirp_[k] = Root(square, 2 * length_);
     chirp_spectrum_[k] = chirp_spectrum_[(padded - k) % padded] =
         std::conj(chirp_[k]) / static_cast<double>(padded);
   }
-  padded_->Transform(chirp_spectrum_.data(), context.AllocateScratch<Complex128>(padded).data());
+  padded_->Transform(pacer, chirp_spectrum_.data(),
+                     context.AllocateScratch<Complex128>(padded).data());
 }
 
-void Fft::TransformByChirp(Complex128* data, Complex128* work) const {
+void Fft::TransformByChirp(Pacer& pacer, Complex128* data, Complex128* work) const {
   const int64_t padded = padded_->length_;
-  for (int64_t k = 0; k < padded; ++k) work[k] = k < length_ ? Times(data[k], chirp_[k]) : 0;
-  padded_->Transform(work, work + padded);
-  for (int64_t k = 0; k < padded; ++k) work[k] = std::conj(Times(work[k], chirp_spectrum_[k]));
-  padded_->Transform(work, work + padded);
-  for (int64_t k = 0; k < length_; ++k) data[k] = Times(std::conj(work[k]), chirp_[k]);
+  pacer.Repeat(padded, [&](int64_t k) { work[k] = k < length_ ? Times(data[k], chirp_[k]) : 0; });
+  padded_->Transform(pacer, work, work + padded);
+  pacer.Repeat(padded, [&](int64_t k) { work[k] = std::conj(Times(work[k], chirp_spectrum_[k])); });
+  padded_->Transform(pacer, work, work + padded);
+  pacer.Repeat(length_, [&](int64_t k) { data[k] = Times(std::conj(work[k]), chirp_[k]); });
 }
 
 RealFft::RealFft(Context& context, int64_t length)
@@ -150,25 +153,25 @@ RealFft::RealFft(Context& context, int64_t length)
   if (length % 2 == 0) roots_ = Roots(context, length / 4 + 1, length);
 }
 
-void RealFft::Transform(Complex128* data, Complex128* work) const {
+void RealFft::Transform(Pacer& pacer, Complex128* data, Complex128* work) const {
   const int64_t half = length_ / 2;
   if (length_ % 2 != 0) {
-    std::copy_n(reinterpret_cast<const double*>(data), length_, work);
-    complex_.Transform(work, work + length_);
-    std::copy_n(work, half + 1, data);
+    pacer.Repeat(length_, [&](int64_t k) { work[k] = reinterpret_cast<const double*>(data)[k]; });
+    complex_.Transform(pacer, work, work + length_);
+    pacer.Repeat(half + 1, [&](int64_t k) { data[k] = work[k]; });
     return;
   }
   // The even samples pose as real parts and the odd ones as imaginary parts; symmetry parts them
   // again.
-  complex_.Transform(data, work);
+  complex_.Transform(pacer, data, work);
   data[half] = data[0];
-  for (int64_t k = 0; 2 * k <= half; ++k) {
+  pacer.Repeat(half / 2 + 1, [&](int64_t k) {
     const Complex128 mirrored = std::conj(data[half - k]);
     const Complex128 even = (data[k] + mirrored) / 2.0;
     const Complex128 odd = Times(TimesMinusI(data[k] - mirrored) / 2.0, roots_[k]);
     data[half - k] = std::conj(even - odd);
     data[k] = even + odd;
-  }
+  });
 }
 
 }  // namespace mrt::ops

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "cc/core/complex.h"
-#include "cc/ops/context.h"
+#include "cc/ops/engine/pacer.h"
 
 namespace mrt::ops {
 
@@ -16,12 +16,12 @@ class Fft {
   // How many elements `work` must have.
   int64_t work_size() const { return padded_ ? 2 * padded_->length_ : length_; }
 
-  void Transform(Complex128* data, Complex128* work) const;
+  void Transform(Pacer& pacer, Complex128* data, Complex128* work) const;
 
  private:
-  void TransformByFactors(Complex128* data, Complex128* work) const;
+  void TransformByFactors(Pacer& pacer, Complex128* data, Complex128* work) const;
   void PrepareChirp(Context& context);
-  void TransformByChirp(Complex128* data, Complex128* work) const;
+  void TransformByChirp(Pacer& pacer, Complex128* data, Complex128* work) const;
 
   int64_t length_;
   Dims radices_;
@@ -42,7 +42,7 @@ class RealFft {
 
   // Takes `length` doubles from the start of `data`, and leaves the first length / 2 + 1
   // frequencies.
-  void Transform(Complex128* data, Complex128* work) const;
+  void Transform(Pacer& pacer, Complex128* data, Complex128* work) const;
 
  private:
   int64_t length_;

@@ -1,6 +1,8 @@
 #include "cc/ops/spectral/transforms.h"
 
+#include <algorithm>
 #include <numeric>
+#include <span>
 
 #include "cc/ops/engine/convert.h"
 #include "cc/ops/engine/copy.h"
@@ -13,6 +15,19 @@ namespace {
 
 using enum Direction;
 using enum Symmetry;
+
+void ConvertRow(Pacer& pacer, DType from_dtype, const void* from, DType to_dtype, void* to,
+                int64_t count) {
+  constexpr int64_t kPiece = 1 << 16;
+  const int64_t from_size = ElementSize(from_dtype), to_size = ElementSize(to_dtype);
+  const ConvertRun convert = Converter(from_dtype, to_dtype);
+  for (int64_t first = 0; first < count; first += kPiece) {
+    const int64_t piece = std::min(kPiece, count - first);
+    pacer.Count(piece);
+    convert(static_cast<const std::byte*>(from) + first * from_size, from_size,
+            static_cast<std::byte*>(to) + first * to_size, to_size, piece);
+  }
+}
 
 // Transforms each row of a row-major tensor. An inverse is a forward transform between
 // conjugations.
@@ -37,31 +52,30 @@ class RowTransform {
     const Scratch<Complex128> data = context_.AllocateScratch<Complex128>(length_ + work_size);
     const int64_t count = output.size(-1);
     const double imaginary_scale = inverse_ ? -scale_ : scale_;
-    const ConvertRun store = Converter(DType::kComplex128, output.dtype());
+    Pacer pacer(context_);
     for (int64_t row = begin; row < end; ++row) {
-      Load(input, row, data.data());
-      real_ ? real_->Transform(data.data(), &data[length_])
-            : complex_->Transform(data.data(), &data[length_]);
-      for (int64_t k = 0; k < count; ++k)
+      Load(pacer, input, row, data.data());
+      real_ ? real_->Transform(pacer, data.data(), &data[length_])
+            : complex_->Transform(pacer, data.data(), &data[length_]);
+      pacer.Repeat(count, [&](int64_t k) {
         data[k] = {data[k].real() * scale_, data[k].imag() * imaginary_scale};
-      store(reinterpret_cast<std::byte*>(data.data()), sizeof(Complex128),
-            output.mutable_bytes() + row * count * output.element_size(), output.element_size(),
-            count);
+      });
+      ConvertRow(pacer, DType::kComplex128, data.data(), output.dtype(),
+                 output.mutable_bytes() + row * count * output.element_size(), count);
     }
   }
 
  private:
-  void Load(const Tensor& input, int64_t row, Complex128* data) const {
-    const DType wide = real_ ? DType::kFloat64 : DType::kComplex128;
+  void Load(Pacer& pacer, const Tensor& input, int64_t row, Complex128* data) const {
     const int64_t count =
         std::min(input.size(-1), symmetry_ == kHalfToReal ? length_ / 2 + 1 : length_);
-    std::fill_n(data, length_, 0);
-    Converter(input.dtype(), wide)(input.bytes() + row * input.size(-1) * input.element_size(),
-                                   input.element_size(), reinterpret_cast<std::byte*>(data),
-                                   ElementSize(wide), count);
-    for (int64_t k = 0; inverse_ && !real_ && k < count; ++k) data[k] = std::conj(data[k]);
-    for (int64_t k = 1; symmetry_ == kHalfToReal && 2 * k < length_; ++k)
-      data[length_ - k] = std::conj(data[k]);
+    pacer.Repeat(length_, [&](int64_t k) { data[k] = 0; });
+    ConvertRow(pacer, input.dtype(), input.bytes() + row * input.size(-1) * input.element_size(),
+               real_ ? DType::kFloat64 : DType::kComplex128, data, count);
+    if (inverse_ && !real_) pacer.Repeat(count, [&](int64_t k) { data[k] = std::conj(data[k]); });
+    if (symmetry_ != kHalfToReal) return;
+    pacer.Repeat((length_ - 1) / 2,
+                 [&](int64_t k) { data[length_ - 1 - k] = std::conj(data[k + 1]); });
   }
 
   Context& context_;
@@ -72,6 +86,40 @@ class RowTransform {
   std::optional<Fft> complex_;
   std::optional<RealFft> real_;
 };
+
+// PyTorch's transforms keep the dimensions in the order in which they lie in memory, but move those
+// that they work on inward.
+class DimOrder {
+ public:
+  // PyTorch pads first, if it must, which loses every order but channels-last.
+  DimOrder(const Tensor& input, bool pads)
+      : order_(MemoryOrder(input.sizes(), pads
+                                              ? DenseStrides(input.sizes(), input.SuggestedFormat())
+                                              : input.strides())) {}
+
+  void MoveInward(std::span<const int64_t> dims) {
+    Dims outer, inner;
+    for (const int64_t dim : order_)
+      (std::ranges::count(dims, dim) > 0 ? inner : outer).push_back(dim);
+    outer.append(inner.begin(), inner.end());
+    order_ = outer;
+  }
+
+  // Between a tensor and its view with the dimensions in this order.
+  Tensor Apply(const Tensor& tensor) const { return Permute(tensor, order_); }
+  Tensor Undo(const Tensor& tensor) const {
+    Dims inverse(order_.size());
+    for (size_t place = 0; place < order_.size(); ++place) inverse[order_[place]] = place;
+    return Permute(tensor, inverse);
+  }
+
+ private:
+  Dims order_;
+};
+
+bool NeedsPadding(const Tensor& input, int64_t dim, int64_t length, Symmetry symmetry) {
+  return (symmetry == kHalfToReal ? length / 2 + 1 : length) > input.size(dim);
+}
 
 using Normalisation = std::optional<std::string_view>;
 
@@ -120,7 +168,24 @@ Tensor AlongMany(Context& context, const Tensor& self, const std::optional<Dims>
   Tensor result = kSymmetry == kHalfToReal ? self : along_last(self);
   for (size_t i = dims.size() - 1; i-- > 0;)
     result = AlongOne<kDirection, kNone>(context, result, length(i), dims[i], norm);
-  return kSymmetry == kHalfToReal ? along_last(result) : result;
+  if (kSymmetry == kHalfToReal) result = along_last(result);
+
+  bool pads = false;
+  for (const int64_t dim : dims) {
+    const Symmetry symmetry = dim == dims.back() ? kSymmetry : kNone;
+    const bool is_halved = symmetry == kRealToHalf && length(dims.size() - 1);
+    pads |=
+        NeedsPadding(self, dim, is_halved ? *length(dims.size() - 1) : result.size(dim), symmetry);
+  }
+  DimOrder order(self, pads);
+  order.MoveInward(dims);
+  // ihfftn ends with its complex transforms; the others with a symmetry have the real one
+  // innermost.
+  const std::span<const int64_t> all(dims.begin(), dims.end());
+  if (kSymmetry != kNone)
+    order.MoveInward(kSymmetry == kRealToHalf && kDirection == kInverse ? all.first(all.size() - 1)
+                                                                        : all.last(1));
+  return order.Undo(Contiguous(context, order.Apply(result)));
 }
 
 template <Direction kDirection>
@@ -156,7 +221,10 @@ Tensor FourierTransform(Context& context, const Tensor& self, int64_t dim, int64
   MRT_CHECK(symmetry != kRealToHalf || !IsComplex(self.dtype()), "expected a real tensor, but got ",
             self);
   MRT_CHECK(length >= 1 && self.rank() > 0, "cannot transform ", self, " at a length of ", length);
-  const Tensor input = Contiguous(context, MoveDim(self, dim, -1));
+  dim = WrapDim(dim, self.rank());
+  DimOrder order(self, NeedsPadding(self, dim, length, symmetry));
+  order.MoveInward({&dim, 1});
+  const Tensor input = Contiguous(context, order.Apply(self));
   Dims sizes = input.sizes();
   sizes.back() = symmetry == kRealToHalf ? length / 2 + 1 : length;
   const Tensor output = context.Empty(symmetry == kHalfToReal ? real : ComplexDType(real), sizes);
@@ -166,7 +234,7 @@ Tensor FourierTransform(Context& context, const Tensor& self, int64_t dim, int64
         output.numel() / sizes.back(), 1 + 4096 / length,
         [&](int64_t begin, int64_t end) { transform.Run(input, output, begin, end); });
   }
-  return MoveDim(output, -1, dim);
+  return order.Undo(output);
 }
 
 MRT_OPERATOR("aten::fft_fft", AlongOne<kForward, kNone>);
