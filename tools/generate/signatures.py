@@ -85,7 +85,8 @@ def mark(schema: Any, index: int) -> str:
     # Prepacked weights keep the tensors that they were given.
     keeps = re.search("_(pre|un)pack", schema.name) and "List[int]" not in str(argument.type)
     holds = schema.name in ("aten::sorted", "prim::ModuleContainerIndex", "prim::TupleIndex")
-    return "&" if alias or passes_elements or unmarked or keeps or holds else ""
+    chooses = schema.name in ("prim::min", "prim::max") and schema.overload_name.endswith("_list")
+    return "&" if alias or passes_elements or unmarked or keeps or holds or chooses else ""
 
 
 def parameters(schema: Any) -> Iterator[str]:

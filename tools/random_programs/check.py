@@ -12,7 +12,8 @@ import itertools
 import re
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,10 @@ from tools.random_programs.runtime import Caller, Runtime
 FORMATS = (".pt", ".ptl")
 REFERENCE = "PyTorch"  # The stage in which a crash or a hang is not mrt's.
 NOT_RAISED = "no error"
-FAULTS_OF_PYTORCH = re.compile(r"INTERNAL ASSERT|File a bug report")
+# PyTorch's own faults, and its refusals of dtypes, many of which mrt takes.
+NO_REFERENCE = re.compile(
+    r"INTERNAL ASSERT|File a bug report|xpected scalar type|mixed dtype|out tensor to have dtype"
+)
 TOLERANCE = 1e-4  # Of the largest magnitude in a tensor, or of 1.
 
 Calls = list[tuple[str, tuple[Any, ...]]]
@@ -43,6 +47,7 @@ class Finding:
 class Verdict:
     compared: list[str] = field(default_factory=list)  # The formats that PyTorch could run.
     finding: Finding | None = None
+    miscompiled: bool = False  # By PyTorch, in a format that was then left out.
 
 
 @dataclass(frozen=True)
@@ -91,7 +96,7 @@ def _disagreement(got: Any, want: Any) -> tuple[str, str] | None:
         agrees = isinstance(want, Raised) and not got.is_fault
         return None if agrees else (_kind_of_error(got.message), got.message)
     if isinstance(want, Raised):
-        return NOT_RAISED, f"PyTorch raises {want.message.strip().splitlines()[-1]}"
+        return NOT_RAISED, f"PyTorch raises {want.message.strip()}"
     tensors = [
         [item for item in arguments if torch.is_tensor(item)] for _, arguments in (got, want)
     ]
@@ -125,7 +130,7 @@ def _reference(file: bytes, format: str, calls: Calls, optimise: bool = True) ->
                     else getattr(module, method)(*arguments)
                 )
         except Exception as error:
-            if FAULTS_OF_PYTORCH.search(str(error)):
+            if NO_REFERENCE.search(str(error)):
                 raise
             return Raised(str(error))
         return copy.deepcopy((result, arguments))  # A later call may write to the result.
@@ -148,13 +153,11 @@ def _imported(program: str, folder: Path) -> Any:
 def _compiled(module: Any) -> Any:
     model = module.Model().eval()
     if module.TRACED:
-        model = torch.jit.trace(model, copy.deepcopy(module.CALLS[0][1]), check_trace=False)
-    else:
-        model = torch.jit.script(model)
-    return module.FINISH(model) if hasattr(module, "FINISH") else model
+        return torch.jit.trace(model, copy.deepcopy(module.CALLS[0][1]), check_trace=False)
+    return torch.jit.script(model)
 
 
-def _file(model: Any, format: str, flatbuffer: bool) -> bytes:
+def _file(model: Any, format: str, flatbuffer: bool = False) -> bytes:
     if format == ".pt":
         return model.save_to_buffer()
     return model._save_to_buffer_for_lite_interpreter(_use_flatbuffer=flatbuffer)
@@ -165,6 +168,17 @@ def _first_disagreement(got: list[Any], want: list[Any]) -> tuple[str, str] | No
         if found := _disagreement(*pair):
             return found[0], f"call {index}: {found[1]}"
     return None
+
+
+def _is_miscompiled(module: Any, file: bytes, format: str, want: list[Any]) -> bool:
+    """Whether PyTorch differs from itself, before its own passes have had their way."""
+    before = []
+    with suppress(Exception):
+        if format == ".pt" and not module.TRACED:  # The executor's passes give a trace its meaning.
+            before.append(_reference(file, format, module.CALLS, optimise=False))
+        if hasattr(module, "FINISH"):
+            before.append(_reference(_file(_compiled(module), format), format, module.CALLS))
+    return any(_first_disagreement(outcomes, want) for outcomes in before)
 
 
 @dataclass
@@ -187,13 +201,7 @@ class Checker:
 
     def _finding(self, file: bytes, format: str, module: Any, want: list[Any]) -> Finding | None:
         for stage in (format, f"{format} as .mrt"):
-            got = self._on_mrt(file, stage, module.CALLS)
-            found = _first_disagreement(got, want)
-            if found and format == ".pt" and not module.TRACED:
-                # The executor's passes have faults of their own, but give a trace its meaning.
-                plain = _reference(file, format, module.CALLS, optimise=False)
-                found = _first_disagreement(got, plain) and found
-            if found:
+            if found := _first_disagreement(self._on_mrt(file, stage, module.CALLS), want):
                 return Finding(format, found[0], f"{stage}, {found[1]}")
         return None
 
@@ -204,6 +212,7 @@ class Checker:
         try:
             module = _imported(program, self.folder)
             model = _compiled(module)
+            model = module.FINISH(model) if hasattr(module, "FINISH") else model
         except Exception:
             return verdict
         for format in formats:
@@ -212,8 +221,11 @@ class Checker:
                 want = _reference(file, format, module.CALLS)
             except Exception:  # PyTorch cannot save, load and run all that it compiles.
                 continue
+            finding = self._finding(file, format, module, want)
+            if finding and _is_miscompiled(module, file, format, want):
+                verdict.miscompiled = True
+                continue
             verdict.compared.append(format)
-            verdict.finding = self._finding(file, format, module, want)
-            if verdict.finding:
-                break
+            if finding:
+                return replace(verdict, finding=finding)
         return verdict

@@ -43,6 +43,8 @@ def _smaller_expressions(expression: Any) -> Iterator[ast.expr]:
     match expression:
         case ast.IfExp(_, body, orelse) | ast.BinOp(body, _, orelse):
             yield from (body, orelse)
+        case ast.Call(ast.Name("filled" | "tensor")):  # Weights and inputs stay as they are.
+            pass
         case ast.Call(ast.Attribute(value), arguments):
             yield from (value, *arguments[:2])
         case ast.Call(_, operands) | ast.BoolOp(_, operands):

@@ -69,6 +69,7 @@ class Run:
 class Program:
     def __init__(self, rng: random.Random) -> None:
         self.rng = rng
+        self.is_network = rng.random() < 0.4
         self.taste = rng.random()
         self.traced = rng.random() < 0.4
         self.globals: dict[str, Any] = {}
@@ -86,7 +87,8 @@ class Program:
         """With {} for its seed."""
         order = self.rng.sample(range(len(sizes)), len(sizes))
         order = self.rng.choice([[], [], order, [0, 2, 3, 1] if len(sizes) == 4 else []])
-        return f"tensor({{}}, {sizes}, torch.{self.rng.choice(DTYPES)}, {order})"
+        dtype = "float32" if self.is_network else self.rng.choice(DTYPES)
+        return f"tensor({{}}, {sizes}, torch.{dtype}, {order})"
 
     def _expanded(self, template: str, x: Any) -> str:
         rng, sizes = self.rng, list(x.shape) or [1]
@@ -102,7 +104,9 @@ class Program:
             "tail": sizes[rng.randrange(len(sizes)) :],
         }
         template = re.sub(r"<(\w+)>", lambda match: str(fields[match[1]]), template)
-        return re.sub(r"<(.*?)>", lambda match: rng.choice(match[1].split("|")), template)
+        while choice := re.search(r"<([^<>]*)>", template):
+            template = template.replace(choice[0], rng.choice(choice[1].split("|")), 1)
+        return template
 
     def _with_members(self, text: str) -> tuple[str, list[str]]:
         members: list[str] = []
@@ -130,7 +134,7 @@ class Program:
         tables = [templates.VIEWS, templates.EXACT, templates.WRITES] * 3
         tables += [templates.ROUNDED, templates.JUMPING]
         if x.dtype == torch.float32:
-            tables += [templates.LAYERS] * (8 if x.dim() == 4 else 2) + [templates.QUANTIZING]
+            tables += [templates.LAYERS] * (12 if self.is_network else 2) + [templates.QUANTIZING]
         return self.rng.choice(tables)
 
     def _template(self, table: list[str]) -> str:
@@ -200,11 +204,13 @@ class Program:
 
     def text(self) -> str:
         rng = self.rng
-        sizes = [
-            rng.choice([1, 2, 3, 4, 4, 5, 8]) for _ in range(rng.choice([1, 2, 2, 3, 4, 4, 4]))
-        ]
-        if len(sizes) == 4:
-            sizes[0] = rng.randint(1, 2)
+        sizes = [rng.choice([1, 2, 3, 4, 4, 5, 8]) for _ in range(rng.choice([1, 2, 2, 3, 4]))]
+        if self.is_network:
+            sizes = [
+                rng.randint(1, 2),
+                rng.choice([1, 3, 4, 8, 16]),
+                *rng.choices([1, 4, 5, 8], k=2),
+            ]
         inputs = {
             "b": self._random_tensor(sizes[rng.randint(0, len(sizes)) :]),
             "a": self._random_tensor(sizes),

@@ -73,15 +73,15 @@ Value BestItem(const List& list) {
   return best;
 }
 
-// The result is a copy, since the signature promises no alias.
 template <bool kLargest>
-Value BetterList(Context& context, const List& a, const List& b) {
+Value BetterList(Context& context, const Value& first, const Value& second) {
+  const List &a = first.AsList(), &b = second.AsList();
   const auto [x, y] = std::ranges::mismatch(
       a.items(), b.items(), [&](auto& p, auto& q) { return ValuesEqual(context, p, q); });
   const bool a_ended = x == a.items().end(), b_ended = y == b.items().end();
   const bool second_wins =
       a_ended || b_ended ? (kLargest ? a_ended : b_ended) : Beats<kLargest>(*y, *x);
-  return CopyOf(context, second_wins ? b : a);
+  return second_wins ? second : first;
 }
 
 bool IsTrue(const Value& item) {
