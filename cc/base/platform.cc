@@ -137,7 +137,11 @@ int SystemNumber(const char* name) {
 
 }  // namespace
 
-int FastCoreCount() { return std::max(SystemNumber("hw.perflevel0.physicalcpu"), 1); }
+// Systems before iOS 15, and Intel Macs, have no levels of performance.
+int FastCoreCount() {
+  const int fast = SystemNumber("hw.perflevel0.physicalcpu");
+  return fast > 0 ? fast : std::max(SystemNumber("hw.physicalcpu") / 2, 1);
+}
 
 // Apple's systems place threads as they see fit.
 int CurrentCore() { return -1; }
@@ -149,21 +153,44 @@ Arm64Features DetectArm64Features() {
           .byte_matrices = SystemNumber("hw.optional.arm.FEAT_I8MM") != 0};
 }
 #else
+namespace {
+
+// Zero where the kernel does not tell.
+uint64_t NumberOfCore(int core, const char* name) {
+  const File file(Concat("/sys/devices/system/cpu/cpu", core, "/", name), O_RDONLY);
+  char text[24] = {};
+  const bool is_told = file.is_open() && read(file.descriptor(), text, sizeof text - 1) > 0;
+  return is_told ? std::strtoull(text, nullptr, 0) : 0;
+}
+
+// The kernels of Kryo 485 and Kirin 980 are older than the flag for it.
+[[maybe_unused]] bool HidesDotProduct() {
+  constexpr int kCores = 8;
+  constexpr uint64_t kMakerAndPart = 0xff00fff0, kKryo485Gold = 0x51008040, kKirin980 = 0x4800d400;
+  for (int core = 0; core < kCores; ++core) {
+    const uint64_t design = NumberOfCore(core, "regs/identification/midr_el1") & kMakerAndPart;
+    if (design == kKryo485Gold || design == kKirin980) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
 int FastCoreCount() {
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return 1;
-  std::vector<long> capacities;  // All zero where the kernel does not rank its cores.
-  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
-    if (!CPU_ISSET(cpu, &allowed)) continue;
-    const File file(Concat("/sys/devices/system/cpu/cpu", cpu, "/cpu_capacity"), O_RDONLY);
-    char text[16] = {};
-    const bool ranked = file.is_open() && read(file.descriptor(), text, sizeof text - 1) > 0;
-    capacities.push_back(ranked ? std::strtol(text, nullptr, 10) : 0);
+  int all = 0, slow = 0;
+  uint64_t least = UINT64_MAX, most = 0;
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    if (!CPU_ISSET(core, &allowed)) continue;
+    const uint64_t capacity = NumberOfCore(core, "cpu_capacity");
+    ++all;
+    slow = capacity < least ? 1 : slow + (capacity == least ? 1 : 0);
+    least = std::min(least, capacity);
+    most = std::max(most, capacity);
   }
-  const long slowest = *std::min_element(capacities.begin(), capacities.end());
-  const int slow = std::count(capacities.begin(), capacities.end(), slowest);
-  const int all = capacities.size();
-  return slow == all ? all : all - slow;
+  // On some CPUs even the slowest cluster is of big cores.
+  return 3 * least < 2 * most ? all - slow : all;
 }
 
 int CurrentCore() { return sched_getcpu(); }
@@ -182,8 +209,10 @@ void KeepOffCore(pthread_t thread, int core, int needed) {
 
 Arm64Features DetectArm64Features() {
 #ifdef __aarch64__
-  return {.dot_product = (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0,
-          .half_floats = (getauxval(AT_HWCAP) & HWCAP_ASIMDHP) != 0,
+  const bool half_floats = (getauxval(AT_HWCAP) & HWCAP_ASIMDHP) != 0;
+  return {.dot_product =
+              (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0 || (half_floats && HidesDotProduct()),
+          .half_floats = half_floats,
           .byte_matrices = (getauxval(AT_HWCAP2) & HWCAP2_I8MM) != 0};
 #else
   return {};

@@ -1,6 +1,7 @@
 #include <random>
 #include <thread>
 
+#include "cc/runtime/attributes.h"
 #include "cc/runtime/custom_signature.h"
 #include "cc/runtime/value_files.h"
 #include "cc/testing/models.h"
@@ -30,6 +31,18 @@ TEST(Model, LoadsFromAnyAddress) {
                                 LoadFixtureValue("convnet.inputs.pt").AsTuple()),
                         LoadFixtureValue("convnet.expected.pt")));
   }
+}
+
+TEST(Model, UsesAFlatbufferInPlaceAtAnApksAlignment) {
+  const Bytes file = ReadFixture("convnet.ff");
+  const Bytes shifted = Bytes::CopyOf(Concat("four", file.view())).Slice(4, file.size());
+  const Model model(shifted, {});
+  int in_place = 0;
+  ForEachWeight(model.root().AsObject(), [&](const std::string&, Object& owner, size_t slot) {
+    const auto* data = reinterpret_cast<const char*>(owner.slot(slot).AsTensor().bytes());
+    in_place += data >= shifted.data() && data < shifted.data() + shifted.size() ? 1 : 0;
+  });
+  EXPECT_GT(in_place, 0);
 }
 
 TEST(Model, RefusesOtherFilesByName) {

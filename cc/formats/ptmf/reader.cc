@@ -1,5 +1,6 @@
 #include "cc/formats/ptmf/reader.h"
 
+#include <bit>
 #include <cstring>
 
 #include "cc/formats/bytecode/program.h"
@@ -25,11 +26,16 @@ auto At(const Vector<T>* vector, uint32_t index) {
   return vector->Get(index);
 }
 
+template <typename T>
+T As(const wire::Wide& bits) {
+  return std::bit_cast<T>(uint64_t{bits.high()} << 32 | bits.low());
+}
+
 Bytes Verified(const Bytes& original) {
   MRT_REQUIRE(original.size() < FLATBUFFERS_MAX_BUFFER_SIZE, kLimitExceeded,
               "a flatbuffer cannot exceed 2 GB");
   // Generated accessors load their fields in place, so they need them aligned.
-  const bool aligned = reinterpret_cast<uintptr_t>(original.data()) % alignof(int64_t) == 0;
+  const bool aligned = reinterpret_cast<uintptr_t>(original.data()) % alignof(int32_t) == 0;
   Bytes file = aligned ? original : Bytes::CopyOf(original.view());
   flatbuffers::Verifier::Options options;
   options.max_tables = file.size() / sizeof(flatbuffers::soffset_t);
@@ -147,7 +153,8 @@ class Reader {
 
   Ref<const Quantizer> ReadQuantizer(const wire::Quantization& quantization) {
     if (quantization.scheme() == Quantizer::kPerTensor) {
-      return Quantizer::PerTensor(quantization.scale(), quantization.zero_point());
+      return Quantizer::PerTensor(quantization.scale() ? As<double>(*quantization.scale()) : 0,
+                                  quantization.zero_point());
     }
     const Tensor scales = ReadTensor(Need(quantization.scales()));
     Charge(scales.numel());
@@ -205,14 +212,14 @@ class Reader {
       case Function:
         return {};
       case Int:
-        return Need(entry.content_as_Int()).value();
+        return As<int64_t>(Need(entry.content_as_Int()).value());
       case Bool:
         return Need(entry.content_as_Bool()).value() != 0;
       case Float:
-        return Need(entry.content_as_Float()).value();
+        return As<double>(Need(entry.content_as_Float()).value());
       case Complex:
-        return ComplexNumber{Need(entry.content_as_Complex()).real(),
-                             Need(entry.content_as_Complex()).imag()};
+        return ComplexNumber{As<double>(Need(entry.content_as_Complex()).real()),
+                             As<double>(Need(entry.content_as_Complex()).imag())};
       case Tensor:
         return ReadTensor(Need(entry.content_as_Tensor()));
       case Text:
