@@ -8,11 +8,18 @@ exports_files(
     visibility = ["//docs:__pkg__"],
 )
 
+filegroup(
+    name = "sources",
+    srcs = glob(["src/mrt/*"]) + ["jni/support.cc"],
+    visibility = ["//tools/generate:__pkg__"],
+)
+
 # ---- The JNI layer
 
 genrule(
     name = "swig",
     srcs = [
+        "jni/callbacks.h",
         "jni/mrt.i",
         "jni/support.h",
         "//c_api:mrt.h",
@@ -33,6 +40,8 @@ cc_library(
     name = "jni",
     srcs = [
         "generated/wrappers.cc",
+        "jni/callbacks.cc",
+        "jni/callbacks.h",
         "jni/support.cc",
         "jni/support.h",
     ],
@@ -76,16 +85,27 @@ jar(
     deps = [":stand_ins"],
 )
 
-jar(
-    name = "mrt-pytorch",
-    srcs = glob(["pytorch/**/*.java"]),
-    javacopts = DOCLINT,
-    visibility = ["//visibility:public"],
-    deps = [
-        ":classes",
-        ":stand_ins",
-    ],
-)
+[
+    jar(
+        name = name,
+        srcs = glob([folder + "/**/*.java" for folder in folders]),
+        javacopts = DOCLINT,
+        visibility = ["//visibility:public"],
+        deps = [
+            ":classes",
+            ":stand_ins",
+        ],
+    )
+    for name, folders in {
+        # On Android they are apart, so that an app that has Meta's NativeLoader can leave ours out.
+        "nativeloader_classes": ["nativeloader"],
+        "pytorch_classes": ["pytorch"],
+        "mrt-pytorch": [
+            "nativeloader",
+            "pytorch",
+        ],
+    }.items()
+]
 
 # ---- The products
 
@@ -149,15 +169,26 @@ aar(
 aar(
     name = "pytorch_aar",
     artifact = "mrt-pytorch-android",
-    classes = ":mrt-pytorch",
+    classes = ":pytorch_classes",
     folder = "maven",
-    needs = "mrt-android",
+    needs = [
+        "mrt-android",
+        "mrt-nativeloader",
+    ],
+)
+
+aar(
+    name = "nativeloader_aar",
+    artifact = "mrt-nativeloader",
+    classes = ":nativeloader_classes",
+    folder = "maven",
 )
 
 filegroup(
     name = "aar",
     srcs = [
         ":mrt_aar",
+        ":nativeloader_aar",
         ":pytorch_aar",
     ],
     tags = ["manual"],
@@ -188,6 +219,8 @@ junit_test(
     name = "api_test",
     classes = [
         "ExamplesTest",
+        "mrt.CallbackTest",
+        "mrt.FrameTest",
         "mrt.ModelTest",
         "mrt.SessionTest",
         "mrt.TensorTest",

@@ -1,8 +1,9 @@
 load("@swift//:path.bzl", "SWIFT")
 load("//tools/build:sdk.bzl", "built_with_sdk")
 
-exports_files(
-    ["Sources/Mrt/Generated.swift"],
+filegroup(
+    name = "sources",
+    srcs = glob(["Sources/Mrt/*"]),
     visibility = ["//tools/generate:__pkg__"],
 )
 

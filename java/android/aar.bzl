@@ -5,7 +5,7 @@ load("//tools/build:sdk.bzl", "built_with_sdk")
 
 _ABIS = {"arm64-v8a": "android_arm64", "armeabi-v7a": "android_armv7", "x86_64": "android_x86_64"}
 
-def aar(name, artifact, classes, folder, jni_library = None, keep_rules = None, needs = None):
+def aar(name, artifact, classes, folder, jni_library = None, keep_rules = None, needs = []):
     """Writes FOLDER/mrt/ARTIFACT/VERSION/ARTIFACT-VERSION.{aar,pom}.
 
     Args:
@@ -15,10 +15,10 @@ def aar(name, artifact, classes, folder, jni_library = None, keep_rules = None, 
       folder: the root of the repository.
       jni_library: a shared library, which is built with the NDK for each ABI.
       keep_rules: rules for the app's shrinker.
-      needs: another artifact that this one depends on.
+      needs: other artifacts that this one depends on.
     """
     srcs = [classes]
-    flags = ["--classes=$(location %s)" % classes] + (["--needs=" + needs] if needs else [])
+    flags = ["--classes=$(location %s)" % classes] + ["--needs=" + other for other in needs]
     if keep_rules:
         srcs.append(keep_rules)
         flags.append("--keep-rules=$(location %s)" % keep_rules)

@@ -31,9 +31,9 @@ rm -rf "$ANDROID_NDK_HOME"
 mkdir -p "$bin"
 printf '#!/bin/sh\nexec clang-19 -Qunused-arguments -L%s "$@"\n' "$bin" >"$bin/clang"
 chmod +x "$bin/clang"
-for library in c++_static c++abi m; do ar rc "$bin/lib$library.a"; done
+for library in c++_static c++abi log m; do ar rc "$bin/lib$library.a"; done
 bazel build --nobuild //java:aar
-bazel build //java:probe_aar //java:pytorch_aar //java:libmrt_jni.so
+bazel build //java:probe_aar //java:nativeloader_aar //java:pytorch_aar //java:libmrt_jni.so
 unzip -q -d "$work/mrt" bazel-bin/java/probe/mrt/mrt-android/*/*.aar
 unzip -q -d "$work/pytorch" bazel-bin/java/maven/mrt/mrt-pytorch-android/*/*.aar
 diff <(cd "$work/mrt" && find . -type f | LC_ALL=C sort) <(

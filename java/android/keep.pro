@@ -2,3 +2,6 @@
 -keepclasseswithmembernames class mrt.CApiJNI {
     native <methods>;
 }
+-keepclassmembers class mrt.Callback {
+    int invoke(long, long, long, long);
+}

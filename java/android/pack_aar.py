@@ -29,18 +29,18 @@ POM = """\
   <version>{version}</version>
   <packaging>aar</packaging>
   <description>Runs PyTorch Mobile and TorchScript models on the CPU</description>
-{dependencies}</project>
+  <dependencies>
+{dependencies}  </dependencies>
+</project>
 """
 
-DEPENDENCIES = """\
-  <dependencies>
+DEPENDENCY = """\
     <dependency>
       <groupId>mrt</groupId>
       <artifactId>{artifact}</artifactId>
       <version>{version}</version>
       <type>aar</type>
     </dependency>
-  </dependencies>
 """
 
 
@@ -99,7 +99,7 @@ def main() -> None:
     parser.add_argument("pom", type=Path)
     parser.add_argument("--classes", type=Path, required=True)
     parser.add_argument("--keep-rules", type=Path)
-    parser.add_argument("--needs", metavar="ARTIFACT")
+    parser.add_argument("--needs", metavar="ARTIFACT", action="append", default=[])
     parser.add_argument("--library", nargs=2, metavar=("ABI", "FILE"), action="append", default=[])
     flags = parser.parse_args()
 
@@ -120,7 +120,7 @@ def main() -> None:
             entry = zipfile.ZipInfo(name)
             entry.external_attr = 0o100644 << 16
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-    needs = DEPENDENCIES.format(artifact=flags.needs, version=flags.version) if flags.needs else ""
+    needs = "".join(DEPENDENCY.format(artifact=name, version=flags.version) for name in flags.needs)
     flags.pom.write_text(
         POM.format(artifact=flags.artifact, version=flags.version, dependencies=needs)
     )

@@ -7,6 +7,7 @@
 %module CApi
 
 %{
+#include "java/jni/callbacks.h"
 #include "java/jni/support.h"
 #include "mrt.h"
 %}
@@ -100,4 +101,5 @@ JAVA_TYPE(const char* const*, "jbyteArray", "byte[]")
 
 #define MRT_API
 %include "mrt.h"
+%include "callbacks.h"
 %include "support.h"

@@ -7,20 +7,6 @@ namespace {
 
 JavaVM* java_vm;
 
-// mrt may drop a loan on a thread of its own, which Java has never seen.
-void Unpin(void* reference) {
-  JNIEnv* env = nullptr;
-  const bool is_known = java_vm->GetEnv(reinterpret_cast<void**>(&env), JNI_VERSION_1_6) == JNI_OK;
-#ifdef __ANDROID__
-  JNIEnv** attached = &env;
-#else
-  void** attached = reinterpret_cast<void**>(&env);
-#endif
-  if (!is_known && java_vm->AttachCurrentThread(attached, nullptr) != JNI_OK) return;
-  env->DeleteGlobalRef(static_cast<jobject>(reference));
-  if (!is_known) java_vm->DetachCurrentThread();
-}
-
 struct Stream {
   static constexpr size_t kChunkSize = 1 << 16;
 
@@ -77,6 +63,26 @@ void CopyMemory(const void* from, void* to, size_t size) {
 
 void* Pin(JNIEnv* env, jobject object) { return env->NewGlobalRef(object); }
 mrt_release_callback Unpinner() { return Unpin; }
+
+// mrt may drop a loan on a thread of its own, which Java has never seen.
+void Unpin(void* reference) {
+  JNIEnv* env = CurrentEnvironment();
+  const bool is_known = env != nullptr;
+#ifdef __ANDROID__
+  JNIEnv** attached = &env;
+#else
+  void** attached = reinterpret_cast<void**>(&env);
+#endif
+  if (!is_known && java_vm->AttachCurrentThread(attached, nullptr) != JNI_OK) return;
+  env->DeleteGlobalRef(static_cast<jobject>(reference));
+  if (!is_known) java_vm->DetachCurrentThread();
+}
+
+JNIEnv* CurrentEnvironment() {
+  JNIEnv* env = nullptr;
+  java_vm->GetEnv(reinterpret_cast<void**>(&env), JNI_VERSION_1_6);
+  return env;
+}
 
 mrt_status ReadStream(JNIEnv* env, jobject stream, size_t size_hint, mrt_source** source) {
   Stream reader{env, stream, env->GetMethodID(env->GetObjectClass(stream), "read", "([BII)I"),

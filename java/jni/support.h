@@ -24,14 +24,18 @@ void CopyToArray(JNIEnv* env, const void* from, jobject to, size_t size);
 void CopyFromArray(JNIEnv* env, jobject from, void* to, size_t size);
 void CopyMemory(const void* from, void* to, size_t size);
 
-// The object is not collected until Unpinner() is called with the result.
+// The object is not collected until Unpin, which Unpinner gives, is called with the result.
 void* Pin(JNIEnv* env, jobject object);
+void Unpin(void* reference);
 mrt_release_callback Unpinner();
 
 // An exception from the InputStream stays pending.
 mrt_status ReadStream(JNIEnv* env, jobject stream, size_t size_hint, mrt_source** source);
 
-#ifndef SWIG  // The rest serves the typemaps in mrt.i.
+#ifndef SWIG  // The rest serves the callbacks, and the typemaps in mrt.i.
+
+// Null on a thread that Java has never seen.
+JNIEnv* CurrentEnvironment();
 
 template <typename To, typename From>
 To Cast(From value) {

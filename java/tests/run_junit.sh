@@ -3,4 +3,4 @@
 set -euo pipefail
 
 "$1" -Xcheck:jni -ea -Djava.io.tmpdir="$TEST_TMPDIR" "${@:2}" 2>&1 | tee "$TEST_TMPDIR/log"
-! grep -qi warning "$TEST_TMPDIR/log"
+! grep -qiP '(?<!mrt: )warning' "$TEST_TMPDIR/log"

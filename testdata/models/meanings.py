@@ -165,6 +165,10 @@ class Stateless(nn.Module):
         flag.fill_(2)
 
     @torch.jit.export
+    def echo(self, value: Any) -> Any:
+        return value
+
+    @torch.jit.export
     def draw(self) -> float:
         return float(torch.rand((), dtype=torch.float64))
 
@@ -181,6 +185,11 @@ def write_settings() -> None:
     scripted = torch.jit.script(Settings())
     write_zip("settings.pt", without_debug_records(source(scripted)))
     write_zip("settings.ptl", without_debug_records(lite(scripted)))
+
+
+def write_stateless() -> None:
+    archive = lite(torch.jit.script(Stateless()), _extra_files={"model_name": "stateless"})
+    write_zip("stateless.ptl", without_debug_records(archive))
 
 
 def write_chain() -> None:
@@ -200,4 +209,4 @@ if __name__ == "__main__":
         write_executor()
         write_settings()
         write_chain()
-        write_zip("stateless.ptl", without_debug_records(lite(torch.jit.script(Stateless()))))
+        write_stateless()

@@ -1,6 +1,8 @@
 """The generators follow additions to mrt.h, and refuse a header that breaks the ABI."""
 
+import re
 import unittest
+from pathlib import Path
 
 from tools.generate import abi, header, swift
 from tools.generate.bindings import ABI, HEADER, SWIFT
@@ -23,6 +25,25 @@ class BindingsTest(unittest.TestCase):
         advice = "run python3 -m tools.generate.bindings"
         self.assertEqual(abi.render(declared, ABI.read_text()), ABI.read_text(), advice)
         self.assertEqual(swift.render(declared), SWIFT.read_text(), advice)
+
+    def test_java_and_swift_reach_every_function(self) -> None:
+        def words(*files: Path) -> set[str]:
+            return {word for file in files for word in re.findall(r"\w+", file.read_text())}
+
+        # What is left has a form of the language's own, or serves only another function.
+        functions = {function.name for function in header.parse(HEADER.read_text()).functions}
+        self.assertEqual(
+            functions - words(*Path("java/src/mrt").iterdir(), Path("java/jni/support.cc")),
+            {
+                *("mrt_abi_version", "mrt_dtype_name", "mrt_fail", "mrt_source_copy_memory"),
+                *("mrt_source_open_descriptor", "mrt_tensor_copy_on_write", "mrt_value_find"),
+            },
+        )
+        methods = set(re.findall(r"func (\w+)", SWIFT.read_text()))
+        self.assertEqual(
+            methods - words(*set(SWIFT.parent.iterdir()) - {SWIFT}),
+            {"openDescriptor", "setKeepStrides", "tensorView"},
+        )
 
     def test_additions_need_no_edit(self) -> None:
         grown = header.parse(HEADER.read_text() + ADDITIONS)

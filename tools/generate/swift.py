@@ -14,11 +14,30 @@ from tools.generate.header import Enumerator, Function, Header, Parameter
 
 # The enums that the hand-written API shows, with their summaries. All others are internal.
 PUBLIC_ENUMS = {
+    "mrt_detail": "What a model runs without.",
     "mrt_dtype": "The type of a tensor's elements.",
+    "mrt_event": "What an observer hears of.",
+    "mrt_filter": "How the pixels of a frame are mixed.",
+    "mrt_fit": "How a frame is scaled.",
     "mrt_limit": "A bound on what a model may use. Each case ends with its default.",
+    "mrt_log_level": "What a line of the log is.",
+    "mrt_model_format": "A format that models are converted to.",
     "mrt_operator_check": "When an operator that this build lacks is an error.",
+    "mrt_pixel_format": "The order of a frame's bytes. Alpha is ignored.",
+    "mrt_statistic": "A figure on a session's memory.",
+    "mrt_value_format": "How a value is stored in a file.",
+    "mrt_yuv_encoding": "How YUV stands for colours.",
 }
-RENAMED = {"mrt_dtype": "DType", "MRT_BOOL8": "bool"}
+# A public name must not clash with those of an app's other modules.
+RENAMED = {
+    "mrt_detail": "ModelDetail",
+    "mrt_dtype": "DType",
+    "mrt_event": "ModelEvent",
+    "mrt_filter": "FrameFilter",
+    "mrt_fit": "FrameFit",
+    "mrt_statistic": "SessionStatistic",
+    "MRT_BOOL8": "bool",
+}
 KEYWORDS = {"default", "in", "internal", "operator", "protocol", "repeat", "self"}
 SCALARS = {
     "bool": "Bool",

@@ -8,6 +8,7 @@ import java.util.Locale;
  */
 final class Handle {
   private final Resource resource;
+  private Handle loan; // What the C handle borrows.
   private int users;
   private boolean isClosed;
 
@@ -26,14 +27,26 @@ final class Handle {
 
   synchronized void release() {
     if (--users == 0 && isClosed) {
-      resource.release();
+      free();
     }
+  }
+
+  synchronized void replaceLoan(Handle next) {
+    if (loan != null) {
+      loan.close();
+    }
+    loan = next;
+  }
+
+  private void free() {
+    resource.release();
+    replaceLoan(null);
   }
 
   synchronized void close() {
     isClosed = true;
     if (users == 0) {
-      resource.release();
+      free();
     }
   }
 }

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Verified, optimised code and its weights, which any number of sessions and threads may share. The
@@ -63,6 +64,19 @@ public final class Model implements AutoCloseable {
     private OperatorCheck operatorCheck = OperatorCheck.FORWARD;
     private boolean copy;
     private boolean verifyChecksums;
+    private boolean eval;
+    private boolean preferSource;
+    private double timeoutSeconds;
+    private final List<String> keptAttributes = new ArrayList<>();
+    private final Map<String, CustomOperator> operators = new LinkedHashMap<>();
+    private WeightCallback weightCallback;
+    private ModelObserver observer;
+    private LogCallback log;
+
+    /** The C options of the loads that are running. */
+    private final List<Long> inUse = new ArrayList<>();
+
+    private boolean isCancelled;
 
     /** Makes the defaults. */
     public Options() {}
@@ -98,7 +112,107 @@ public final class Model implements AutoCloseable {
       return this;
     }
 
-    void applyTo(long options) {
+    /** Loads the model as after PyTorch's {@code eval()}. By default, it runs as it was saved. */
+    public Options setEval(boolean eval) {
+      this.eval = eval;
+      return this;
+    }
+
+    /** Runs the TorchScript source in a file that has bytecode too. */
+    public Options setPreferSource(boolean prefer) {
+      preferSource = prefer;
+      return this;
+    }
+
+    /** Lets {@link Session#setAttribute} assign it without compiling the methods again. */
+    public Options keepAttribute(String name) {
+      keptAttributes.add(name);
+      return this;
+    }
+
+    /** Limits the time of each load. 0, the default, means no limit. */
+    public Options setTimeout(long time, TimeUnit unit) {
+      timeoutSeconds = unit.toNanos(time) * 1e-9;
+      return this;
+    }
+
+    /** Adds an operator, by PyTorch's schema: "my::scale(Tensor x, float k=2.) -&gt; Tensor". */
+    public Options addOperator(String signature, CustomOperator operator) {
+      operators.put(signature, Objects.requireNonNull(operator));
+      return this;
+    }
+
+    /** Sets who sees and may replace the weights, or null. */
+    public Options setWeightCallback(WeightCallback callback) {
+      weightCallback = callback;
+      return this;
+    }
+
+    /** Sets who hears of the load and of the model's calls, or null. */
+    public Options setObserver(ModelObserver observer) {
+      this.observer = observer;
+      return this;
+    }
+
+    /** Sets where warnings and what the model prints go, or null for the system's log. */
+    public Options setLog(LogCallback log) {
+      this.log = log;
+      return this;
+    }
+
+    /** From any thread: ends each load that is using these options, and any that does so later. */
+    public synchronized void cancel() {
+      isCancelled = true;
+      for (long options : inUse) {
+        CApi.mrt_options_cancel(options);
+      }
+    }
+
+    /** Returns C options, for {@link #end} to release. */
+    synchronized long begin() {
+      long[] options = {0};
+      CApi.mrt_options_new(options);
+      try {
+        applyTo(options[0]);
+        applyCallbacksTo(options[0]);
+      } catch (RuntimeException failure) {
+        CApi.mrt_options_release(options[0]);
+        throw failure;
+      }
+      inUse.add(options[0]);
+      if (isCancelled) {
+        cancel();
+      }
+      return options[0];
+    }
+
+    synchronized void end(long options) {
+      inUse.remove(Long.valueOf(options));
+      CApi.mrt_options_release(options);
+    }
+
+    private void applyCallbacksTo(long options) {
+      long unpin = CApi.Unpinner();
+      for (Map.Entry<String, CustomOperator> operator : operators.entrySet()) {
+        Text.encodeNames(operator.getKey()); // It throws now, or else not once the pin is made.
+        long pinned = Relays.ofOperator(operator.getValue()).pin();
+        CApi.mrt_options_add_operator(
+            options, operator.getKey(), CApi.OperatorRelay(), unpin, pinned);
+      }
+      if (weightCallback != null) {
+        long pinned = Relays.ofWeights(weightCallback).pin();
+        CApi.mrt_options_set_weight_callback(options, CApi.WeightRelay(), unpin, pinned);
+      }
+      if (observer != null) {
+        long pinned = Relays.ofObserver(observer).pin();
+        CApi.mrt_options_set_observer(options, CApi.ObserverRelay(), unpin, pinned);
+      }
+      if (log != null) {
+        CApi.mrt_options_set_log(options, CApi.LogRelay(), unpin, Relays.ofLog(log).pin());
+      }
+    }
+
+    private void applyTo(long options) {
       for (Map.Entry<Limit, Long> limit : limits.entrySet()) {
         CApi.mrt_options_set_limit(options, limit.getKey().number, limit.getValue());
       }
@@ -108,6 +222,12 @@ public final class Model implements AutoCloseable {
       CApi.mrt_options_set_operator_check(options, operatorCheck.number);
       CApi.mrt_options_set_copy(options, copy);
       CApi.mrt_options_set_verify_checksums(options, verifyChecksums);
+      CApi.mrt_options_set_eval(options, eval);
+      CApi.mrt_options_set_prefer_source(options, preferSource);
+      CApi.mrt_options_set_timeout(options, timeoutSeconds);
+      for (String name : keptAttributes) {
+        CApi.mrt_options_keep_attribute(options, name);
+      }
     }
   }
 
@@ -115,16 +235,19 @@ public final class Model implements AutoCloseable {
 
   /** Releases the source. The size is a guess at the model's memory. */
   private Model(long source, long size, Options options) {
-    long[] settings = {0};
-    try {
-      CApi.mrt_options_new(settings);
-      options.applyTo(settings[0]);
+    try (Load load = new Load(source, options)) {
       long[] model = {0};
-      CApi.mrt_model_load(source, settings[0], model);
+      CApi.mrt_model_load(load.source, load.options, model);
       handle = new Handle(Resource.Type.MODEL, model[0], size);
-    } finally {
-      CApi.mrt_options_release(settings[0]);
-      CApi.mrt_source_release(source);
+    }
+  }
+
+  /** Describes a file without running its code, in a dict whose keys {@code mrt.h} lists. */
+  public static Value inspect(File file, Options options) {
+    try (Load load = new Load(Sources.open(file), options)) {
+      long[] description = {0};
+      CApi.mrt_inspect(load.source, load.options, description);
+      return ValueReader.take(description[0]);
     }
   }
 
@@ -207,6 +330,46 @@ public final class Model implements AutoCloseable {
       long[] description = {0};
       CApi.mrt_model_describe_method(model, method, description);
       return ValueReader.take(description[0]);
+    } finally {
+      handle.release();
+    }
+  }
+
+  /** Returns a method as it runs, after optimisation, for people to read. */
+  public String print(String method) {
+    long model = handle.acquire();
+    try {
+      long[] text = {0};
+      CApi.mrt_model_print_method(model, method, text);
+      return ValueReader.take(text[0]).asString();
+    } finally {
+      handle.release();
+    }
+  }
+
+  /** Returns whether a call may change what later calls see, random numbers aside. */
+  public boolean hasState() {
+    long model = handle.acquire();
+    try {
+      long[] hasState = {0};
+      CApi.mrt_model_has_state(model, hasState);
+      return hasState[0] != 0;
+    } finally {
+      handle.release();
+    }
+  }
+
+  /** Returns what the load has logged, such as that dropout is live. */
+  public List<String> warnings() {
+    long model = handle.acquire();
+    try {
+      long[] made = {0};
+      CApi.mrt_model_warnings(model, made);
+      List<String> warnings = new ArrayList<>();
+      for (Value warning : ValueReader.take(made[0]).items()) {
+        warnings.add(warning.asString());
+      }
+      return warnings;
     } finally {
       handle.release();
     }

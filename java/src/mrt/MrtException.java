@@ -13,7 +13,9 @@ public class MrtException extends RuntimeException {
 
   static int check(int status) {
     if (status != CApi.MRT_OK) {
-      throw of(status, CApi.mrt_last_error());
+      MrtException failure = of(status, CApi.mrt_last_error());
+      failure.initCause(Callback.takeFailure());
+      throw failure;
     }
     return status;
   }

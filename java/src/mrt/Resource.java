@@ -13,7 +13,12 @@ final class Resource extends PhantomReference<Object> {
   enum Type {
     TENSOR,
     MODEL,
-    SESSION
+    SESSION,
+    PIN;
+
+    // Each type has its own count, or a large model would have the next tensor force a collection.
+    private long liveBytes;
+    private long fewestBytesSinceCollection;
   }
 
   private static final long BYTES_OF_A_HANDLE = 512;
@@ -22,9 +27,6 @@ final class Resource extends PhantomReference<Object> {
 
   /** Heads the ring that keeps live resources reachable. Its lock guards ring and counts. */
   private static final Resource LIVE = new Resource(null, null, 0, 0);
-
-  private static long liveBytes;
-  private static long fewestBytesSinceCollection;
 
   static {
     Thread reaper =
@@ -66,14 +68,14 @@ final class Resource extends PhantomReference<Object> {
     boolean isCrowded;
     synchronized (LIVE) {
       // The newcomer is not garbage, so however large it is, it is no reason to collect.
-      isCrowded = liveBytes > 2 * fewestBytesSinceCollection + SLACK_BYTES;
+      isCrowded = type.liveBytes > 2 * type.fewestBytesSinceCollection + SLACK_BYTES;
       resource.previous = LIVE;
       resource.next = LIVE.next;
       LIVE.next.previous = resource;
       LIVE.next = resource;
-      liveBytes += resource.bytes;
+      type.liveBytes += resource.bytes;
       if (isCrowded) {
-        fewestBytesSinceCollection = liveBytes;
+        type.fewestBytesSinceCollection = type.liveBytes;
       }
     }
     if (isCrowded) {
@@ -91,15 +93,17 @@ final class Resource extends PhantomReference<Object> {
       next.previous = previous;
       previous = null;
       next = null;
-      liveBytes -= bytes;
-      fewestBytesSinceCollection = Math.min(fewestBytesSinceCollection, liveBytes);
+      type.liveBytes -= bytes;
+      type.fewestBytesSinceCollection = Math.min(type.fewestBytesSinceCollection, type.liveBytes);
     }
     if (type == Type.TENSOR) {
       CApi.mrt_value_release(pointer);
     } else if (type == Type.MODEL) {
       CApi.mrt_model_release(pointer);
-    } else {
+    } else if (type == Type.SESSION) {
       CApi.mrt_session_release(pointer);
+    } else {
+      CApi.Unpin(pointer);
     }
   }
 }

@@ -11,7 +11,20 @@ public final class Session implements AutoCloseable {
   /** A guess at its working memory, which hastens the collection of sessions that are dropped. */
   private static final long TYPICAL_BYTES = 4 << 20;
 
+  /** A figure on the session's memory. */
+  public enum Statistic {
+    /** Bytes in tensors, those of open results too. */
+    LIVE_BYTES,
+    /** The most that there have been. */
+    PEAK_LIVE_BYTES,
+    /** Bytes that are kept for later calls. */
+    CACHED_BYTES,
+    /** Times that the system was asked for a tensor's memory. */
+    SYSTEM_ALLOCATIONS
+  }
+
   private final Handle handle;
+  private final Object profilerLock = new Object();
 
   Session(long session) {
     handle = new Handle(Resource.Type.SESSION, session, TYPICAL_BYTES);
@@ -38,6 +51,58 @@ public final class Session implements AutoCloseable {
       handle.release();
     }
     return ValueReader.take(result[0]);
+  }
+
+  /** Returns a copy of an attribute, by a dotted name such as "encoder.gain". */
+  public Value getAttribute(String name) {
+    long[] value = {0};
+    long session = handle.acquire();
+    try {
+      CApi.mrt_session_get_attribute(session, name, value);
+    } finally {
+      handle.release();
+    }
+    return ValueReader.take(value[0]);
+  }
+
+  /** Gives an attribute a copy of the value, in this session alone and until it is reset. */
+  public void setAttribute(String name, Value value) {
+    long[] handles = {};
+    long session = handle.acquire();
+    try {
+      handles = ValueWriter.write(Arrays.asList(value));
+      CApi.mrt_session_set_attribute(session, name, handles[0]);
+    } finally {
+      ValueWriter.release(handles);
+      handle.release();
+    }
+  }
+
+  /** Sets who hears of each operator, or null. */
+  public void setProfiler(Profiler listener) {
+    long session = handle.acquire();
+    try {
+      synchronized (profilerLock) {
+        long pinned = listener == null ? 0 : Relays.ofProfiler(listener).pin();
+        Handle loan = pinned == 0 ? null : new Handle(Resource.Type.PIN, pinned, 0);
+        CApi.mrt_session_set_profiler(session, pinned == 0 ? 0 : CApi.ProfilerRelay(), pinned);
+        handle.replaceLoan(loan);
+      }
+    } finally {
+      handle.release();
+    }
+  }
+
+  /** Returns a figure on the session's memory. */
+  public long statistic(Statistic statistic) {
+    long session = handle.acquire();
+    try {
+      long[] value = {0};
+      CApi.mrt_session_statistic(session, statistic.ordinal(), value);
+      return value[0];
+    } finally {
+      handle.release();
+    }
   }
 
   /** Ends the running call, if there is one, before its next operator or loop turn. */
@@ -90,7 +155,7 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  /** Puts the attributes that calls have changed back to how the file has them. */
+  /** Puts the attributes that have been changed back to how the file has them. */
   public void reset() {
     long session = handle.acquire();
     try {

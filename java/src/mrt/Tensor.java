@@ -79,6 +79,13 @@ public final class Tensor extends Value {
     return copyOf(elements, elements.length, DType.UINT8, shape);
   }
 
+  /** Makes a row-major tensor of zeros, such as one for {@link FrameTransform} to fill. */
+  public static Tensor zeros(DType dtype, long... shape) {
+    long[] tensor = {0};
+    CApi.mrt_tensor_new(dtype.number, shape, shape.length, 0, 0, tensor);
+    return new Tensor(tensor[0]);
+  }
+
   private static Tensor copyOf(Object array, int length, DType dtype, long[] shape) {
     long size = (long) length * dtype.size();
     long[] tensor = {0};

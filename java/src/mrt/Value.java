@@ -1,6 +1,8 @@
 package mrt;
 
 import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -44,6 +46,14 @@ public class Value implements AutoCloseable {
     OBJECT,
     /** A member of an enum. Its one item is its value. */
     ENUM_MEMBER
+  }
+
+  /** How a value is stored in a file. */
+  public enum Format {
+    /** For {@code torch.load}. An object becomes a dict, and an enum member its value. */
+    PT,
+    /** For {@code numpy.load}. One tensor. */
+    NPY
   }
 
   /** Python's None. */
@@ -169,6 +179,33 @@ public class Value implements AutoCloseable {
       return ValueReader.take(value[0]);
     } finally {
       CApi.mrt_source_release(source);
+    }
+  }
+
+  /** Writes a file. If this fails, an older one stays whole. */
+  public final void save(File file, Format format) {
+    long[] handles = ValueWriter.write(Collections.singletonList(this));
+    try {
+      CApi.mrt_value_save(handles[0], format.ordinal(), file.getPath());
+    } finally {
+      ValueWriter.release(handles);
+    }
+  }
+
+  /** Writes the same bytes to a stream, and leaves that open. */
+  public final void write(OutputStream stream, Format format) throws IOException {
+    long[] handles = ValueWriter.write(Collections.singletonList(this));
+    long pinned = Relays.ofStream(stream).pin();
+    try {
+      CApi.mrt_value_write(handles[0], format.ordinal(), CApi.WriteRelay(), pinned);
+    } catch (MrtException failure) {
+      if (failure.getCause() instanceof IOException) {
+        throw (IOException) failure.getCause();
+      }
+      throw failure;
+    } finally {
+      CApi.Unpin(pinned);
+      ValueWriter.release(handles);
     }
   }
 

@@ -16,7 +16,7 @@ public struct AnyTensor: @unchecked Sendable {
     }
   }
 
-  let handle: ValueHandle
+  private(set) var handle: ValueHandle
   @usableFromInline let bytes: UnsafeRawBufferPointer  // Lent by the handle.
 
   /// The type of the elements.
@@ -60,6 +60,11 @@ public struct AnyTensor: @unchecked Sendable {
     self.handle = try isRowMajor ? handle : handle.tensorConvert(dtype: dtype)
     let (data, size) = try self.handle.tensorData()
     bytes = UnsafeRawBufferPointer(start: data, count: size)
+  }
+
+  /// Gives this value memory that no other Swift value shares.
+  mutating func makeUnique() throws {
+    if !isKnownUniquelyReferenced(&handle) { self = try converted(to: dtype) }
   }
 
   /// Nil unless the dtype is a quantized one.

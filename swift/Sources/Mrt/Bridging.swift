@@ -51,10 +51,20 @@ final class Loan {
   }
 }
 
+extension URL {
+  func filePath() throws -> String {
+    try require(isFileURL, "\(self) is not a file URL")
+    return path
+  }
+}
+
+extension [any ValueConvertible] {
+  func handles() throws -> [ValueHandle] { try map { try $0.mrtValue.makeHandle() } }
+}
+
 extension SourceHandle {
   static func open(_ url: URL) throws -> SourceHandle {
-    try require(url.isFileURL, "\(url) is not a file URL")
-    return try openPath(path: url.path)
+    try openPath(path: url.filePath())
   }
 
   static func borrow(_ data: Data) throws -> SourceHandle {

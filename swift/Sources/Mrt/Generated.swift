@@ -70,7 +70,8 @@ public enum DType: Int32, Sendable, CaseIterable {
   case bfloat16 = 15
 }
 
-enum PixelFormat: Int32, Sendable, CaseIterable {
+/// The order of a frame's bytes. Alpha is ignored.
+public enum PixelFormat: Int32, Sendable, CaseIterable {
   /// Android's ARGB_8888 bitmaps.
   case rgba = 0
   /// Core Video's 32BGRA.
@@ -85,7 +86,8 @@ enum PixelFormat: Int32, Sendable, CaseIterable {
   case yuv420 = 6
 }
 
-enum YuvEncoding: Int32, Sendable, CaseIterable {
+/// How YUV stands for colours.
+public enum YuvEncoding: Int32, Sendable, CaseIterable {
   /// The default, with the colours of PyTorch's TensorImageUtils.
   case bt601Video = 0
   /// As in JPEG.
@@ -94,7 +96,8 @@ enum YuvEncoding: Int32, Sendable, CaseIterable {
   case bt709Full = 3
 }
 
-enum Fit: Int32, Sendable, CaseIterable {
+/// How a frame is scaled.
+public enum FrameFit: Int32, Sendable, CaseIterable {
   /// To just that size.
   case stretch = 0
   /// In proportion, to cover it.
@@ -103,7 +106,8 @@ enum Fit: Int32, Sendable, CaseIterable {
   case letterbox = 2
 }
 
-enum Filter: Int32, Sendable, CaseIterable {
+/// How the pixels of a frame are mixed.
+public enum FrameFilter: Int32, Sendable, CaseIterable {
   /// Of four pixels, as OpenCV's INTER_LINEAR.
   case bilinear = 0
   /// Of all that a pixel covers, as PIL's BILINEAR and torchvision.
@@ -112,7 +116,8 @@ enum Filter: Int32, Sendable, CaseIterable {
   case nearest = 2
 }
 
-enum ValueFormat: Int32, Sendable, CaseIterable {
+/// How a value is stored in a file.
+public enum ValueFormat: Int32, Sendable, CaseIterable {
   /// For torch.load. An object becomes a dict, and an enum member its value.
   case pt = 0
   /// For numpy.load. One tensor.
@@ -147,14 +152,16 @@ public enum OperatorCheck: Int32, Sendable, CaseIterable {
   case whenReached = 2
 }
 
-enum LogLevel: Int32, Sendable, CaseIterable {
+/// What a line of the log is.
+public enum LogLevel: Int32, Sendable, CaseIterable {
   /// What a model prints.
   case info = 0
   /// Each of mrt_model_warnings, during the load.
   case warning = 1
 }
 
-enum Event: Int32, Sendable, CaseIterable {
+/// What an observer hears of.
+public enum ModelEvent: Int32, Sendable, CaseIterable {
   case loadStarted = 0
   case loadEnded = 1
   case loadFailed = 2
@@ -163,21 +170,24 @@ enum Event: Int32, Sendable, CaseIterable {
   case callFailed = 5
 }
 
-enum ModelFormat: Int32, Sendable, CaseIterable {
+/// A format that models are converted to.
+public enum ModelFormat: Int32, Sendable, CaseIterable {
   /// Compiled, with packed weights. It runs on every CPU.
   case mrt = 0
   /// A MegEngine graph.
   case mge = 1
 }
 
-enum Detail: Int32, Sendable, CaseIterable {
+/// What a model runs without.
+public enum ModelDetail: Int32, Sendable, CaseIterable {
   case sourceLocations = 0
   case operatorNames = 1
   case variableNames = 2
   case weightNames = 3
 }
 
-enum Statistic: Int32, Sendable, CaseIterable {
+/// A figure on a session's memory.
+public enum SessionStatistic: Int32, Sendable, CaseIterable {
   /// In tensors, those of live results too.
   case liveBytes = 0
   case peakLiveBytes = 1
@@ -442,7 +452,7 @@ final class SessionHandle: @unchecked Sendable {
     try throwIfFailed(mrt_session_trim(pointer))
   }
 
-  func statistic(statistic: Statistic) throws -> Int64 {
+  func statistic(statistic: SessionStatistic) throws -> Int64 {
     var value: Int64 = .init()
     try throwIfFailed(mrt_session_statistic(pointer, mrt_statistic(numericCast(statistic.rawValue)), &value))
     return value
@@ -726,7 +736,7 @@ final class ConversionHandle: @unchecked Sendable {
     return ConversionHandle(conversion!)
   }
 
-  func setKeep(detail: Detail, keep: Bool) throws {
+  func setKeep(detail: ModelDetail, keep: Bool) throws {
     try throwIfFailed(mrt_conversion_set_keep(pointer, mrt_detail(numericCast(detail.rawValue)), keep))
   }
 
@@ -813,11 +823,11 @@ final class TransformHandle: @unchecked Sendable {
     try throwIfFailed(mrt_transform_set_region(pointer, left, top, width, height))
   }
 
-  func setFit(fit: Fit, width: Int32, height: Int32) throws {
+  func setFit(fit: FrameFit, width: Int32, height: Int32) throws {
     try throwIfFailed(mrt_transform_set_fit(pointer, mrt_fit(numericCast(fit.rawValue)), width, height))
   }
 
-  func setFilter(filter: Filter) throws {
+  func setFilter(filter: FrameFilter) throws {
     try throwIfFailed(mrt_transform_set_filter(pointer, mrt_filter(numericCast(filter.rawValue))))
   }
 

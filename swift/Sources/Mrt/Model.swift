@@ -3,50 +3,57 @@ import Foundation
 /// Verified, optimised code and its weights. It never changes, so any number of sessions and tasks
 /// may share one.
 public final class Model: Sendable {
-  /// How to load a model.
-  public struct Options: Sendable {
-    /// The limits that differ from their defaults.
-    public var limits: [Limit: Int64] = [:]
-    /// When an operator that this build lacks is an error.
-    public var operatorCheck = OperatorCheck.forward
-    /// Whether to copy the whole file at load, so that it may change afterwards.
-    public var copiesFile = false
-    /// Whether to read the whole file at load, and refuse it unless its weights' checksums match.
-    public var verifiesChecksums = false
-
-    /// The defaults.
-    public init() {}
-
-    fileprivate func makeHandle() throws -> OptionsHandle {
-      let handle = try OptionsHandle.new()
-      for (limit, value) in limits { try handle.setLimit(limit: limit, value: value) }
-      try handle.setOperatorCheck(check: operatorCheck)
-      try handle.setCopy(copy: copiesFile)
-      try handle.setVerifyChecksums(verify: verifiesChecksums)
-      return handle
-    }
-  }
-
   let handle: ModelHandle
 
   /// The names of the methods, with `forward` first.
   public let methods: [String]
   /// What was set when the model was converted or dumped.
   public let metadata: [String: String]
+  /// What the load has logged, such as that dropout is live.
+  public let warnings: [String]
+  /// Whether a call may change what later calls in its session see, random numbers aside.
+  public let hasState: Bool
 
   /// Maps a file, which must not be rewritten while the model lives.
   public convenience init(contentsOf url: URL, options: Options = Options()) throws {
-    try self.init(.open(url), options)
+    try self.init(.open(url), options.makeHandle())
   }
 
   /// Uses the bytes where they lie.
   public convenience init(data: Data, options: Options = Options()) throws {
-    try self.init(.borrow(data), options)
+    try self.init(.borrow(data), options.makeHandle())
   }
 
-  private init(_ source: SourceHandle, _ options: Options) throws {
-    let handle = try ModelHandle.load(source: source, options: options.makeHandle())
+  /// Maps and loads a file in the background. If the task is cancelled, the load ends and throws
+  /// `CancellationError`.
+  public static func load(contentsOf url: URL, options: Options = Options()) async throws -> Model {
+    let handle = try options.makeHandle()
+    return try await withTaskCancellationHandler {
+      try await withCheckedThrowingContinuation { continuation in
+        DispatchQueue.global().async {
+          let result = Result { try Model(.open(url), handle) }
+          continuation.resume(
+            with: result.mapError {
+              ($0 as? MrtError)?.code == .cancelled ? CancellationError() : $0
+            })
+        }
+      }
+    } onCancel: {
+      try? handle.cancel()  // It fails only without options.
+    }
+  }
+
+  /// Describes a file without running its code, in a dict whose keys `mrt.h` lists.
+  public static func inspect(contentsOf url: URL, options: Options = Options()) throws -> Value {
+    try Value(SourceHandle.open(url).inspect(options: options.makeHandle()))
+  }
+
+  private init(_ source: SourceHandle, _ options: OptionsHandle) throws {
+    let handle = try ModelHandle.load(source: source, options: options)
     self.handle = handle
+    hasState = try handle.hasState()
+    let lines = try handle.warnings()
+    warnings = try (0..<lines.count()).map { try lines.item(index: $0).string() }
     methods = try (0..<handle.methodCount()).map {
       String(cString: try handle.methodName(index: $0)!)
     }
@@ -59,6 +66,11 @@ public final class Model: Sendable {
   /// A method's parameters and result, as one line of Python.
   public func signature(of method: String) throws -> String {
     try handle.describeMethod(method: method).find(key: "signature").string()
+  }
+
+  /// A method as it runs, after optimisation, for people to read.
+  public func code(of method: String) throws -> String {
+    try handle.printMethod(method: method).string()
   }
 
   /// One of the `_extra_files` that the model was saved with, or nil.

@@ -3,11 +3,19 @@ import Foundation
 /// A model's state, working memory and threads. Calls on one session take turns; give each task its
 /// own to run in parallel.
 public final class Session: Sendable {
+  /// Hears of each operator, with its arguments in short and its times on a steady clock.
+  public typealias Profiler =
+    @Sendable (
+      _ name: String, _ arguments: String, _ nanoseconds: Range<Int64>
+    ) -> Void
+
   private let handle: SessionHandle
   /// Async calls wait and run here, so that they never block Swift's own threads.
   private let queue = DispatchQueue(label: "mrt.session")
   /// Whoever holds this owns the running call, so no task's cancellation can end another's.
   private let turn = NSLock()
+  /// Guarded by `turn`.
+  private nonisolated(unsafe) var profiler: Box<Profiler>?
 
   /// `threads` counts the caller's; 0 means one for each fast core.
   public init(_ model: Model, threads: Int = 0) throws {
@@ -26,7 +34,7 @@ public final class Session: Sendable {
 
   /// Calls a method on this thread. Arguments that have defaults may be left off the end.
   public func call(_ method: String, arguments: [any ValueConvertible] = []) throws -> Value {
-    let handles = try arguments.map { try $0.mrtValue.makeHandle() }
+    let handles = try arguments.handles()
     let result = try turn.withLock {
       try handle.call(method: method, arguments: handles, count: handles.count)
     }
@@ -36,17 +44,41 @@ public final class Session: Sendable {
   /// Calls a method in the background. If the task is cancelled, the call ends before its next
   /// operator and throws `CancellationError`.
   public func call(_ method: String, arguments: [any ValueConvertible] = []) async throws -> Value {
-    let handles = try arguments.map { try $0.mrtValue.makeHandle() }
+    let handles = try arguments.handles()
     let call = AsyncCall(on: handle)
     let result = try await withTaskCancellationHandler {
       try await withCheckedThrowingContinuation { continuation in
         call.wait(continuation)
-        queue.async { [turn] in turn.withLock { call.run(method, handles) } }
+        queue.async { self.turn.withLock { call.run(method, handles) } }
       }
     } onCancel: {
       call.cancel()
     }
     return try Value(result)
+  }
+
+  /// A copy of an attribute, by a dotted name such as "encoder.gain".
+  public func attribute(_ name: String) throws -> Value {
+    try Value(turn.withLock { try handle.getAttribute(name: name) })
+  }
+
+  /// Gives an attribute a copy of the value, in this session alone and until it is reset.
+  public func setAttribute(_ name: String, to value: any ValueConvertible) throws {
+    try turn.withLock { try handle.setAttribute(name: name, value: value.mrtValue.makeHandle()) }
+  }
+
+  /// Nil switches it off.
+  public func setProfiler(_ profiler: Profiler?) throws {
+    let box = profiler.map(Box.init)
+    try turn.withLock {
+      try handle.setProfiler(box)
+      self.profiler = box
+    }
+  }
+
+  /// A figure on the session's memory.
+  public func statistic(_ statistic: SessionStatistic) throws -> Int64 {
+    try handle.statistic(statistic: statistic)
   }
 
   /// Ends the call that is running, if there is one, with the code `cancelled`.
@@ -63,7 +95,7 @@ public final class Session: Sendable {
   /// Lets CPUs that have float16 arithmetic use it, which is faster and less exact.
   public func setHalfPrecision(_ allow: Bool) throws { try handle.setHalfPrecision(allow: allow) }
 
-  /// Puts the attributes that calls have changed back to how the file has them.
+  /// Puts the attributes that have been changed back to how the file has them.
   public func reset() throws { try handle.reset() }
 
   /// Returns the memory that is kept for later calls to the system.

@@ -4,7 +4,7 @@
 /// a copy.
 public struct Tensor<Element: TensorElement>: Sendable {
   /// The same tensor, without its element type.
-  public let untyped: AnyTensor
+  public internal(set) var untyped: AnyTensor
 
   /// The size of each dimension.
   public var shape: [Int] { untyped.shape }

@@ -37,6 +37,7 @@ extension Double: TensorElement {
 }
 
 #if !(os(macOS) && arch(x86_64))  // Intel Macs have no Float16.
+  @available(iOS 14, *)
   extension Float16: TensorElement {
     public static var dtype: DType { .float16 }
   }

@@ -49,6 +49,18 @@ public enum Value: Sendable, Equatable {
     try self.init(.load(source: .borrow(Data(contentsOf: url))))
   }
 
+  /// Writes a file. If this fails, an older one stays whole.
+  public func save(to url: URL, as format: ValueFormat) throws {
+    try makeHandle().save(format: format, path: url.filePath())
+  }
+
+  /// The bytes that `save` would write.
+  public func data(as format: ValueFormat) throws -> Data {
+    var data = Data()
+    try makeHandle().write(as: format) { data.append(contentsOf: $0) }
+    return data
+  }
+
   /// The tensor that this value is. It throws for another kind of value or of element.
   public func tensor<Element>(of _: Element.Type = Element.self) throws -> Tensor<Element> {
     if case .tensor(let tensor) = self { return try Tensor(tensor) }

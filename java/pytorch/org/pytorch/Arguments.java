@@ -19,11 +19,9 @@ final class Arguments implements AutoCloseable {
   }
 
   private Value convert(Tensor tensor) {
-    Value data = tensor.data();
-    if (tensor instanceof BufferTensor) {
-      temporaries.add(data);
-    }
-    return data;
+    Value argument = tensor.newArgument();
+    temporaries.add(argument);
+    return argument;
   }
 
   private Value convert(IValue value) {

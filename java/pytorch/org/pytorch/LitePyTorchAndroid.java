@@ -19,6 +19,6 @@ public final class LitePyTorchAndroid {
 
   /** Sets the number of threads, at least 1, for each module that has not been called yet. */
   public static void setNumThreads(int numThreads) {
-    Module.setThreads(numThreads);
+    Sessions.setThreads(numThreads);
   }
 }

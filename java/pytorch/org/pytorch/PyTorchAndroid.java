@@ -6,9 +6,9 @@ import android.content.res.AssetManager;
 public final class PyTorchAndroid {
   private PyTorchAndroid() {}
 
-  /** Loads an asset, where it lies in the APK if it is not compressed. */
+  /** Loads an asset as after {@code eval()}, where it lies in the APK if it is not compressed. */
   public static Module loadModuleFromAsset(AssetManager assetManager, String assetName) {
-    return LiteModuleLoader.loadModuleFromAsset(assetManager, assetName);
+    return Loader.FULL.load(assetManager, assetName);
   }
 
   /** Loads an asset, to run on the CPU. */
@@ -19,6 +19,6 @@ public final class PyTorchAndroid {
 
   /** Sets the number of threads, at least 1, for each module that has not been called yet. */
   public static void setNumThreads(int numThreads) {
-    Module.setThreads(numThreads);
+    Sessions.setThreads(numThreads);
   }
 }

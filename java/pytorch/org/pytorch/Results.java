@@ -22,7 +22,7 @@ final class Results {
       case STRING:
         return IValue.from(value.asString());
       case TENSOR:
-        return IValue.from(NativeTensor.ofResult(value.asTensor()));
+        return IValue.from(BufferTensor.ofResult(value.asTensor()));
       case TUPLE:
         IValue[] items = new IValue[value.items().size()];
         for (int i = 0; i < items.length; ++i) {
@@ -75,7 +75,7 @@ final class Results {
     if (are(items, type, Value.Kind.TENSOR, "Tensor")) {
       Tensor[] tensors = new Tensor[count];
       for (int i = 0; i < count; ++i) {
-        tensors[i] = NativeTensor.ofResult(items.get(i).asTensor());
+        tensors[i] = BufferTensor.ofResult(items.get(i).asTensor());
       }
       return IValue.listFrom(tensors);
     }

@@ -28,18 +28,11 @@ public abstract class Tensor {
     this.memoryFormat = memoryFormat;
   }
 
-  /** Returns a tensor of this shape and format that shares the elements. */
-  abstract mrt.Tensor data();
+  /** Returns the elements in the order of memory. No one may move its position. */
+  abstract Buffer elements();
 
-  /** Takes over row-major elements, and returns them as they are meant in the format. */
-  static mrt.Tensor arrange(mrt.Tensor elements, MemoryFormat format) {
-    if (format == MemoryFormat.CONTIGUOUS) {
-      return elements;
-    }
-    try (mrt.Tensor plain = elements) {
-      return plain.view(plain.shape(), format.stridesOf(plain.shape()));
-    }
-  }
+  /** Returns a tensor on the same memory, for one call. */
+  abstract mrt.Tensor newArgument();
 
   /** Returns a direct buffer of the native byte order. */
   public static ByteBuffer allocateByteBuffer(int numElements) {
@@ -78,9 +71,7 @@ public abstract class Tensor {
 
   /** Copies elements of UINT8. */
   public static Tensor fromBlobUnsigned(byte[] data, long[] shape, MemoryFormat memoryFormat) {
-    checkShape(notNull(data).length, shape, memoryFormat);
-    mrt.Tensor elements = mrt.Tensor.ofUnsigned(data, shape);
-    return new NativeTensor(arrange(elements, memoryFormat), memoryFormat);
+    return copy(ByteBuffer.wrap(notNull(data)), DType.UINT8, shape, memoryFormat);
   }
 
   /** Shares row-major elements of UINT8. */
@@ -100,8 +91,7 @@ public abstract class Tensor {
 
   /** Copies elements of INT8. */
   public static Tensor fromBlob(byte[] data, long[] shape, MemoryFormat memoryFormat) {
-    checkShape(notNull(data).length, shape, memoryFormat);
-    return new NativeTensor(arrange(mrt.Tensor.of(data, shape), memoryFormat), memoryFormat);
+    return copy(ByteBuffer.wrap(notNull(data)), DType.INT8, shape, memoryFormat);
   }
 
   /** Shares row-major elements of INT8. */
@@ -121,8 +111,7 @@ public abstract class Tensor {
 
   /** Copies elements of INT32. */
   public static Tensor fromBlob(int[] data, long[] shape, MemoryFormat memoryFormat) {
-    checkShape(notNull(data).length, shape, memoryFormat);
-    return new NativeTensor(arrange(mrt.Tensor.of(data, shape), memoryFormat), memoryFormat);
+    return copy(IntBuffer.wrap(notNull(data)), DType.INT32, shape, memoryFormat);
   }
 
   /** Shares row-major elements of INT32. */
@@ -142,8 +131,7 @@ public abstract class Tensor {
 
   /** Copies elements of FLOAT32. */
   public static Tensor fromBlob(float[] data, long[] shape, MemoryFormat memoryFormat) {
-    checkShape(notNull(data).length, shape, memoryFormat);
-    return new NativeTensor(arrange(mrt.Tensor.of(data, shape), memoryFormat), memoryFormat);
+    return copy(FloatBuffer.wrap(notNull(data)), DType.FLOAT32, shape, memoryFormat);
   }
 
   /** Shares row-major elements of FLOAT32. */
@@ -163,8 +151,7 @@ public abstract class Tensor {
 
   /** Copies elements of INT64. */
   public static Tensor fromBlob(long[] data, long[] shape, MemoryFormat memoryFormat) {
-    checkShape(notNull(data).length, shape, memoryFormat);
-    return new NativeTensor(arrange(mrt.Tensor.of(data, shape), memoryFormat), memoryFormat);
+    return copy(LongBuffer.wrap(notNull(data)), DType.INT64, shape, memoryFormat);
   }
 
   /** Shares row-major elements of INT64. */
@@ -184,8 +171,7 @@ public abstract class Tensor {
 
   /** Copies elements of FLOAT64. */
   public static Tensor fromBlob(double[] data, long[] shape, MemoryFormat memoryFormat) {
-    checkShape(notNull(data).length, shape, memoryFormat);
-    return new NativeTensor(arrange(mrt.Tensor.of(data, shape), memoryFormat), memoryFormat);
+    return copy(DoubleBuffer.wrap(notNull(data)), DType.FLOAT64, shape, memoryFormat);
   }
 
   /** Shares row-major elements of FLOAT64. */
@@ -204,6 +190,11 @@ public abstract class Tensor {
     check(duplicate.isDirect(), "the buffer must be direct");
     check(order == ByteOrder.nativeOrder(), "the buffer must have ByteOrder.nativeOrder()");
     return new BufferTensor(duplicate.clear(), dtype, shape, format);
+  }
+
+  private static Tensor copy(Buffer wrapped, DType dtype, long[] shape, MemoryFormat format) {
+    checkShape(wrapped.capacity(), shape, format);
+    return new BufferTensor(BufferTensor.direct(wrapped), dtype, shape, format);
   }
 
   private static void checkShape(int count, long[] shape, MemoryFormat format) {
@@ -258,40 +249,58 @@ public abstract class Tensor {
 
   /** Returns a copy of elements of UINT8. */
   public byte[] getDataAsUnsignedByteArray() {
-    return inMemoryOrder(DType.UINT8).toByteArray();
+    return bytes(DType.UINT8);
   }
 
   /** Returns a copy of elements of INT8. */
   public byte[] getDataAsByteArray() {
-    return inMemoryOrder(DType.INT8).toByteArray();
+    return bytes(DType.INT8);
   }
 
   /** Returns a copy of elements of INT32. */
   public int[] getDataAsIntArray() {
-    return inMemoryOrder(DType.INT32).toIntArray();
+    IntBuffer elements = ((IntBuffer) elements(DType.INT32)).duplicate();
+    int[] data = new int[elements.capacity()];
+    elements.get(data);
+    return data;
   }
 
   /** Returns a copy of elements of FLOAT32. */
   public float[] getDataAsFloatArray() {
-    return inMemoryOrder(DType.FLOAT32).toFloatArray();
+    FloatBuffer elements = ((FloatBuffer) elements(DType.FLOAT32)).duplicate();
+    float[] data = new float[elements.capacity()];
+    elements.get(data);
+    return data;
   }
 
   /** Returns a copy of elements of INT64. */
   public long[] getDataAsLongArray() {
-    return inMemoryOrder(DType.INT64).toLongArray();
+    LongBuffer elements = ((LongBuffer) elements(DType.INT64)).duplicate();
+    long[] data = new long[elements.capacity()];
+    elements.get(data);
+    return data;
   }
 
   /** Returns a copy of elements of FLOAT64. */
   public double[] getDataAsDoubleArray() {
-    return inMemoryOrder(DType.FLOAT64).toDoubleArray();
+    DoubleBuffer elements = ((DoubleBuffer) elements(DType.FLOAT64)).duplicate();
+    double[] data = new double[elements.capacity()];
+    elements.get(data);
+    return data;
   }
 
-  private mrt.Tensor inMemoryOrder(DType expected) {
+  private byte[] bytes(DType expected) {
+    ByteBuffer elements = ((ByteBuffer) elements(expected)).duplicate();
+    byte[] data = new byte[elements.capacity()];
+    elements.get(data);
+    return data;
+  }
+
+  private Buffer elements(DType expected) {
     if (dtype != expected) {
       throw new IllegalStateException(this + " cannot return its data as " + expected);
     }
-    boolean isInOrder = memoryFormat == MemoryFormat.CONTIGUOUS;
-    return isInOrder ? data() : data().view(new long[] {numel()}, new long[] {1});
+    return elements();
   }
 
   @Override

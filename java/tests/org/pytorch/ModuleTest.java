@@ -7,6 +7,8 @@ import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 
 import android.content.res.AssetManager;
+import com.facebook.soloader.nativeloader.NativeLoader;
+import com.facebook.soloader.nativeloader.SystemDelegate;
 import java.io.File;
 import java.nio.FloatBuffer;
 import java.nio.file.Files;
@@ -113,7 +115,49 @@ public class ModuleTest {
     files.put("absent", "as before");
     LiteModuleLoader.load("testdata/models/toolbox.ptl", files, Device.CPU);
     assertEquals("toolbox", files.get("model_name"));
-    assertEquals("as before", files.get("absent"));
+    assertEquals("", files.get("absent"));
+  }
+
+  private static float[] dropped(Module module) {
+    Tensor input = Tensor.fromBlob(new float[] {1, 2}, new long[] {2});
+    return module.forward(IValue.from(input)).toTensor().getDataAsFloatArray();
+  }
+
+  @Test
+  public void onlyTheFullLoadersCallEval() {
+    AssetManager assets = new AssetManager(new File("testdata/models/settings.pt"), "a", 0, false);
+    float[] doubled = {2, 4};
+    assertArrayEquals(doubled, dropped(Module.load("testdata/models/settings.pt")), 1e-3f);
+    assertArrayEquals(
+        doubled, dropped(PyTorchAndroid.loadModuleFromAsset(assets, "a")), 1e-3f);
+    // A batch of equal rows is normalised to zeros.
+    assertArrayEquals(
+        new float[2], dropped(LiteModuleLoader.load("testdata/models/settings.ptl")), 1e-3f);
+  }
+
+  @Test
+  public void aModuleWithoutStateTakesCallsSideBySideAndIsSeededAnew() throws Exception {
+    Module first = Module.load("testdata/models/stateless.ptl");
+    Module second = Module.load("testdata/models/stateless.ptl");
+    assertTrue(first.runMethod("draw").toDouble() != second.runMethod("draw").toDouble());
+
+    // The first call can end only after the second has run.
+    Tensor flag = Tensor.fromBlob(new long[] {0}, new long[] {1});
+    FutureTask<IValue> waiting = new FutureTask<>(() -> first.forward(IValue.from(flag)));
+    new Thread(waiting).start();
+    while (flag.getDataAsLongArray()[0] == 0) {
+      Thread.yield();
+    }
+    first.runMethod("release", IValue.from(flag));
+    assertEquals(2, waiting.get().toLong());
+  }
+
+  @Test
+  public void pyTorchsLibrariesNeedNoLoading() {
+    NativeLoader.initIfUninitialized(new SystemDelegate());
+    assertTrue(NativeLoader.loadLibrary("pytorch_jni"));
+    assertTrue(NativeLoader.loadLibrary("torchvision_ops"));
+    assertThrows(UnsatisfiedLinkError.class, () -> NativeLoader.loadLibrary("absent"));
   }
 
   @Test

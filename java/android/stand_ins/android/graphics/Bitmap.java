@@ -1,5 +1,8 @@
 package android.graphics;
 
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+
 public final class Bitmap {
   public enum Config {
     ARGB_8888
@@ -25,6 +28,30 @@ public final class Bitmap {
 
   public int getHeight() {
     return height;
+  }
+
+  public Config getConfig() {
+    return Config.ARGB_8888;
+  }
+
+  public int getRowBytes() {
+    return 4 * width;
+  }
+
+  public int getByteCount() {
+    return getRowBytes() * height;
+  }
+
+  public Bitmap copy(Config config, boolean isMutable) {
+    return new Bitmap(colors, width, height);
+  }
+
+  public void copyPixelsToBuffer(Buffer bytes) {
+    for (int color : colors) {
+      for (int shift : new int[] {16, 8, 0, 24}) {
+        ((ByteBuffer) bytes).put((byte) (color >> shift));
+      }
+    }
   }
 
   public void getPixels(int[] pixels, int offset, int stride, int x, int y, int width, int height) {

@@ -61,7 +61,7 @@ final class UprightImage {
 
   /** BT.601 in its limited range, with the coefficients in 1024ths that PyTorch Mobile has. */
   private int storedRgbAt(int x, int y) {
-    int grey = 1192 * (luma.at(x, y) - 16);
+    int grey = 1192 * Math.max(luma.at(x, y) - 16, 0);
     int u = blue.at(x / 2, y / 2) - 128;
     int v = red.at(x / 2, y / 2) - 128;
     return level(grey + 1634 * v) << 16
