@@ -123,7 +123,10 @@ PACKAGED = [
 
 genrule(
     name = "package",
-    srcs = PACKAGED + glob(["package/*.in"]) + ["package/pack.sh"],
+    srcs = PACKAGED + glob(["package/*.in"]) + [
+        "package/pack.sh",
+        "//libtorch:files",
+    ],
     outs = ["mrt-%s.tar.gz" % VERSION],
     cmd = "$(location package/pack.sh) $@ %s $(STRIP) " % VERSION +
           " ".join(["$(location %s)" % file for file in PACKAGED]),
@@ -177,6 +180,7 @@ sh_test(
         "mrt.h",
         ":libmrt.so",
         ":libmrt_small.so",
+        "//c_api/examples:camera",
         "//c_api/examples:classify",
         "//c_api/examples:custom_operator",
         "//testdata:digits",

@@ -13,6 +13,7 @@ expect() {
 }
 
 expect "the C example" "class 7" "$(c_api/examples/classify testdata/digits/digits.ptl)"
+expect "white, normalised" 2.2 "$(c_api/examples/camera)"
 expect "the custom operator" "10 20" "$(c_api/examples/custom_operator testdata/models/custom.ptl)"
 
 expect "the exports" \

@@ -2,6 +2,7 @@ load("@rules_cc//cc:defs.bzl", "cc_binary")
 
 exports_files([
     "CMakeLists.txt",
+    "camera.c",
     "classify.c",
 ])
 
@@ -20,6 +21,7 @@ exports_files([
         deps = ["//c_api:header"],
     )
     for name in [
+        "camera",
         "classify",
         "custom_operator",
     ]

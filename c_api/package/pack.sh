@@ -10,13 +10,14 @@ root=$stage/mrt-$version
 
 mkdir -p "$root"/{bin,include,lib/pkgconfig,lib/cmake/mrt}
 cp "$header" "$root/include"
+"$(dirname "$0")/../../libtorch/install.sh" "$root/include/mrt-libtorch"
 cp "$static" "$root/lib"
 "$strip" -o "$root/bin/mrt" "$command"
 "$strip" -o "$root/lib/$soname.$version" "$shared"
 ln -s "$soname.$version" "$root/lib/$soname"
 ln -s "$soname" "$root/lib/libmrt.so"
 touch "$root/WORKSPACE"
-for file in BUILD lib/pkgconfig/mrt.pc lib/cmake/mrt/mrt-config{,-version}.cmake; do
+for file in BUILD lib/pkgconfig/mrt{,-libtorch}.pc lib/cmake/mrt/mrt-config{,-version}.cmake; do
   sed "s/@VERSION@/$version/; s/@SONAME@/$soname/" "$(dirname "$0")/${file##*/}.in" >"$root/$file"
 done
 chmod -R u=rwX,go=rX "$root"
