@@ -185,8 +185,9 @@ TEST_P(Images, MatchAPlainReference) {
                   Coin() ? Dims{0, 1, 2, 3} : Dims{0, 2, 3, 1});
     ToTensor(image, transform, tensor);
 
-    // Half a level for each rounding. One YUV matrix rounds down, and its factors add 0.3.
-    const double tolerance = 0.001 + (transform.filter == Filter::kNearest ? 0 : 1) +
+    // Half a level for each rounding, and a little for weights of 15 bits. One YUV matrix rounds
+    // down, and its factors add 0.3.
+    const double tolerance = 0.02 + (transform.filter == Filter::kNearest ? 0 : 1) +
                              (channels == 1 ? 0.5 : 0) + (PlaneCount(image.format) > 1 ? 1.3 : 0);
     const Grid expected = Expected(image, transform, size);
     const Dims& strides = tensor.strides();

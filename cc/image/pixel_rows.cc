@@ -90,9 +90,15 @@ PixelRows::PixelRows(const Image& image, std::vector<int32_t> columns)
               std::ranges::adjacent_find(columns_, gap) == columns_.end();
 }
 
-bool PixelRows::ReadsInPlace(const Image& image) {
-  return SampleSize(image.format, 0) == sizeof(Pixel) &&
-         image.planes[0].pixel_stride <= sizeof(Pixel);
+bool PixelRows::IsPacked(const Image& image) {
+  return image.format <= Format::kRgb &&
+         image.planes[0].pixel_stride <= SampleSize(image.format, 0);
+}
+
+PixelRows::Run PixelRows::ReadLoosely(int64_t y, Pixel* spare) {
+  if (format_ != Format::kRgb || !in_place_ || y + 1 == height_)
+    return {Read(y, spare)->channels, sizeof(Pixel)};
+  return {planes_[0].data + y * planes_[0].row_stride + ptrdiff_t{3} * columns_[0], 3};
 }
 
 const Pixel* PixelRows::Read(int64_t y, Pixel* spare) {

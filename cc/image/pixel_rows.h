@@ -16,13 +16,20 @@ class PixelRows {
   // Throws unless the image lies inside its planes.
   PixelRows(const Image& image, std::vector<int32_t> columns);
 
-  // Whether a run of columns, however long, is read at no cost.
-  static bool ReadsInPlace(const Image& image);
+  // Whether it has colour pixels without gaps, in which a run of any length is read at no cost.
+  static bool IsPacked(const Image& image);
 
   int64_t width() const { return std::ssize(columns_); }
 
   // Returns the image's own memory if that will do, or else fills `spare`.
   const Pixel* Read(int64_t y, Pixel* spare);
+
+  // As Read, but RGB may stay as it is too. Eight bytes can be read at any pixel but the last.
+  struct Run {
+    const uint8_t* first;
+    int64_t step;
+  };
+  Run ReadLoosely(int64_t y, Pixel* spare);
 
  private:
   const Pixel* ReadYuv(int64_t y, Pixel* to);

@@ -1,6 +1,7 @@
-// Vector code on rows of pixels. It is all in integers, so every CPU gives the same bytes.
+// Vector code on rows of pixels. Pixels are computed in integers, so every CPU gives the same.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "cc/kernels/tier.h"
@@ -42,5 +43,25 @@ extern const Kernel<void(const Pixel* from, const int32_t* firsts, const int32_t
 extern const Kernel<void(const Pixel* const* rows, const int32_t* weights, int64_t taps,
                          int64_t count, Pixel* to)>
     BlendRows;
+
+// Faster forms for two taps, whose rounding is not quite PIL's. A fraction is the second tap's
+// weight in units of 2^-15, in both halves of a word.
+constexpr int32_t FractionOf(int32_t weight) {
+  return std::min(weight >> (kWeightBits - 15), int32_t{INT16_MAX}) * 0x10001;
+}
+
+// Pixels are `step` bytes apart, which is 3 or 4. It reads 8 bytes at each of `firsts`.
+extern const Kernel<void(const uint8_t* from, int64_t step, const int32_t* firsts,
+                         const int32_t* fractions, int64_t count, Pixel* to)>
+    InterpolateAlongRow;
+
+extern const Kernel<void(const Pixel* first, const Pixel* second, int32_t fraction, int64_t count,
+                         Pixel* to)>
+    InterpolateRows;
+
+// to[i] = (from[i].channels[channel] / 255 - mean) / deviation, with torchvision's roundings.
+extern const Kernel<void(const Pixel* from, int64_t count, int channel, float mean, float deviation,
+                         float* to)>
+    NormalizeChannel;
 
 }  // namespace mrt::kernels

@@ -10,56 +10,35 @@ namespace {
 
 constexpr int32_t kHalf = 1 << (kWeightBits - 1);
 constexpr hn::Rebind<uint8_t, decltype(kInts)> kNarrowBytes;
+constexpr hn::Repartition<uint8_t, decltype(kInts)> kBytes;
 
 template <typename Lanes>
 HWY_INLINE Ints LoadWidened(const uint8_t* from, Lanes lanes) {
   return hn::PromoteTo(kInts, LoadLanes(kNarrowBytes, from, lanes));
 }
 
-// A pixel at a time, with a lane for each channel.
-void BlendWindows(const Pixel* from, const int32_t* firsts, const int32_t* weights, int64_t taps,
-                  int64_t count, Pixel* to) {
-  constexpr hn::Full128<int32_t> kSums;
-  constexpr hn::Full32<uint8_t> kChannels;
-  for (int64_t i = 0; i < count; ++i, weights += taps) {
-    const Pixel* window = from + firsts[i];
-    auto sum = hn::Set(kSums, kHalf);
-    for (int64_t tap = 0; tap < taps; ++tap) {
-      const auto pixel = hn::PromoteTo(kSums, hn::LoadU(kChannels, window[tap].channels));
-      sum = hn::MulAdd(pixel, hn::Set(kSums, weights[tap]), sum);
-    }
-    hn::StoreU(hn::DemoteTo(kChannels, hn::ShiftRight<kWeightBits>(sum)), kChannels,
-               to[i].channels);
-  }
+// A lane is a pixel. The bytes at even places, and then those at odd ones, get 16 bits each.
+HWY_INLINE Ints Interpolate(Ints first, Ints second, Ints fraction) {
+  constexpr hn::Repartition<int16_t, decltype(kInts)> kShorts;
+  const auto blend = [&](int shift) MRT_INLINE_LAMBDA {
+    const auto spread = [&](Ints pixels) MRT_INLINE_LAMBDA {
+      return hn::And(hn::BitCast(kShorts, hn::ShiftRightSame(pixels, shift)),
+                     hn::Set(kShorts, 0xff));
+    };
+    const auto change =
+        hn::MulFixedPoint15(hn::Sub(spread(second), spread(first)), hn::BitCast(kShorts, fraction));
+    return hn::ShiftLeftSame(hn::BitCast(kInts, hn::Add(spread(first), change)), shift);
+  };
+  return hn::Or(blend(0), blend(8));
 }
 
-// For two taps, with a lane for each pixel. There must be a whole vector of them.
-void BlendPairs(const Pixel* from, const int32_t* firsts, const int32_t* weights, int64_t count,
-                Pixel* to) {
-  // Long enough that the copies have reached the cache when they are loaded as vectors.
-  constexpr int kBatch = 256;
-  int32_t pairs[2 * kBatch];
-  for (int64_t done = 0; done < count; done += kBatch) {
-    const int64_t start = std::min(done, count - kLanes);
-    const int64_t size = std::min<int64_t>(kBatch, count - start);
-#pragma clang loop vectorize(disable) unroll_count(4)
-    for (int64_t i = 0; i < size; ++i)
-      std::memcpy(&pairs[2 * i], from + firsts[start + i], 2 * sizeof(Pixel));
-    ForEachWholeVector(size, [&](int64_t i) MRT_INLINE_LAMBDA {
-      Ints left, right, of_left, of_right;
-      hn::LoadInterleaved2(kInts, pairs + 2 * i, left, right);
-      hn::LoadInterleaved2(kInts, weights + 2 * (start + i), of_left, of_right);
-      const Ints byte = hn::Set(kInts, 0xff);
-      Ints blended = hn::Zero(kInts);
-      MRT_UNROLL for (int shift = 0; shift < 24; shift += 8) {
-        Ints sum = hn::Set(kInts, kHalf);
-        sum = hn::MulAdd(hn::And(hn::ShiftRightSame(left, shift), byte), of_left, sum);
-        sum = hn::MulAdd(hn::And(hn::ShiftRightSame(right, shift), byte), of_right, sum);
-        blended = hn::Or(blended, hn::ShiftLeftSame(hn::ShiftRight<kWeightBits>(sum), shift));
-      }
-      hn::StoreU(blended, kInts, reinterpret_cast<int32_t*>(to + start + i));
-    });
-  }
+HWY_INLINE AllLanes BytesOf(AllLanes lanes) { return lanes; }
+HWY_INLINE int64_t BytesOf(int64_t lanes) { return lanes * sizeof(Pixel); }
+
+// As bytes, since they may not be aligned.
+template <typename Lanes>
+HWY_INLINE Ints LoadPixels(const Pixel* from, Lanes lanes) {
+  return hn::BitCast(kInts, LoadLanes(kBytes, from->channels, BytesOf(lanes)));
 }
 
 }  // namespace
@@ -89,10 +68,20 @@ void BlendAlongRow(const Pixel* from, const int32_t* firsts, const int32_t* weig
                    int64_t count, Pixel* to) {
   if (taps == 1) {
     for (int64_t i = 0; i < count; ++i) to[i] = from[firsts[i]];
-  } else if (taps == 2 && count >= kLanes) {
-    BlendPairs(from, firsts, weights, count, to);
-  } else {
-    BlendWindows(from, firsts, weights, taps, count, to);
+    return;
+  }
+  // A lane is a channel.
+  constexpr hn::Full128<int32_t> kSums;
+  constexpr hn::Full32<uint8_t> kChannels;
+  for (int64_t i = 0; i < count; ++i, weights += taps) {
+    const Pixel* window = from + firsts[i];
+    auto sum = hn::Set(kSums, kHalf);
+    for (int64_t tap = 0; tap < taps; ++tap) {
+      const auto pixel = hn::PromoteTo(kSums, hn::LoadU(kChannels, window[tap].channels));
+      sum = hn::MulAdd(pixel, hn::Set(kSums, weights[tap]), sum);
+    }
+    hn::StoreU(hn::DemoteTo(kChannels, hn::ShiftRight<kWeightBits>(sum)), kChannels,
+               to[i].channels);
   }
 }
 
@@ -109,8 +98,53 @@ void BlendRows(const Pixel* const* rows, const int32_t* weights, int64_t taps, i
   });
 }
 
+void InterpolateAlongRow(const uint8_t* from, int64_t step, const int32_t* firsts,
+                         const int32_t* fractions, int64_t count, Pixel* to) {
+  // Long enough that the copies have reached the cache when they are loaded as vectors.
+  constexpr int64_t kBatch = 256;
+  int32_t pairs[2 * kBatch] = {};
+  for (; count > 0; count -= kBatch) {
+    const int64_t size = std::min(kBatch, count);
+#pragma clang loop vectorize(disable) unroll_count(4)
+    for (int64_t i = 0; i < size; ++i) std::memcpy(&pairs[2 * i], from + firsts[i] * step, 8);
+    ForEachVector(size, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+      Ints first, second;
+      hn::LoadInterleaved2(kInts, pairs + 2 * i, first, second);
+      if (step == 3) {
+        second = hn::Or(hn::And(hn::ShiftRight<24>(first), hn::Set(kInts, 0xff)),
+                        hn::ShiftLeft<8>(second));
+      }
+      StoreLanes(Interpolate(first, second, LoadLanes(kInts, fractions + i, lanes)), kInts,
+                 reinterpret_cast<int32_t*>(to + i), lanes);
+    });
+    firsts += size, fractions += size, to += size;
+  }
+}
+
+void InterpolateRows(const Pixel* first, const Pixel* second, int32_t fraction, int64_t count,
+                     Pixel* to) {
+  ForEachVector(count, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+    StoreLanes(Interpolate(LoadPixels(first + i, lanes), LoadPixels(second + i, lanes),
+                           hn::Set(kInts, fraction)),
+               kInts, reinterpret_cast<int32_t*>(to + i), lanes);
+  });
+}
+
+void NormalizeChannel(const Pixel* from, int64_t count, int channel, float mean, float deviation,
+                      float* to) {
+  ForEachVector(count, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+    const Ints pixels = LoadPixels(from + i, lanes);
+    const Ints levels = hn::And(hn::ShiftRightSame(pixels, 8 * channel), hn::Set(kInts, 0xff));
+    const Floats unit = hn::Div(hn::ConvertTo(kFloats, levels), Splat(255));
+    Store(hn::Div(hn::Sub(unit, Splat(mean)), Splat(deviation)), to + i, lanes);
+  });
+}
+
 MRT_END_TIER
 
 MRT_EXPORT_KERNEL(YuvToRgb);
 MRT_EXPORT_KERNEL(BlendAlongRow);
 MRT_EXPORT_KERNEL(BlendRows);
+MRT_EXPORT_KERNEL(InterpolateAlongRow);
+MRT_EXPORT_KERNEL(InterpolateRows);
+MRT_EXPORT_KERNEL(NormalizeChannel);

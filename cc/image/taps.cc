@@ -39,13 +39,14 @@ class Triangle {
 
 }  // namespace
 
-Taps::Taps(Filter filter, Interval source, int64_t scaled, Interval wanted) {
+Taps::Taps(Filter filter, Interval source, int64_t scaled, Interval wanted) : filter(filter) {
   std::vector<Triangle> triangles;
   triangles.reserve(wanted.length);
   for (int64_t i = 0; i < wanted.length; ++i) {
     const Triangle& added = triangles.emplace_back(filter, source.length, scaled, wanted.start + i);
     width = std::max(width, added.end() - added.begin());
   }
+  firsts.reserve(wanted.length);
   weights.resize(wanted.length * width);
   for (const Triangle& triangle : triangles) {
     const int64_t first = std::min(triangle.begin(), source.length - width);
@@ -64,6 +65,13 @@ void Taps::Reflect(int64_t length) {
   for (int32_t& first : firsts) first = length - first - width;
   for (auto own = weights.begin(); own != weights.end(); own += width)
     std::reverse(own, own + width);
+}
+
+std::vector<int32_t> Taps::Fractions() const {
+  std::vector<int32_t> fractions(filter == Filter::kBilinear && width == 2 ? count() : 0);
+  for (size_t i = 0; i < fractions.size(); ++i)
+    fractions[i] = kernels::FractionOf(weights[2 * i + 1]);
+  return fractions;
 }
 
 std::vector<int32_t> Taps::Compact(bool skip_unread) {

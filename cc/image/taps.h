@@ -25,6 +25,10 @@ struct Taps {
   // Returns a list of pixels that has all those that are read, and counts in it from now on.
   std::vector<int32_t> Compact(bool skip_unread);
 
+  // For the interpolating kernels. Empty unless the filter is bilinear and the width 2.
+  std::vector<int32_t> Fractions() const;
+
+  Filter filter;
   int64_t width = 1;
   std::vector<int32_t> firsts;
   std::vector<int32_t> weights;  // [count][width]

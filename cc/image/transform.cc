@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "cc/base/function_ref.h"
 #include "cc/image/pixel_rows.h"
 #include "cc/image/taps.h"
+#include "cc/kernels/layout.h"
 
 namespace mrt::image {
 namespace {
@@ -64,14 +66,24 @@ int64_t CentredStart(int64_t length, int64_t room) {
 // Each pass rounds to bytes, so their order shows in the result.
 void Resample(const Image& image, Taps along, const Taps& across, bool along_first,
               FunctionRef<void(int64_t, const Pixel*)> emit) {
-  PixelRows source(image, along.Compact(!along_first || !PixelRows::ReadsInPlace(image)));
+  const std::vector<int32_t> along_fractions = along.Fractions();
+  const std::vector<int32_t> across_fractions = across.Fractions();
+  PixelRows source(image, along.Compact(along_fractions.empty() || !PixelRows::IsPacked(image)));
+  std::vector<Pixel> wide(source.width());
+  std::vector<Pixel> result(along.count());
   const auto blend_along = [&](const Pixel* from, Pixel* to) {
     kernels::BlendAlongRow(from, along.firsts.data(), along.weights.data(), along.width,
                            along.count(), to);
     return to;
   };
-  std::vector<Pixel> wide(source.width());
-  std::vector<Pixel> result(along.count());
+  const auto produce = [&](int32_t y, Pixel* to) -> const Pixel* {
+    if (!along_first) return source.Read(y, to);
+    if (along_fractions.empty()) return blend_along(source.Read(y, wide.data()), to);
+    const auto [first, step] = source.ReadLoosely(y, wide.data());
+    kernels::InterpolateAlongRow(first, step, along.firsts.data(), along_fractions.data(),
+                                 along.count(), to);
+    return to;
+  };
 
   // Neighbouring outputs share rows, so the latest are kept in a ring.
   const int32_t taps = across.width;
@@ -80,17 +92,19 @@ void Resample(const Image& image, Taps along, const Taps& across, bool along_fir
   std::vector<std::pair<int32_t, const Pixel*>> kept(taps, {-1, nullptr});
   const auto row_at = [&](int32_t y) {
     auto& [kept_y, row] = kept[y % taps];
-    if (std::exchange(kept_y, y) == y) return row;
-    Pixel* slot = &ring[y % taps * width];
-    return row =
-               along_first ? blend_along(source.Read(y, wide.data()), slot) : source.Read(y, slot);
+    if (std::exchange(kept_y, y) != y) row = produce(y, &ring[y % taps * width]);
+    return row;
   };
 
   std::vector<const Pixel*> rows(taps);
   for (int64_t i = 0; i < across.count(); ++i) {
     for (int32_t tap = 0; tap < taps; ++tap) rows[tap] = row_at(across.firsts[i] + tap);
     Pixel* blended = along_first ? result.data() : wide.data();
-    kernels::BlendRows(rows.data(), &across.weights[i * taps], taps, width, blended);
+    if (across_fractions.empty()) {
+      kernels::BlendRows(rows.data(), &across.weights[i * taps], taps, width, blended);
+    } else {
+      kernels::InterpolateRows(rows[0], rows[1], across_fractions[i], width, blended);
+    }
     emit(i, along_first ? blended : blend_along(blended, result.data()));
   }
 }
@@ -117,13 +131,17 @@ std::vector<Pixel> Draw(const Image& image, const Transform& transform, Size siz
   std::vector<Pixel> canvas = NewPixels(size, padding);
   Pixel* const corner =
       &canvas[std::max<int64_t>(place.top, 0) * size.width + std::max<int64_t>(place.left, 0)];
-  // The horizontal pass is always the first, as in PIL.
   if (sideways) {
-    Resample(image, vertical, horizontal, false, [&](int64_t x, const Pixel* column) {
-      Pixel* to = corner + x;
-      for (int64_t y = 0, count = vertical.count(), step = size.width; y < count; ++y)
-        to[y * step] = column[y];
+    // It is faster to blend along the stored rows first, but PIL begins with the upright ones.
+    const bool along_first = transform.filter != Filter::kAntialiased;
+    const int64_t height = vertical.count();
+    std::vector<Pixel> columns = NewPixels({height, horizontal.count()});
+    Resample(image, vertical, horizontal, along_first, [&](int64_t x, const Pixel* column) {
+      std::copy_n(column, height, &columns[x * height]);
     });
+    // It only moves the four bytes.
+    kernels::Transpose(reinterpret_cast<const float*>(columns.data()), height, horizontal.count(),
+                       height, reinterpret_cast<float*>(corner), size.width);
   } else {
     Resample(image, horizontal, vertical, true, [&](int64_t y, const Pixel* row) {
       std::copy_n(row, horizontal.count(), corner + y * size.width);
@@ -165,20 +183,18 @@ Dimensions CheckedDimensions(const Tensor& tensor, const Transform& transform) {
   return dims;
 }
 
-// A table of the 256 values is faster than the two divisions that give torchvision's very bits.
+// Calls fill(y, row) for each row of a channel. `row` has no gaps, even if the tensor's does.
 template <typename T>
-void WriteChannel(const Pixel* from, int source, float mean, float deviation, const Tensor& tensor,
-                  Dimensions dims, int channel) {
-  T values[256];
-  for (int level = 0; level < 256; ++level)
-    values[level] = std::is_integral_v<T> ? level : (level / 255.0F - mean) / deviation;
+void FillChannel(const Tensor& tensor, Dimensions dims, int channel, const auto& fill) {
   T* const plane = tensor.mutable_data<T>() + channel * tensor.stride(dims.channel);
-  const int64_t width = tensor.size(dims.x);
+  const int64_t height = tensor.size(dims.y);
+  const int64_t row_stride = tensor.stride(dims.y);
   const int64_t step = tensor.stride(dims.x);
-  for (int64_t y = 0; y < tensor.size(dims.y); ++y, from += width) {
-    T* const row = plane + y * tensor.stride(dims.y);
-#pragma clang loop unroll_count(4)
-    for (int64_t x = 0; x < width; ++x) row[x * step] = values[from[x].channels[source]];
+  std::vector<T> gapless(step == 1 ? 0 : tensor.size(dims.x));
+  for (int64_t y = 0; y < height; ++y) {
+    T* const row = plane + y * row_stride;
+    fill(y, step == 1 ? row : gapless.data());
+    for (int64_t x = 0; const T element : gapless) row[x++ * step] = element;
   }
 }
 
@@ -195,16 +211,26 @@ Rectangle Place(const Image& image, const Transform& transform, Size tensor) {
 
 void ToTensor(const Image& image, const Transform& transform, const Tensor& tensor) {
   const Dimensions dims = CheckedDimensions(tensor, transform);
-  std::vector<Pixel> canvas = Draw(image, transform, {tensor.size(dims.x), tensor.size(dims.y)});
+  const int64_t width = tensor.size(dims.x);
+  std::vector<Pixel> canvas = Draw(image, transform, {width, tensor.size(dims.y)});
   const int64_t channels = tensor.size(dims.channel);
   const bool stored_blue_first = image.format == Format::kBgra;
   if (channels == 1) MakeGray(canvas, stored_blue_first ? 2 : 0);
   const bool reversed = channels == 3 && stored_blue_first != transform.blue_first;
-  const auto write = tensor.dtype() == DType::kUInt8 ? WriteChannel<uint8_t> : WriteChannel<float>;
   for (int channel = 0; channel < channels; ++channel) {
+    const int source = reversed ? 2 - channel : channel;
     const int own = channel % transform.normalized_channels;
-    write(canvas.data(), reversed ? 2 - channel : channel, transform.mean[own],
-          transform.deviation[own], tensor, dims, channel);
+    if (tensor.dtype() == DType::kUInt8) {
+      FillChannel<uint8_t>(tensor, dims, channel, [&](int64_t y, uint8_t* row) {
+        for (const Pixel& pixel : std::span(&canvas[y * width], width))
+          *row++ = pixel.channels[source];
+      });
+    } else {
+      FillChannel<float>(tensor, dims, channel, [&](int64_t y, float* row) {
+        kernels::NormalizeChannel(&canvas[y * width], width, source, transform.mean[own],
+                                  transform.deviation[own], row);
+      });
+    }
   }
 }
 
