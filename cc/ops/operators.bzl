@@ -17,6 +17,7 @@ FAMILIES = [
     "pooling",
     "quantized",
     "reduction",
+    "retired",
     "shape",
     "spectral",
     "vision",

@@ -21,6 +21,13 @@ std::string OperatorName(const std::string& name) {
       {"sorted", "aten::sorted"},
       {"torch.autograd.backward", "aten::backward"},
       {"torch.autograd.grad", "aten::grad"},
+      // The names of old releases.
+      {"torch.gesv", "aten::solve"},
+      {"torch.potri", "aten::cholesky_inverse"},
+      {"torch.potrs", "aten::cholesky_solve"},
+      {"torch.trtrs", "aten::triangular_solve"},
+      {"ops.prim.ModuleDictIndex", "prim::ModuleContainerIndex"},
+      {"ops.prim.ImplicitTensorToNum", "aten::ScalarImplicit"},
       {"ops.prim.shape", "aten::size"}};
   for (const auto& [alias, op] : kAliases) {
     if (name == alias) return op;

@@ -24,6 +24,11 @@ const Class* Emitter::ClassOf(const Term& term) {
 }
 
 Emitter::Term Emitter::Convert(const Term& value, const TypeRef& type, uint32_t offset) {
+  if (StandsForList(*value.type, type)) {
+    ir::Node& node = AddNode(ir::Node::kNewList, {value.var}, 1, offset);
+    node.type = WithoutNone(type);
+    return {node.outputs[0], node.type};
+  }
   const char* conversion = Conversion(*value.type, type);
   return conversion
              ? AddOperator(*overloads_.operators().Find(conversion), {value.var}, {type}, offset)

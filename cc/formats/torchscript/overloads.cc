@@ -45,7 +45,7 @@ class Matcher {
     if (Conversion(given, wanted) || (given.kind == Type::kBool && kind == Type::kNumber))
       return true;
     return leniency_ == Leniency::kTrusting && given.kind == Type::kInt &&
-           (kind == Type::kFloat || kind == Type::kBool);
+           (kind == Type::kFloat || kind == Type::kBool || StandsForList(given, wanted));
   }
 
   // A list can be written to, so inside one the types must be the same.
@@ -153,6 +153,12 @@ std::vector<const Operator*> NarrowerOverloads(std::span<const Operator* const> 
     if (Match(**op, arguments, Leniency::kNarrowing)) narrower.push_back(*op);
   }
   return narrower;
+}
+
+bool StandsForList(const Type& from, const TypeRef& to) {
+  const Type& wanted = *WithoutNone(to);
+  return from.kind == Type::kInt && wanted.kind == Type::kList &&
+         wanted.elements[0]->kind == Type::kInt;
 }
 
 const char* Conversion(const Type& from, const TypeRef& to) {

@@ -42,4 +42,7 @@ std::vector<const Operator*> NarrowerOverloads(std::span<const Operator* const> 
 // The operator that implicitly turns `from` into `to`, or null if none is needed or none exists.
 const char* Conversion(const Type& from, const TypeRef& to);
 
+// Old releases took one dimension where today's take a list, such as in norm and logsumexp.
+bool StandsForList(const Type& from, const TypeRef& to);
+
 }  // namespace mrt::torchscript

@@ -44,6 +44,12 @@ Tensor ArangeBy(Context& context, const Scalar& start, const Scalar& end, const 
   return Progression(context, start, step, static_cast<int64_t>(std::ceil(steps)), dtype);
 }
 
+// In scripts, it was float32 by default until PyTorch 1.3.
+Tensor FloatArange(Context& context, const Scalar& start, const Scalar& end, const Scalar& step,
+                   TensorOptions options) {
+  return ArangeBy(context, start, end, step, {options.dtype.value_or(DType::kFloat32)});
+}
+
 // Unlike arange, it includes the end.
 Tensor RangeBy(Context& context, const Scalar& start, const Scalar& end, const Scalar& step,
                TensorOptions options) {
@@ -164,6 +170,28 @@ MRT_OPERATOR("aten::linspace{,.Tensor_Tensor,.Tensor_Scalar,.Scalar_Tensor}", Li
 MRT_OPERATOR("aten::logspace{,.Tensor_Tensor,.Tensor_Scalar,.Scalar_Tensor}", Spaced);
 MRT_OPERATOR("aten::tril_indices", TriangleIndices<false>);
 MRT_OPERATOR("aten::triu_indices", TriangleIndices<true>);
+
+MRT_OPERATOR(
+    "aten::arange@2(end: number, *, "
+    "dtype: Optional[int] = None, layout: Optional[int] = None, "
+    "device: Optional[Device] = None, pin_memory: Optional[bool] = None) -> Tensor",
+    [](Context& context, const Scalar& end, TensorOptions options) {
+      return FloatArange(context, 0, end, 1, options);
+    });
+
+MRT_OPERATOR(
+    "aten::arange.start@2(start: number, end: number, *, "
+    "dtype: Optional[int] = None, layout: Optional[int] = None, "
+    "device: Optional[Device] = None, pin_memory: Optional[bool] = None) -> Tensor",
+    [](Context& context, const Scalar& start, const Scalar& end, TensorOptions options) {
+      return FloatArange(context, start, end, 1, options);
+    });
+
+MRT_OPERATOR(
+    "aten::arange.start_step@2(start: number, end: number, step: number, *, "
+    "dtype: Optional[int] = None, layout: Optional[int] = None, "
+    "device: Optional[Device] = None, pin_memory: Optional[bool] = None) -> Tensor",
+    FloatArange);
 
 MRT_OPERATOR(
     "aten::linspace@8(start: number, end: number, steps: Optional[int] = None, *, "

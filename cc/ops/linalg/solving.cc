@@ -86,18 +86,6 @@ Pair SolveWithInfo(Context& context, const Tensor& a, const Tensor& b, bool left
           info};
 }
 
-Tensor Solve(Context& context, const Tensor& a, const Tensor& b, bool left) {
-  return std::get<0>(SolveWithInfo(context, a, b, left, true));
-}
-
-Triple LuWithInfo(Context& context, const Tensor& a, bool pivot, bool check) {
-  CheckMatrices(a);
-  const Tensor lu = WorkingCopy(context, a);
-  const auto [pivots, info] = FactoriseLu(context, lu, pivot);
-  if (check) CheckNotSingular(context, info);
-  return {ToDType(context, lu, a.dtype()), pivots, info};
-}
-
 Triple LuUnpack(Context& context, const Tensor& lu, const Tensor& pivots, bool with_factors,
                 bool with_permutation) {
   CheckMatrices(lu);
@@ -197,6 +185,18 @@ Tensor TensorSolve(Context& context, const Tensor& a, const Tensor& b,
 }
 
 }  // namespace
+
+Tensor Solve(Context& context, const Tensor& a, const Tensor& b, bool left) {
+  return std::get<0>(SolveWithInfo(context, a, b, left, true));
+}
+
+Triple LuWithInfo(Context& context, const Tensor& a, bool pivot, bool check) {
+  CheckMatrices(a);
+  const Tensor lu = WorkingCopy(context, a);
+  const auto [pivots, info] = FactoriseLu(context, lu, pivot);
+  if (check) CheckNotSingular(context, info);
+  return {ToDType(context, lu, a.dtype()), pivots, info};
+}
 
 Pair InverseWithInfo(Context& context, const Tensor& matrices, bool check) {
   return SolveWithInfo(context, matrices, IdentityLike(context, matrices), true, check);

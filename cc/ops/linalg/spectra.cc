@@ -83,14 +83,6 @@ Tensor Mirrored(Context& context, const Tensor& a, std::string_view triangle) {
   return whole;
 }
 
-Pair Eigh(Context& context, const Tensor& a, std::string_view triangle, bool with_vectors) {
-  const Tensor whole = WorkingCopy(context, Mirrored(context, a, triangle));
-  CheckFinite(context, whole);
-  const auto [values, vectors] = DiagonaliseHermitian(context, whole, with_vectors);
-  return {ToDType(context, values, RealDType(a.dtype())),
-          with_vectors ? ToDType(context, vectors, a.dtype()) : context.Empty(a.dtype(), {0})};
-}
-
 Pair Eig(Context& context, const Tensor& a, bool with_vectors) {
   CheckSquare(a);
   CheckFinite(context, a);
@@ -99,8 +91,6 @@ Pair Eig(Context& context, const Tensor& a, bool with_vectors) {
   return {ToDType(context, values, dtype),
           with_vectors ? ToDType(context, vectors, dtype) : vectors};
 }
-
-using Tolerance = std::optional<Operand>;
 
 // Which singular values of `a` count as more than zero.
 Tensor Significant(Context& context, const Tensor& a, const Tensor& values,
@@ -115,13 +105,6 @@ Tensor Significant(Context& context, const Tensor& a, const Tensor& values,
                                 : Mul(context, Le(context, floor, 0),
                                       column(epsilon * std::max(a.size(-2), a.size(-1))));
   return Gt(context, values, Maximum(context, floor, Mul(context, ratio, Slice(values, -1, 0, 1))));
-}
-
-Tensor Rank(Context& context, const Tensor& a, const Tolerance& absolute, const Tolerance& relative,
-            bool hermitian) {
-  const Tensor values =
-      Decompose(context, hermitian ? Mirrored(context, a, "L") : a, Vectors::kNone).values;
-  return Sum(context, Significant(context, a, values, absolute, relative), Dims{-1});
 }
 
 // v * diag(1 / values), which times u^H is the pseudo-inverse.
@@ -179,6 +162,21 @@ std::tuple<Tensor, Tensor, Tensor, Tensor> LeastSquares(
 }
 
 }  // namespace
+
+Pair Eigh(Context& context, const Tensor& a, std::string_view triangle, bool with_vectors) {
+  const Tensor whole = WorkingCopy(context, Mirrored(context, a, triangle));
+  CheckFinite(context, whole);
+  const auto [values, vectors] = DiagonaliseHermitian(context, whole, with_vectors);
+  return {ToDType(context, values, RealDType(a.dtype())),
+          with_vectors ? ToDType(context, vectors, a.dtype()) : context.Empty(a.dtype(), {0})};
+}
+
+Tensor Rank(Context& context, const Tensor& a, const Tolerance& absolute, const Tolerance& relative,
+            bool hermitian) {
+  const Tensor values =
+      Decompose(context, hermitian ? Mirrored(context, a, "L") : a, Vectors::kNone).values;
+  return Sum(context, Significant(context, a, values, absolute, relative), Dims{-1});
+}
 
 Tensor SingularValues(Context& context, const Tensor& matrices) {
   return ToDType(context, Decompose(context, matrices, Vectors::kNone).values,

@@ -58,9 +58,15 @@ template <CellKind kKind>
 auto Recur(Context& context, const Tensor& input, const Value& hx, const List& parameters,
            const RecurrentOptions& options) {
   std::vector<Cell> cells;
-  for (const Value& item : parameters.items()) {
-    const Object& cell = item.AsObject();
-    cells.push_back(CellOf(context, cell.slot(0).AsObject(), cell.slot(1).AsObject()));
+  const std::vector<Value>& items = parameters.items();
+  for (size_t i = 0; i < items.size(); ++i) {
+    const Object& item = items[i].AsObject();
+    // Until PyTorch 1.5, the list held each cell's two layers themselves.
+    if (item.class_name().ends_with("LinearPackedParamsBase") && i + 1 < items.size()) {
+      cells.push_back(CellOf(context, item, items[++i].AsObject()));
+    } else {
+      cells.push_back(CellOf(context, item.slot(0).AsObject(), item.slot(1).AsObject()));
+    }
   }
   const auto [output, state] =
       RunRecurrence(context, kKind, cells, input, StateFrom(kKind, hx), options);
@@ -114,8 +120,9 @@ MRT_OPERATOR("quantized::make_quantized_cell_params_fp16",
                return NewCell(context, "quantized_fp16", {}, {}, {from_input, from_hidden});
              });
 
-MRT_OPERATOR("aten::quantized_lstm.input", OverBatch<CellKind::kLstm, Ignored, Ignored>);
-MRT_OPERATOR("aten::quantized_lstm.data", OverPackedSequence<CellKind::kLstm, Ignored, Ignored>);
+MRT_OPERATOR("aten::quantized_lstm.input{,_legacy}", OverBatch<CellKind::kLstm, Ignored, Ignored>);
+MRT_OPERATOR("aten::quantized_lstm.data{,_legacy}",
+             OverPackedSequence<CellKind::kLstm, Ignored, Ignored>);
 MRT_OPERATOR("aten::quantized_gru.input", OverBatch<CellKind::kGru>);
 MRT_OPERATOR("aten::quantized_gru.data", OverPackedSequence<CellKind::kGru>);
 MRT_OPERATOR("quantized::quantized_lstm_cell_dynamic", Step<CellKind::kLstm>);

@@ -126,4 +126,15 @@ MRT_OPERATOR("aten::{grid_sampler,grid_sampler_2d,grid_sampler_3d,_grid_sampler_
              GridSample);
 MRT_OPERATOR("aten::affine_grid_generator", AffineGrid);
 
+// Until PyTorch 1.2, corners were always aligned.
+MRT_OPERATOR(
+    "aten::grid_sampler.aligned(input: Tensor, grid: Tensor, interpolation_mode: int, "
+    "padding_mode: int) -> Tensor",
+    [](Context& context, const Tensor& input, const Tensor& grid, int64_t interpolation,
+       int64_t padding) { return GridSample(context, input, grid, interpolation, padding, true); });
+MRT_OPERATOR("aten::affine_grid_generator.aligned(theta: Tensor, size: List[int]) -> Tensor",
+             [](Context& context, const Tensor& theta, const Dims& sizes) {
+               return AffineGrid(context, theta, sizes, true);
+             });
+
 }  // namespace mrt::ops
