@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <span>
 
 #include "cc/kernels/layout.h"
 #include "cc/kernels/rows.h"
@@ -115,9 +116,13 @@ bool NeedsDirectProduct(Context& context, const Tensor& image, const kernels::Wi
     kernels::RowEnergies(pixels + begin * stride, stride, end - begin, channels, &energies[begin]);
   });
   for (const float* first = energies.data(); first < &energies[count]; first += plane) {
-    const float most = kernels::RowMax(first, plane);
-    if (!std::isfinite(most)) return true;
-    const bool is_even = kernels::RowMin(first, plane) >= most / kMostEnergyRatio;
+    float least = INFINITY, most = 0;
+    for (const float energy : std::span(first, plane)) {
+      if (!std::isfinite(energy)) return true;
+      least = std::min(least, energy);
+      most = std::max(most, energy);
+    }
+    const bool is_even = least >= most / kMostEnergyRatio;
     if (!is_even && SomeOutputDrowns(first, window.y, window.x)) return true;
   }
   return false;

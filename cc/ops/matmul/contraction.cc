@@ -175,6 +175,12 @@ Tensor Contract(Context& context, Tensor a, Tensor b, const Dims& dims) {
     }
   }
   if (depth.empty()) return Mul(context, a, b);
+  // Where PyTorch swaps the operands, so that the product needs no transposition.
+  if (depth.size() == dims.size() && !rows.empty() && !columns.empty() &&
+      columns.back() < rows[0]) {
+    std::swap(a, b);
+    std::swap(rows, columns);
+  }
   const Tensor product = Matmul(context, Grouped(context, a, {batch, rows, depth}),
                                 Grouped(context, b, {batch, depth, columns}));
   Dims sizes = BroadcastShapes(a.sizes(), b.sizes());

@@ -104,5 +104,15 @@ TEST(Contraction, TensordotAndKron) {
               TensorOf({2, 2}, {2, 20, 3, 30})));
 }
 
+TEST(Einsum, LiesInMemoryAsPyTorchsDoes) {
+  const Value operands = Value::NewList({RandomTensor({2, 3, 5}, 1), RandomTensor({2, 4, 5}, 2)});
+  const auto strides = [&](const char* equation) {
+    return Concat(CallOperator("aten::einsum", {equation, operands}).AsTensor().strides());
+  };
+  EXPECT_EQ(strides("bid,bjd->bij"), "[12, 4, 1]");
+  EXPECT_EQ(strides("bid,bjd->bji"), "[12, 3, 1]");
+  EXPECT_EQ(strides("bid,cjd->jbi"), "[1, 12, 4]");
+}
+
 }  // namespace
 }  // namespace mrt::ops

@@ -186,8 +186,8 @@ Tensor InstanceNorm(Context& context, const Tensor& input, const OptionalTensor&
                     const OptionalTensor& running_variance, bool use_input_statistics,
                     double momentum, double epsilon, Ignored) {
   if (!use_input_statistics) {
-    return std::get<0>(
-        BatchNorm(context, input, weight, bias, running_mean, running_variance, false, 0, epsilon));
+    return std::get<0>(BatchNorm(context, Contiguous(context, input), weight, bias, running_mean,
+                                 running_variance, false, 0, epsilon));
   }
   if (running_mean && running_variance && input.numel() > 0) {
     const Tensor instances = Flatten(context, Unsqueeze(input, -1), 2);

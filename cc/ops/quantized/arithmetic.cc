@@ -60,8 +60,10 @@ Tensor Combine(Context& context, Operation operation, const Tensor& a, const Ten
   const kernels::BytePair pair = PairFor(operation, AffineOf(left), AffineOf(right), affine, relu);
   const Dims sizes = BroadcastShapes(a.sizes(), b.sizes());
   const Tensor& like = a.numel() >= b.numel() ? left : right;
-  const Tensor output = Reinterpreted(context.EmptyLike(like.BroadcastTo(sizes), DType::kUInt8),
-                                      DType::kQUInt8, affine.For(DType::kQUInt8));
+  const MemoryFormat format =
+      like.rank() == std::ssize(sizes) ? like.SuggestedFormat() : MemoryFormat::kRowMajor;
+  const Tensor output = Reinterpreted(context.Empty(DType::kUInt8, sizes, format), DType::kQUInt8,
+                                      affine.For(DType::kQUInt8));
   const auto& kernel = operation == Operation::kAdd ? kernels::AddBytes : kernels::MultiplyBytes;
   StridedLoop(sizes).Write(output).Read(left).Read(right).ForEachRun(
       context, [&](const StridedLoop::Run& run) { RunOnPieces(kernel, pair, run); });

@@ -4,6 +4,7 @@
 #include "cc/ops/elementwise/activation.h"
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/elementwise/transcendental.h"
+#include "cc/ops/engine/copy.h"
 #include "cc/ops/nn/nn.h"
 #include "cc/ops/quantized/affine/affine.h"
 #include "cc/ops/shape/shape.h"
@@ -28,10 +29,14 @@ Tensor BatchNorm(Context& context, const Tensor& input, const OptionalTensor& we
   if (weight) factor = Mul(context, factor, by_channel(*weight));
   Tensor shift = Neg(context, Mul(context, by_channel(mean), factor));
   if (bias) shift = Add(context, shift, by_channel(*bias));
-  return InFloat(context, input, {scale, zero_point}, [&](const Tensor& x) {
-    const Tensor y = Add(context, Mul(context, x, factor), shift);
-    return kRelu ? Relu(context, y) : y;
-  });
+  const MemoryFormat format = input.rank() == 4   ? MemoryFormat::kChannelsLast
+                              : input.rank() == 5 ? MemoryFormat::kChannelsLast3d
+                                                  : MemoryFormat::kRowMajor;
+  return InFloat(context, Contiguous(context, input, format), {scale, zero_point},
+                 [&](const Tensor& x) {
+                   const Tensor y = Add(context, Mul(context, x, factor), shift);
+                   return kRelu ? Relu(context, y) : y;
+                 });
 }
 
 Tensor QuantizedGroupNorm(Context& context, const Tensor& input, int64_t groups,

@@ -92,9 +92,10 @@ Tensor Pad(Context& context, const Tensor& self, const Dims& pads, PadMode mode,
     dims.push_back(dim);
     all_margins.push_back(margins);
   }
-  Tensor result =
-      NewEmpty(context, self, shape,
-               mode == PadMode::kCircular ? MemoryFormat::kRowMajor : self.SuggestedFormat());
+  const bool is_row_major =
+      mode == PadMode::kCircular || (mode == PadMode::kReflect && IsQuantized(self.dtype()));
+  Tensor result = NewEmpty(context, self, shape,
+                           is_row_major ? MemoryFormat::kRowMajor : self.SuggestedFormat());
   if (mode == PadMode::kConstant) {
     PadWithConstant(context, self, result, all_margins, value);
   } else {

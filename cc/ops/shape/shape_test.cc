@@ -116,5 +116,16 @@ TEST(Fill, RefusesAValueThatOverflows) {
                "overflow");
 }
 
+TEST(PixelShuffle, KeepsFloatsChannelsLastButNotQuantizedImages) {
+  const Tensor image = MoveDim(RandomTensor({1, 4, 6, 8}, 1), -1, 1);
+  const Value quantized =
+      CallOperator("aten::quantize_per_tensor", {image, 0.1, 9, static_cast<int>(DType::kQUInt8)});
+  for (const char* name : {"aten::pixel_shuffle", "aten::pixel_unshuffle"}) {
+    EXPECT_TRUE(
+        CallOperator(name, {image, 2}).AsTensor().IsContiguous(MemoryFormat::kChannelsLast));
+    EXPECT_TRUE(CallOperator(name, {quantized, 2}).AsTensor().IsContiguous());
+  }
+}
+
 }  // namespace
 }  // namespace mrt::ops

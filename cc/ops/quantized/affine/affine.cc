@@ -12,11 +12,16 @@
 namespace mrt::ops {
 namespace {
 
-// Runs a kernel over all of `from`, into a new tensor with the same order in memory.
+// PyTorch's quantized kernels know two layouts: row-major and channels-last.
+Tensor InKnownLayout(Context& context, const Tensor& tensor) {
+  return Contiguous(context, tensor, tensor.SuggestedFormat());
+}
+
+// Runs a kernel over all of `from`, into a new tensor.
 template <typename From, typename To, typename Run>
 Tensor MapRuns(Context& context, const Tensor& from, DType dtype, Ref<const Native> quantizer,
                const Run& run) {
-  const Tensor input = from.IsDense() ? from : Clone(context, from);
+  const Tensor input = InKnownLayout(context, from);
   Tensor output = Tensor::Allocate(context.allocator(), dtype, input.sizes(), input.strides(),
                                    std::move(quantizer));
   const auto* x = reinterpret_cast<const From*>(input.bytes());
@@ -40,7 +45,7 @@ Tensor AlongAxis(Context& context, const Quantizer& quantizer, const std::vector
 template <typename Function>
 Tensor MapWithParameters(Context& context, const Tensor& tensor, const Quantizer& quantizer,
                          const Function& function) {
-  return MapAs<double>(context, DType::kFloat64, function, tensor,
+  return MapAs<double>(context, DType::kFloat64, function, InKnownLayout(context, tensor),
                        AlongAxis(context, quantizer, quantizer.scales, tensor.rank()),
                        AlongAxis(context, quantizer, quantizer.zero_points, tensor.rank()));
 }
