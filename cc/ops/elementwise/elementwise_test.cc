@@ -76,5 +76,13 @@ TEST(SpecialFunctions, FinishForHugeArguments) {
   EXPECT_NEAR(special::Digamma(-1e15 - 0.5), std::log(1e15), 1e-9);
 }
 
+TEST(Layout, AGreyImageStaysChannelsLastOnlyBesideANumber) {
+  const Tensor grey = RandomTensor({2, 1, 3, 4}, 1).View({2, 1, 3, 4}, {12, 1, 4, 1}, 0);
+  EXPECT_EQ(CallOperator("aten::relu", {grey}).AsTensor().SuggestedFormat(),
+            MemoryFormat::kRowMajor);
+  EXPECT_EQ(CallOperator("aten::div.Scalar", {grey, 255}).AsTensor().SuggestedFormat(),
+            MemoryFormat::kChannelsLast);
+}
+
 }  // namespace
 }  // namespace mrt::ops

@@ -69,10 +69,26 @@ class Mapping {
 
   Tensor Run() const {
     const Tensor* model = FlatModel();
-    return model ? RunFlat(*model) : RunStrided();
+    Tensor result = model ? RunFlat(*model) : RunStrided();
+    return result.rank() < 4 ? result : WithUsualStrides(std::move(result));
   }
 
  private:
+  // The strides of dimensions of size 1 decide whether a convolution takes an image for
+  // channels-last. PyTorch resets them if the operands are all contiguous tensors of one shape.
+  Tensor WithUsualStrides(Tensor result) const {
+    for (const MemoryFormat format : {MemoryFormat::kRowMajor, MemoryFormat::kChannelsLast}) {
+      const auto fits = [&](const Operand& operand) {
+        return operand.is_tensor() && operand.tensor().sizes() == result.sizes() &&
+               operand.tensor().IsContiguous(format);
+      };
+      if (!std::ranges::all_of(operands_, fits)) continue;
+      const Dims strides = DenseStrides(result.sizes(), format);
+      return strides == result.strides() ? result : result.View(result.sizes(), strides, 0);
+    }
+    return result;
+  }
+
   // The most elements that fit a buffer, before and after the function.
   int64_t capacity() const {
     return Buffer::kSize >> std::countr_zero<uint64_t>(std::max(input_size_, output_size_));

@@ -144,5 +144,17 @@ TEST(FakeQuantize, AnObserverSizesItsStateAndFollowsTheRangeOnlyWhileOn) {
   EXPECT_EQ(ElementsOf(zero_points), std::vector<double>({0, 1}));
 }
 
+TEST(Layout, OfAGreyImageIsPyTorchs) {
+  const Tensor grey = RandomTensor({2, 1, 3, 4}, 1).View({2, 1, 3, 4}, {12, 1, 4, 1}, 0);
+  const Tensor one = TensorOf({1}, {1});
+  const auto format = [](const char* name, std::vector<Value> arguments) {
+    return CallOperator(name, std::move(arguments)).AsTensor().SuggestedFormat();
+  };
+  EXPECT_EQ(format("aten::softmax.int", {grey, 1}), MemoryFormat::kRowMajor);
+  EXPECT_EQ(format("aten::batch_norm", {grey, one, one, one, one, false, 0.1, 1e-5, false}),
+            MemoryFormat::kRowMajor);
+  EXPECT_EQ(format("aten::group_norm", {grey, 1}), MemoryFormat::kChannelsLast);
+}
+
 }  // namespace
 }  // namespace mrt::ops

@@ -173,8 +173,9 @@ Normalized BatchNorm(Context& context, const Tensor& input, const OptionalTensor
   const Tensor scale = Mul(context, inverse_deviation, PerChannel(context, input, weight, 1));
   const Tensor shift = Sub(context, PerChannel(context, input, bias, 0),
                            Mul(context, PerChannel(context, input, mean, 0), scale));
-  const Tensor result =
-      Contiguous(context, ScaleAndShift(context, input, scale, shift), input.SuggestedFormat());
+  const MemoryFormat format =
+      input.IsContiguous() ? MemoryFormat::kRowMajor : input.SuggestedFormat();
+  const Tensor result = InFormat(context, ScaleAndShift(context, input, scale, shift), format);
   const auto saved = [&](const Tensor& statistic) {
     return training ? Flatten(context, statistic) : context.Empty(input.dtype(), {0});
   };
@@ -209,7 +210,7 @@ Tensor LayerNorm(Context& context, const Tensor& input, const Dims& normalized_s
 Tensor GroupNorm(Context& context, const Tensor& input, int64_t groups,
                  const OptionalTensor& weight, const OptionalTensor& bias, double epsilon) {
   const Tensor result = std::get<0>(NativeGroupNorm(context, input, groups, weight, bias, epsilon));
-  return Contiguous(context, result, input.SuggestedFormat());
+  return InFormat(context, result, input.SuggestedFormat());
 }
 
 MRT_OPERATOR("aten::native_layer_norm", NativeLayerNorm);

@@ -22,6 +22,13 @@ inline Tensor RowMajorAs(Context& context, const Tensor& tensor, DType dtype) {
   return converted;
 }
 
+// For a new tensor. Unlike Contiguous, this also sets the strides of dimensions of size 1, by which
+// a convolution tells the format of an image with one channel.
+inline Tensor InFormat(Context& context, const Tensor& fresh, MemoryFormat format) {
+  const Tensor dense = Contiguous(context, fresh, format);
+  return dense.View(dense.sizes(), DenseStrides(dense.sizes(), format), dense.offset());
+}
+
 // Shares rows among threads, when they are enough work. `cost` is about one row's operations.
 inline void ForEachRow(Context& context, int64_t rows, int64_t cost,
                        FunctionRef<void(int64_t row)> visit) {

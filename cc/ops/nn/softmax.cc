@@ -36,7 +36,8 @@ Tensor SoftmaxAlong(Context& context, const Tensor& self, int64_t dim, bool loga
       SoftmaxRow(x + row * length, y + row * length, length, logarithm);
     });
   });
-  return RowMajorAs(context, MoveDim(result, -1, dim), self.dtype());
+  return InFormat(context, RowMajorAs(context, MoveDim(result, -1, dim), self.dtype()),
+                  MemoryFormat::kRowMajor);
 }
 
 template <auto kSoftmax>

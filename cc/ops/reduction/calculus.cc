@@ -91,12 +91,15 @@ Tensor Derivative(Context& context, const Tensor& y, const Operand& spacing, int
   const Tensor bends = Div(context, Differences(context, slopes, dim), spans);
   const Tensor inside =
       Add(context, AllButLast(slopes, dim), Mul(context, bends, AllButLast(steps, dim)));
-  // PyTorch computes the ends without the dimension, which shows in the layout of the whole.
+  // PyTorch computes each part from slices of `y` alone, which shows in the layout of the whole.
   const auto between = [&](const Tensor& start, const Tensor& end) {
-    const auto edge = [&](const Tensor& slice) {
-      return Unsqueeze(Clone(context, Squeeze(slice, dim)), dim);
-    };
-    return Cat(context, {edge(start), inside, edge(end)}, dim);
+    std::vector<Tensor> parts;
+    for (const Tensor& part : {start, inside, end}) {
+      const Tensor slice = Narrow(y, dim, 0, part.size(dim));
+      parts.push_back(ToDType(context, Sub(context, slice, slice), part.dtype()));
+      Copy(context, part, parts.back());
+    }
+    return Cat(context, parts, dim);
   };
   if (edge_order == 1) return between(first(slopes), last(slopes));
   const Tensor start = Sub(context, first(slopes), Mul(context, first(bends), first(steps)));

@@ -64,7 +64,8 @@ Picks Pick(Context& context, const Tensor& self, int64_t dim, int64_t count, boo
   });
   const auto restore = [&](const Tensor& picked) {
     if (self.rank() == 0) return count == 1 ? Squeeze(picked, 0) : picked;
-    return Contiguous(context, MoveDim(picked, -1, dim));
+    const Tensor moved = Contiguous(context, MoveDim(picked, -1, dim));
+    return moved.View(moved.sizes(), DenseStrides(moved.sizes()), 0);
   };
   return {restore(values), restore(indices)};
 }
