@@ -18,8 +18,8 @@ class Triangle {
     centre_ = (output + 0.5) * scale;
     if (filter == Filter::kNearest) centre_ = std::min<int64_t>(centre_, length - 1) + 0.5;
     slope_ = 1 / reach;
-    begin_ = std::max<int64_t>(centre_ - reach + 0.5, 0);
-    end_ = std::min<int64_t>(centre_ + reach + 0.5, length);
+    begin_ = std::max<int64_t>(std::lround(centre_ - reach), 0);
+    end_ = std::min<int64_t>(std::lround(centre_ + reach), length);
     if (HeightAt(end_ - 1) == 0) --end_;
   }
 

@@ -28,6 +28,7 @@ void Flatten(const Value& value, std::vector<Value>& tensors) {
 void ExpectResults(const std::shared_ptr<Model>& model, const fs::path& path) {
   const Value inputs = LoadValue(MapFile(path.parent_path() / "inputs.npz"));
   std::vector<Value> arguments;
+  arguments.reserve(inputs.AsDict().size());
   for (size_t i = 0; i < inputs.AsDict().size(); ++i) arguments.push_back(inputs.AsDict().value(i));
   std::vector<Value> results;
   Flatten(Forward(model, arguments), results);
