@@ -29,11 +29,14 @@ SAMPLES_PER_ENTRY = 6
 
 # No model of one call reaches these, or can return their result.
 UNREACHABLE = re.compile(r"source_Storage|empty\.memory_format|empty_strided|unary_out|qscheme")
+# These need packed weights, and the zoo's models check them; or they are `out` forms, which no
+# quantized module calls.
+LAYERS = re.compile(r"quantized::.*(conv|linear|embedding|rnn|cell|pack|out$|out\.)")
 # PyTorch refuses to convert a quantized tensor, but for some layouts ignores the dtype instead.
 CONVERSIONS = re.compile(r"to|bfloat16|bool|byte|char|c?double|c?float|c?half|int|long|short")
 # These round a real result, which another order of operations may move by one step.
 ROUNDING = re.compile(
-    r"avg_pool|bilinear|area|mean|std|grid_sampl|gelu|elu|sigmoid|tanh|batch_norm"
+    r"avg_pool|bilinear|area|mean|std|grid_sampl|gelu|elu|sigmoid|tanh|batch_norm|quantized::"
 )
 
 Quantizer = Callable[[torch.Tensor, int], torch.Tensor]
@@ -61,32 +64,39 @@ SCHEMES = {
 
 def _arguments_by_name(name: str, x: torch.Tensor) -> dict[str, list[Any]]:
     """Candidates, of which a parameter takes the first that fits its type."""
-    window, channels = [2] * (x.dim() - 2), torch.rand(x.size(1)) + 0.5
+    window = [2] * (x.dim() - 2)
+    parameter_sizes = {"_prelu_kernel": [x.size(1), 1, 1], "layer_norm": x.shape[1:]}
     same = {
-        "self input qtensor": [x],
+        "self input qtensor qa": [x],
+        "qx": [x, [x, x * 2]],
         "other": [x.flip(0) + 0.1, 0.33],
+        "qb": [x.mT if name == "matmul" else x.flip(0) + 0.1],
+        "b negative_slope": [torch.tensor(-0.7).double(), 0.7],
         "tensors": [[x, x * 2]],
         "dim axis": [1, [1]],
         "dims": [[0, 2]],
-        "dimension interpolation_mode padding_mode output_zero_point": [0],
+        "dimension interpolation_mode padding_mode": [0],
+        "zero_point output_zero_point": [50],
         "size": [list(x.shape), 2],
-        "step k groups": [2],
+        "step k groups num_groups": [2],
         "kernel_size": [window],
         "output_size": [[3] * len(window)],
-        "stride": [list(x.stride())],
-        "padding": [[1, 2] * len(window)],
+        "stride": [window if "pool" in name else list(x.stride())],
+        "padding": [[1] * len(window) if "pool" in name else [1, 2] * len(window)],
+        "dilation": [[1] * len(window)],
+        "normalized_shape": [list(x.shape[1:])],
         "index": [torch.tensor([1, 0, 1])],
         "indices": [[torch.tensor([1])]],
         "mask": [x > 0],
         "value values": [torch.tensor(0.7), 0.7],
         "min threshold": [-0.4],
-        "eps output_scale": [0.05],
-        "weight": [channels.view(-1, 1, 1) if name == "_prelu_kernel" else channels],
-        "bias mean var": [channels],
-        "scales": [channels.double()],
+        "eps scale output_scale": [0.05],
+        "weight bias mean var": [torch.rand(parameter_sizes.get(name, x.size(1))) + 0.5],
+        "scales": [torch.rand(x.size(1)).double() + 0.5],
         "zero_points": [torch.arange(x.size(1))],
         "grid": [torch.rand(x.size(0), 3, 2, 2) * 2.4 - 1.2],
-        "align_corners stable": [True],
+        "align_corners stable ceil_mode": [True],
+        "inplace": [False],
         "dtype": [torch.quint8],
     }
     return {name: values for names, values in same.items() for name in names.split()}
@@ -98,12 +108,14 @@ def _fits(value: Any, type: str) -> bool:
 
 
 def _calls_by_schema(name: str) -> Iterator[Call]:
+    namespace, _, name = name.partition("::")
     base, _, overload = name.partition(".")
-    function = getattr(torch.ops.aten, base)
+    function = getattr(getattr(torch.ops, namespace), base)
     axes = int(match[1]) if (match := re.search(r"(\d)d", base)) else 2
-    for sizes in ([2, 4, *[5, 6, 3][:axes]], [1, 2, *[4] * axes]):
-        torch.manual_seed(0)
-        candidates = _arguments_by_name(name, torch.randn(sizes) * 2)
+    torch.manual_seed(0)
+    rows = torch.randn(2, 4, *[5, 6, 3][:axes]) * 2
+    for x in (rows, rows.movedim(1, -1).contiguous().movedim(-1, 1)):
+        candidates = _arguments_by_name(name, x)
         arguments = {}
         for parameter in getattr(function, overload or "default")._schema.arguments:
             wanted = parameter.name in ("min", "dim") or (
@@ -126,7 +138,9 @@ def _calls_of_entry(entry: Any) -> Iterator[Call]:
 
 
 def _eagerly(call: Call) -> Any:
-    call = call.with_tensors([tensor.clone() for tensor in call.tensors()])
+    call = call.with_tensors(
+        [tensor.clone(memory_format=torch.preserve_format) for tensor in call.tensors()]
+    )
     function = call.function
     return (getattr(torch.Tensor, function) if isinstance(function, str) else function)(
         *call.args, **call.kwargs
@@ -184,6 +198,10 @@ def _parameters(tensor: torch.Tensor) -> Any:
 
 def _compare(name: str, got: Any, want: Any) -> None:
     compare.compare_structure(got, want)
+    # PyTorch replaces some `out` tensors, and cannot permute a per-channel one to see its layout.
+    if not name.endswith("out"):
+        with suppress(RuntimeError):
+            compare.compare_strides(got, want)
     if compare.UNINITIALISED.search(name):
         return
     if re.search("sort|topk", name) and isinstance(want, tuple):  # Ties may have any index.
@@ -241,9 +259,11 @@ def main() -> None:
     torch.set_num_threads(1)
     library = Library(options.library)
     kernels = {
-        name: _calls_by_schema(name.removeprefix("aten::"))
+        name: _calls_by_schema(name)
         for name in sorted(torch._C._dispatch_get_registrations_for_dispatch_key("QuantizedCPU"))
-        if name.startswith("aten::") and not UNREACHABLE.search(name)
+        if re.match("aten::|quantized::", name)
+        and not UNREACHABLE.search(name)
+        and not LAYERS.match(name)
     }
     entries = {
         entry.full_name: _calls_of_entry(entry)

@@ -85,8 +85,6 @@ def main() -> None:
         for name, program in itertools.islice(programs(options.kind, options.seed), options.count):
             verdict = worker.check(program)
             counts.update(["programs", *verdict.compared])
-            if verdict.miscompiled:
-                print(f"Left out {name}: PyTorch's own passes change its result", flush=True)
             if verdict.finding:
                 counts["failed"] += 1
                 report(worker, name, program, verdict.finding, options.shrink_seconds)

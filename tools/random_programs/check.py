@@ -47,7 +47,6 @@ class Finding:
 class Verdict:
     compared: list[str] = field(default_factory=list)  # The formats that PyTorch could run.
     finding: Finding | None = None
-    miscompiled: bool = False  # By PyTorch, in a format that was then left out.
 
 
 @dataclass(frozen=True)
@@ -170,15 +169,20 @@ def _first_disagreement(got: list[Any], want: list[Any]) -> tuple[str, str] | No
     return None
 
 
-def _is_miscompiled(module: Any, file: bytes, format: str, want: list[Any]) -> bool:
-    """Whether PyTorch differs from itself, before its own passes have had their way."""
-    before = []
+def _unoptimised(module: Any, file: bytes, format: str) -> list[Any] | None:
+    """The outcomes without the executor's passes. Those give a trace its meaning, and so stay."""
     with suppress(Exception):
-        if format == ".pt" and not module.TRACED:  # The executor's passes give a trace its meaning.
-            before.append(_reference(file, format, module.CALLS, optimise=False))
+        if format == ".pt" and not module.TRACED:
+            return _reference(file, format, module.CALLS, optimise=False)
+    return None
+
+
+def _is_changed_by_finish(module: Any, format: str, want: list[Any]) -> bool:
+    with suppress(Exception):
         if hasattr(module, "FINISH"):
-            before.append(_reference(_file(_compiled(module), format), format, module.CALLS))
-    return any(_first_disagreement(outcomes, want) for outcomes in before)
+            before = _reference(_file(_compiled(module), format), format, module.CALLS)
+            return _first_disagreement(before, want) is not None
+    return False
 
 
 @dataclass
@@ -222,8 +226,10 @@ class Checker:
             except Exception:  # PyTorch cannot save, load and run all that it compiles.
                 continue
             finding = self._finding(file, format, module, want)
-            if finding and _is_miscompiled(module, file, format, want):
-                verdict.miscompiled = True
+            plain = finding and _unoptimised(module, file, format)
+            if plain and _first_disagreement(plain, want):
+                want, finding = plain, self._finding(file, format, module, plain)
+            if finding and _is_changed_by_finish(module, format, want):
                 continue
             verdict.compared.append(format)
             if finding:

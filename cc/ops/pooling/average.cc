@@ -107,7 +107,10 @@ Tensor AvgPool(Context& context, int64_t rank, const Tensor& input, const Dims& 
   const Batched batched(RowMajorIfVolume(context, rank, input), rank);
   const Tensor& image = batched.image();
   const Regions regions = Regions::Strided(context, image, kernel, stride, padding, {1}, ceil_mode);
-  return batched.Restore(Average(context, image, regions, divisor));
+  const Tensor result = batched.Restore(Average(context, image, regions, divisor));
+  // PyTorch averages quantized volumes channels-last, and leaves them so.
+  const bool is_volume = IsQuantized(result.dtype()) && result.rank() == 5;
+  return is_volume ? Contiguous(context, result, MemoryFormat::kChannelsLast3d) : result;
 }
 
 // In one dimension there is no argument for a fixed divisor.

@@ -19,6 +19,13 @@ Tensor Tabulated(Context& context, const Tensor& self, double scale, int64_t zer
                          [&](const Tensor& x) { return kFunction(context, x, parameters...); });
 }
 
+// For those whose result PyTorch makes row-major whatever the input is.
+template <auto kFunction, typename... Parameters>
+Tensor TabulatedRows(Context& context, const Tensor& self, double scale, int64_t zero_point,
+                     const Parameters&... parameters) {
+  return Tabulated<kFunction>(context, Contiguous(context, self), scale, zero_point, parameters...);
+}
+
 Tensor Celu(Context& context, const Tensor& self, const Scalar& alpha) {
   MRT_CHECK(alpha.ToFloat() != 0, "celu's alpha must not be 0");
   return Elu(context, self, alpha, 1, 1 / alpha.ToFloat());
@@ -38,8 +45,8 @@ Tensor Prelu(Context& context, const Tensor& self, const Tensor& weight, double 
 
 MRT_OPERATOR("quantized::hardswish", Tabulated<Hardswish>);
 MRT_OPERATOR("quantized::sigmoid", Tabulated<Sigmoid>);
-MRT_OPERATOR("quantized::elu", Tabulated<Elu, Scalar, Scalar, Scalar>);
-MRT_OPERATOR("quantized::celu", Tabulated<Celu, Scalar>);
+MRT_OPERATOR("quantized::elu", TabulatedRows<Elu, Scalar, Scalar, Scalar>);
+MRT_OPERATOR("quantized::celu", TabulatedRows<Celu, Scalar>);
 MRT_OPERATOR("quantized::prelu", Prelu);
 MRT_OPERATOR("quantized::clamp", Clamp);
 

@@ -148,9 +148,10 @@ MRT_OPERATOR("quantized::add", OfTensors<Operation::kAdd, false>);
 MRT_OPERATOR("quantized::add_relu", OfTensors<Operation::kAdd, true>);
 MRT_OPERATOR("quantized::mul", OfTensors<Operation::kMultiply, false>);
 MRT_OPERATOR("quantized::mul_relu", OfTensors<Operation::kMultiply, true>);
-MRT_OPERATOR("quantized::add{.Scalar,.Scalar2,_scalar,_scalar.Tensor}",
+// PyTorch's add_scalar_relu.Tensor leaves out the ReLU.
+MRT_OPERATOR("quantized::add{.Scalar,.Scalar2,_scalar,_scalar.Tensor,_scalar_relu.Tensor}",
              WithNumber<Operation::kAdd, false>);
-MRT_OPERATOR("quantized::add{_relu.Scalar,_relu.Scalar2,_scalar_relu,_scalar_relu.Tensor}",
+MRT_OPERATOR("quantized::add{_relu.Scalar,_relu.Scalar2,_scalar_relu}",
              WithNumber<Operation::kAdd, true>);
 MRT_OPERATOR("quantized::mul{.Scalar,.Scalar2,_scalar,_scalar.Tensor}",
              WithNumber<Operation::kMultiply, false>);

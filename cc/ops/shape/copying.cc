@@ -166,7 +166,11 @@ Tensor Deliver(Context& context, const Tensor& result, const Tensor& out) {
 MRT_OPERATOR("aten::contiguous", Contiguous);
 
 MRT_OPERATOR("aten::clone", [](Context& context, const Tensor& self, OptionalFormat format) {
-  return Clone(context, self, format.value_or(MemoryFormat::kPreserve));
+  if (!IsQuantized(self.dtype()))
+    return Clone(context, self, format.value_or(MemoryFormat::kPreserve));
+  // PyTorch's quantized clone has another default, and preserves only channels-last.
+  if (format == MemoryFormat::kPreserve) format = self.SuggestedFormat();
+  return Clone(context, self, format.value_or(MemoryFormat::kRowMajor));
 });
 
 MRT_OPERATOR("aten::{lift,_lazy_clone}",
