@@ -83,8 +83,8 @@ def calls_beyond_opinfo() -> Iterator[Call]:
     per_tensor = (image, scales[:1], zero_points[:1], -8, 7)
     yield Call(torch._fake_quantize_learnable_per_tensor_affine, per_tensor, {})
     on, limits = torch.tensor([1]), torch.tensor([0.5, torch.inf])
-    observer = (on, on, -limits, limits, scales, zero_points.int(), 0.1, -8, 7, 1, True, True)
-    yield Call(torch.fused_moving_avg_obs_fake_quant, (image, *observer), {})
+    observer = (on, on, -limits, limits, scales, zero_points.int(), 0.1, -8, 7, 0, True, True)
+    yield Call(torch.fused_moving_avg_obs_fake_quant, (image[0], *observer), {})
 
 
 def calls() -> Iterator[Call]:

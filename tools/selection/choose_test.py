@@ -65,6 +65,6 @@ class Companions(unittest.TestCase):
 
     def test_every_operator_of_our_own_has_a_rule(self):
         sources = "".join(path.read_text() for path in Path("cc/ops").rglob("*.cc"))
-        own = set(re.findall(r'MRT_OPERATOR\(\s*"(mrt::\w+)', sources))
+        own = set(re.findall(r'MRT_OPERATOR\(\s*"(mrt::[\w.]+)', sources))
         self.assertIn("mrt::linear", own)
         self.assertEqual(own - {name for rule in RULES for name in rule["add"]}, set())

@@ -13,7 +13,8 @@ class Pacer {
   explicit Pacer(const Context& context) : context_(context) {}
 
   void Count(int64_t steps = 1) {
-    if ((steps_left_ -= steps) >= 0) [[likely]]
+    steps_left_ -= steps;
+    if (steps_left_ >= 0) [[likely]]
       return;
     steps_left_ = kPeriod;
     context_.CheckInterrupt();

@@ -248,12 +248,13 @@ Spectrum Diagonalise(Context& context, const Tensor& matrices, bool with_vectors
   MRT_REQUIRE(!IsComplex(matrices.dtype()), kUnsupported, "not implemented for complex tensors");
   const Tensor scales = context.Empty(DType::kFloat64, BatchOf(matrices));
   const Tensor bases = IdentityIf(context, with_vectors, matrices);
-  ForEachMatrixOf<double>(context, matrices, [&](Pacer& pacer, MatrixMap<double> a, int64_t index) {
-    Similarity<double> m(pacer, a, MatrixIfDefined<double>(bases, index));
-    scales.mutable_data<double>()[index] = m.Normalise();
-    for (int64_t k = 0; k + 2 < m.size; ++k) m.ClearColumn(k, m.size, 0, m.size);
-    m.SplitIntoBlocks(2, [&](auto... block) { DoubleShiftStep(m, block...); });
-  });
+  ForEachMatrixOf<double>(
+      context, matrices, [&](Pacer& pacer, const MatrixMap<double>& a, int64_t index) {
+        Similarity<double> m(pacer, a, MatrixIfDefined<double>(bases, index));
+        scales.mutable_data<double>()[index] = m.Normalise();
+        for (int64_t k = 0; k + 2 < m.size; ++k) m.ClearColumn(k, m.size, 0, m.size);
+        m.SplitIntoBlocks(2, [&](auto... block) { DoubleShiftStep(m, block...); });
+      });
   const Spectrum spectrum = {
       context.Empty(DType::kComplex128, Extended(BatchOf(matrices), {matrices.size(-1)})),
       with_vectors ? ToDType(context, bases, DType::kComplex128) : bases};
