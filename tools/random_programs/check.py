@@ -29,6 +29,7 @@ NOT_RAISED = "no error"
 # PyTorch's own faults, and its refusals of dtypes, many of which mrt takes.
 NO_REFERENCE = re.compile(
     r"INTERNAL ASSERT|File a bug report|xpected scalar type|mixed dtype|out tensor to have dtype"
+    r"|dtypes match"
 )
 TOLERANCE = 1e-4  # Of the largest magnitude in a tensor, or of 1.
 

@@ -71,14 +71,14 @@ LAYERS = _split("""«nn.Conv2d(<c>, <3|4|8|17>, <1|1|2|3>, <1|1|2>, <0|1>, bias=
 
 # Rounding shows in these, so that their results are fit for nothing that jumps.
 ROUNDED = _split("""torch.<sigmoid|tanh|sin|erf>(x);F.<gelu|silu|hardswish|hardsigmoid|elu>(x)
-    x.softmax(<d>);x.mean(<d>);x.mean() * <s>;x / <3|255.0>;x * 0.1;x / (z.abs() + 1)
+    x.softmax(<d>);x.mean(<d>);x.mean() * <s>;x / <3|255.0>;x * 0.1;x / (z.float().abs() + 1)
     «nn.BatchNorm2d(<c>)»(x);«nn.BatchNorm1d(<c>)»(x);F.adaptive_avg_pool2d(x, <1|2>)
     F.interpolate(x, scale_factor=1.5, mode='bilinear');«nn.<SiLU|Hardswish>(inplace=True)»(x)
     «nn.Sequential(nn.Conv2d(<c>, 4, <1|3>, padding=1), nn.BatchNorm2d(4), nn.ReLU(True))»(x)
     «nn.<GRU|LSTM>(<last>, 3)»(x.clamp(-2, 2))[0];x.<sigmoid|tanh>_()
     x * «nn.Conv2d(<c>, <c>, 1)»(F.adaptive_avg_pool2d(x, 1)).sigmoid();F.log_softmax(x, <d>)
     F.scaled_dot_product_attention(x.tanh(), x.tanh(), x)
-    «nn.Conv2d(<c>, 2, 1)»(x) / <3|z.abs().add(1)>""")
+    «nn.Conv2d(<c>, 2, 1)»(x) / <3|z.float().abs().add(1)>""")
 
 # These jump, or magnify errors, and so need exact operands.
 JUMPING = _split("""x.<floor|ceil|round|trunc|sign>();x % <2|-3|1.5>;torch.fmod(x, 2)

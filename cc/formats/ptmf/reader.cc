@@ -54,8 +54,10 @@ class Reader {
         copy_allowance_(int64_t{32} * std::ssize(bytes_)) {}
 
   ir::FileFacts ReadFacts() {
+    // A file says 1 if none of its operators has an upgrader, and never means PyTorch 1.0's.
+    constexpr int64_t kOldestMeant = 2;
     return {.format = "PyTorch Mobile bytecode (flatbuffer)",
-            .operator_version = file_.operator_version(),
+            .operator_version = std::max<int64_t>(file_.operator_version(), kOldestMeant),
             .extra_files = ReadFiles(file_.extra_files())};
   }
 

@@ -274,9 +274,8 @@ MRT_OPERATOR("aten::t", [](const Tensor& self) {
   return Transpose(self, 0, -1);
 });
 
-MRT_OPERATOR("aten::mT{,.a}", [](const Tensor& self) {
-  return self.rank() == 0 ? Alias(self) : Transpose(self, -2, -1);
-});
+MRT_OPERATOR("aten::mT{,.a}",
+             [](const Tensor& self) { return self.rank() == 0 ? self : Transpose(self, -2, -1); });
 
 MRT_OPERATOR("aten::numpy_T{,.a}", [](const Tensor& self) {
   Dims order = AllDims(self);
