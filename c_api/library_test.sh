@@ -26,7 +26,7 @@ expect "libraries besides libc and zlib" "" \
 
 # An operator that is not selected leaves the binary, and so does the code behind it.
 mentions() { nm --demangle "$1" | grep -cF "$2" || true; }
-for symbol in Eigen:: mrt::ops::Sort mrt::image::; do
+for symbol in Eigen:: ::SearchSorted mrt::image::; do
   expect "$symbol in the whole library" yes "$( (($(mentions $library $symbol) > 0)) && echo yes)"
   expect "$symbol in the selective one" 0 "$(mentions $small $symbol)"
 done

@@ -85,6 +85,7 @@ TEST(Limits, RandomStoresAreRefusedJustWhenTheyCloseACycle) {
   constexpr int kLists = 12;
   std::mt19937 random(1);
   std::vector<Value> lists;
+  lists.reserve(kLists);
   for (int i = 0; i < kLists; ++i) lists.push_back(Value::NewList());
   for (int step = 0; step < 5000; ++step) {
     const Value &target = lists[random() % kLists], &stored = lists[random() % kLists];
@@ -130,6 +131,7 @@ TEST(Limits, KeptResultsHoldLittleMoreThanTheyShow) {
                                     result, "\n")),
                     1);
     std::vector<Value> kept;
+    kept.reserve(kKept);
     for (int i = 0; i < kKept; ++i) kept.push_back(CallMethod(session, "forward", {kFloats}));
     EXPECT_LE(session.context().allocator().statistics().live_bytes, kKept * kFloats * 5) << result;
   }

@@ -25,7 +25,7 @@ Tensor DecodeTensor(const Json& json) {
   Ref<const Native> quantizer;
   if (IsQuantized(dtype))
     quantizer = Quantizer::PerTensor(json["quantizer"][0], json["quantizer"][1]);
-  const Tensor row_major(parts.storage(), dtype, sizes, DenseStrides(sizes), 0, quantizer);
+  Tensor row_major(parts.storage(), dtype, sizes, DenseStrides(sizes), 0, quantizer);
   if (!json.contains("strides")) return row_major;
   // One element at a time, since they may overlap.
   const Dims strides = Decode(json["strides"]).AsInts();

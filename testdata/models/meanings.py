@@ -24,7 +24,7 @@ class Side(enum.Enum):
 
 @torch.jit.interface
 class Layer(nn.Module):
-    def forward(self, input: Tensor) -> Tensor:  # type: ignore[empty-body]
+    def forward(self, input: Tensor) -> Tensor:
         pass
 
 
@@ -84,8 +84,8 @@ class Executor(nn.Module):
     def indexed(self, x: Tensor) -> list[Tensor]:
         results = []
         for index in range(x.dim() + 1):
-            listed: Layer = self.listed[index]  # type: ignore[assignment]
-            named: Layer = self.named["a" if index > 0 else "b"]  # type: ignore[assignment]
+            listed: Layer = self.listed[index]
+            named: Layer = self.named["a" if index > 0 else "b"]
             results.append(named.forward(listed.forward(x)))
         return results
 

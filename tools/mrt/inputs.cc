@@ -40,6 +40,7 @@ Value ReadFile(const std::string& path, const std::string& type, const PictureFl
 
 std::vector<std::string> KeysOf(const Value& dict) {
   std::vector<std::string> keys;
+  keys.reserve(dict.count());
   for (size_t i = 0; i < dict.count(); ++i)
     keys.push_back(dict.key(i).kind() == MRT_STRING ? dict.key(i).AsString() : Show(dict.key(i)));
   return keys;

@@ -86,7 +86,7 @@ void Emitter::CastArguments(const Signature& signature, const Placement& placeme
   }
 }
 
-std::string NameUnder(const Autocast& autocast, std::string name) {
+std::string NameUnder(const Autocast& autocast, const std::string& name) {
   return autocast ? Concat(name, "@", static_cast<int>(*autocast)) : name;
 }
 

@@ -34,7 +34,7 @@ class OverloadSets {
 using Autocast = std::optional<DType>;
 
 // The name of a function as it is emitted for calls from such a block, and the reverse.
-std::string NameUnder(const Autocast& autocast, std::string name);
+std::string NameUnder(const Autocast& autocast, const std::string& name);
 std::pair<std::string, Autocast> SplitAutocast(const std::string& name);
 
 class Emitter {

@@ -74,8 +74,7 @@ Tensor AddOuter(Context& context, const Tensor& self, const Tensor& a, const Ten
     MRT_CHECK(factor.dtype() != DType::kBool || dtype == DType::kBool,
               "beta and alpha may be bools only for bool tensors");
   }
-  const Tensor sum =
-      ScaledSum(context, self, Outer(context, ToDType(context, a, dtype), b), beta, alpha);
+  Tensor sum = ScaledSum(context, self, Outer(context, ToDType(context, a, dtype), b), beta, alpha);
   const Dims strides = MapStrides(sum.sizes(), {&self, 1});
   if (strides == sum.strides()) return sum;
   Tensor like_self = Tensor::Allocate(context.allocator(), dtype, sum.sizes(), strides);
