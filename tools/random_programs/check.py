@@ -26,10 +26,10 @@ from tools.random_programs.runtime import Caller, Runtime
 FORMATS = (".pt", ".ptl")
 REFERENCE = "PyTorch"  # The stage in which a crash or a hang is not mrt's.
 NOT_RAISED = "no error"
-# PyTorch's own faults, and its refusals of dtypes, many of which mrt takes.
+# PyTorch's own faults, and its refusals of dtypes and of views, many of which mrt takes.
 NO_REFERENCE = re.compile(
     r"INTERNAL ASSERT|File a bug report|xpected scalar type|mixed dtype|out tensor to have dtype"
-    r"|dtypes match"
+    r"|dtypes match|view size is not compatible"
 )
 TOLERANCE = 1e-4  # Of the largest magnitude in a tensor, or of 1.
 

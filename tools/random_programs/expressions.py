@@ -23,9 +23,10 @@ from tools.random_programs.script_types import (
 
 Template = tuple[str, dict[str, Type]]
 
+# No -0.0, which PyTorch merges with a constant 0.0 of the same function.
 LITERALS = {
     "int": "0;1;2;3;-1;-2;5;7;64;-300;4294967296",
-    "float": "0.0;0.5;1.0;-1.5;2.5;0.1;-0.0;1e-07;123456.789;3e+20",
+    "float": "0.0;0.5;1.0;-1.5;2.5;0.1;1e-07;123456.789;3e+20",
     "bool": "True;False",
     "str": r"'';'a';'b';'ab';'a b';' Ab,c ';'12';'-3.5';'a\tB\n';'it\'s \"{}\" \\';'aXaXa'",
     "Tensor": "torch.tensor([1, 2]);torch.zeros(2, dtype=torch.long);torch.arange(2)",

@@ -100,12 +100,13 @@ WRITES = _split("""x.<add|sub|mul>_(<z|<s>>);x <+|-|*>= <z|<s>>;x.<relu|neg|abs|
 # Scales are powers of two and zero points even, so that no engine rounds a half another way.
 QUANTIZING = _split("""torch.quantize_per_tensor(x, <0.25|0.5>, <128|64|0>, torch.quint8)
     torch.quantize_per_tensor(x, <0.25|0.125>, <0|-6>, torch.qint8)""")
+# PyTorch scrambles the channels of a one-pixel image as it interpolates, hence the padding.
 QUANTIZED = _split("""x.dequantize();x.dequantize();x.int_repr();x <==|!=> z;x.lt(z)
     x.<ge|lt|eq>(<s>);x.<max|min>(<d>)[<0|1>];x.<max|min>();x.sort(<d>)[0];x.topk(1, <d>)[0]
     torch.relu(x);x.relu_();x.clamp(-1, 1);F.hardtanh(x);x.clone();torch.cat([x, z], <d>)
     x.flip(<d>);F.max_pool2d(x, 2, 1);x[torch.tensor([0, -1])]
     x.index_select(<d>, torch.tensor([0]));F.pad(x, [1, 0]);x.fill_(1.0);x.masked_fill(x.gt(0), 0.5)
-    F.interpolate(x, scale_factor=2.0);x.repeat([1] * x.dim() + [2])
+    F.interpolate(F.pad(x, [1, 0]), scale_factor=2.0);x.repeat([1] * x.dim() + [2])
     torch.ops.quantized.<add|add_relu|mul>(x, x, 0.015625, 128);torch.tensor(x.q_scale())
     x.clone().copy_(z);torch.tensor(torch.equal(x, z));torch.stack([x, z])
     F.leaky_relu(x.clone(), 2.0, True);torch.ops.quantized.<add|mul>_scalar(x, <2|-1>)
