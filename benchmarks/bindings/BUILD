@@ -19,6 +19,12 @@ jar(
     deps = JARS,
 )
 
+jar(
+    name = "footprint",
+    srcs = ["Footprint.java"],
+    deps = JARS,
+)
+
 sh_binary(
     name = "bindings",
     srcs = ["run.sh"],
