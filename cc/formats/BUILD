@@ -8,9 +8,10 @@ layer(
         "//tools/selection:__pkg__",
     ],
     deps = [
+        # do not sort: the linker keeps the first copy of a template, and native's are the smallest.
+        "//cc/formats/native",
         "//cc/formats/bytecode",
         "//cc/formats/megengine",
-        "//cc/formats/native",
         "//cc/formats/ptmf",
         "//cc/formats/torchscript",
     ],

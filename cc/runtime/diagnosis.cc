@@ -30,25 +30,6 @@ bool IsInTrainingMode(const Object& module) {
          !module.slot(slot).is(Value::kBool) || module.slot(slot).AsBool();
 }
 
-void WarnOfTraining(ir::Program& program, const ir::Function& forward, bool eval) {
-  std::set<std::string> live;
-  ir::ForEachNode(forward.body, [&](const ir::Node& node) {
-    if (node.op && IsTraining(forward, node)) live.insert(node.op->name());
-  });
-  if (live.empty()) return;
-  const bool by_mode = IsInTrainingMode(program.recipe.root.AsObject());
-  const char* advice =
-      !by_mode && (eval || program.is_compiled) ? "Call eval() before the model is exported"
-      : program.is_compiled ? "Convert the original file again, with the eval option (--eval)"
-                            : "Load it with the eval option (--eval), or export it after eval()";
-  const std::string text = Concat(
-      "the model runs as in training: dropout or batch statistics are "
-      "live in ",
-      Join(live), ". ", advice);
-  MRT_REQUIRE(!(eval && program.is_compiled && by_mode), kUnsupported, text);
-  program.facts.warnings.push_back(text);
-}
-
 // Empty unless every call that gets to the node fails there.
 std::string CertainFailure(ir::Program& program, const ir::Function& function,
                            const ir::Node& node) {
@@ -70,8 +51,26 @@ std::string CertainFailure(ir::Program& program, const ir::Function& function,
 
 }  // namespace
 
-void Diagnose(ir::Program& program, const ir::Function& forward, bool eval) {
-  WarnOfTraining(program, forward, eval);
+void WarnOfTraining(ir::Program& program, const ir::Function& forward, bool eval) {
+  std::set<std::string> live;
+  ir::ForEachNode(forward.body, [&](const ir::Node& node) {
+    if (node.op && IsTraining(forward, node)) live.insert(node.op->name());
+  });
+  if (live.empty()) return;
+  const bool by_mode = IsInTrainingMode(program.recipe.root.AsObject());
+  const char* advice =
+      !by_mode && (eval || program.is_compiled) ? "Call eval() before the model is exported"
+      : program.is_compiled ? "Convert the original file again, with the eval option (--eval)"
+                            : "Load it with the eval option (--eval), or export it after eval()";
+  const std::string text = Concat(
+      "the model runs as in training: dropout or batch statistics are "
+      "live in ",
+      Join(live), ". ", advice);
+  MRT_REQUIRE(!(eval && program.is_compiled && by_mode), kUnsupported, text);
+  program.facts.warnings.push_back(text);
+}
+
+void WarnOfCertainFailure(ir::Program& program, const ir::Function& forward) {
   for (const ir::Node& node : forward.body.nodes) {
     const std::string failure = CertainFailure(program, forward, node);
     if (!failure.empty())

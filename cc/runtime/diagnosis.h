@@ -5,8 +5,11 @@
 
 namespace mrt {
 
-// Adds to the program's warnings if `forward` is certain to fail, or behaves as in training. Throws
-// if evaluation mode was asked for, and it is too late for that.
-void Diagnose(ir::Program& program, const ir::Function& forward, bool eval);
+// Each adds to the program's warnings, given `forward` as it will run.
+
+// A .mrt file cannot be put into eval mode, so with `eval` this refuses one that trains.
+void WarnOfTraining(ir::Program& program, const ir::Function& forward, bool eval);
+
+void WarnOfCertainFailure(ir::Program& program, const ir::Function& forward);
 
 }  // namespace mrt

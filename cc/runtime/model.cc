@@ -62,7 +62,8 @@ void Model::CheckForward(const LoadOptions& options) {
     missing.AddOperatorsOf(forward);
     missing.ThrowIfAny();
   }
-  Diagnose(*program_, forward, options.eval);
+  WarnOfTraining(*program_, forward, options.eval);
+  if (const auto warn = LinkedParts().warn_of_certain_failure) warn(*program_, forward);
 }
 
 Methods& Model::MethodsAssigning(const std::set<Slot>& slots) {

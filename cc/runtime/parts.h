@@ -7,6 +7,7 @@
 #include "cc/formats/front_ends.h"
 #include "cc/runtime/attributes.h"
 #include "cc/runtime/convert.h"
+#include "cc/runtime/diagnosis.h"
 #include "cc/runtime/eager.h"
 #include "cc/runtime/inspect.h"
 #include "cc/runtime/needs.h"
@@ -24,6 +25,7 @@ struct Parts {
   decltype(passes::FindState)* find_state = nullptr;
   decltype(passes::Optimize)* optimize = nullptr;
   decltype(AdviceOn)* advice_on = nullptr;
+  decltype(WarnOfCertainFailure)* warn_of_certain_failure = nullptr;
 
   Value (*get_attribute)(Session&, std::string_view) = nullptr;
   void (*set_attribute)(Session&, std::string_view, const Value&) = nullptr;

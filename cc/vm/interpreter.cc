@@ -263,7 +263,7 @@ NextTurn: {
   // clang-format on
 }
 
-void Interpreter::Explain(Error& error) {
+[[gnu::cold]] void Interpreter::Explain(Error& error) {
   constexpr size_t kMostFrames = 8;
   const std::vector<Frame> stack = std::exchange(stack_, {});
   for (size_t depth = 0; depth < std::min(stack.size(), kMostFrames); ++depth) {

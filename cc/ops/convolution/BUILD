@@ -2,12 +2,14 @@ load("//cc/ops:operators.bzl", "operator_family")
 
 operator_family(
     name = "convolution",
+    cold = [
+        "filter.cc",
+        "sliding.cc",
+    ],
     cool = [
         "chain.cc",
         "exactness.cc",
-        "filter.cc",
         "packed_convolution.cc",
-        "sliding.cc",
     ],
     deps = [
         "//cc/kernels",

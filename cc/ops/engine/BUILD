@@ -2,6 +2,10 @@ load("//tools/build:layer.bzl", "layer")
 
 layer(
     name = "engine",
+    cool = [
+        "operand.cc",
+        "strided_loop.cc",
+    ],
     test_deps = ["//cc/testing:operators"],
     test_size = "small",
     visibility = ["//cc/ops:__subpackages__"],

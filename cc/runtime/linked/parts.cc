@@ -14,6 +14,7 @@ constexpr Parts kParts = {
     .find_state = passes::FindState,
     .optimize = passes::Optimize,
     .advice_on = AdviceOn,
+    .warn_of_certain_failure = WarnOfCertainFailure,
 #endif
 #if MRT_WITH_ATTRIBUTES
     .get_attribute = [](Session& session,

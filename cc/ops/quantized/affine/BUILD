@@ -1,10 +1,11 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/build:unity.bzl", "unity_library")
 
 # Apart from the quantized family, so that the families which it builds on can use it too.
-cc_library(
+unity_library(
     name = "affine",
     srcs = ["affine.cc"],
     hdrs = ["affine.h"],
+    cool = ["affine.cc"],
     visibility = ["//cc/ops:__subpackages__"],
     deps = [
         "//cc/kernels",
