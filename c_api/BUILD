@@ -125,11 +125,12 @@ genrule(
     name = "package",
     srcs = PACKAGED + glob(["package/*.in"]) + [
         "package/pack.sh",
+        "//:legal",
         "//libtorch:files",
     ],
     outs = ["mrt-%s.tar.gz" % VERSION],
     cmd = "$(location package/pack.sh) $@ %s $(STRIP) " % VERSION +
-          " ".join(["$(location %s)" % file for file in PACKAGED]),
+          " ".join(["$(location %s)" % file for file in PACKAGED]) + " $(locations //:legal)",
     toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],
     visibility = ["//visibility:public"],
 )

@@ -23,12 +23,14 @@ def self_contained_library(name, deps, exports = Label("//c_api:mrt.lds"), linko
             "//conditions:default": [Label("//c_api:terminate.cc")],
         }),
         linkopts = linkopts + [
+            "-Wl,-O2",  # Strings share their tails.
             "-Wl,--icf=all",  # Nothing compares the addresses of functions.
             "-Wl,--version-script=$(location %s)" % exports,
-            "-Wl,-soname," + name,
+            "-Wl,-soname," + name.rpartition("/")[2],
             "-Wl,-z,max-page-size=16384",  # Android requires it.
         ] + select({
-            "@platforms//os:android": [],  # Its toolchain links libc++ statically.
+            # Its toolchain links libc++ statically.
+            "@platforms//os:android": ["-Wl,-z,common-page-size=16384"],
             # Bazel adds -lstdc++, which defeats -static-libstdc++.
             "//conditions:default": ["-l:libstdc++.a", "-static-libgcc", "-Wl,-z,pack-relative-relocs"],
         }),

@@ -1,5 +1,6 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//c_api:library.bzl", "self_contained_library")
+load("//tools/build:sdk.bzl", "built_with_sdk")
 load(":android/aar.bzl", "aar")
 load(":rules.bzl", "JUNIT", "jar", "junit_test")
 
@@ -52,10 +53,9 @@ cc_library(
     alwayslink = True,
 )
 
+# It shows mrt.h too, so that an app with both Java and C++ has the runtime once.
 self_contained_library(
-    name = "libmrt_jni.so",
-    linkopts = ["-Wl,--strip-all"],
-    visibility = ["//visibility:public"],
+    name = "symbols/libmrt_jni.so",
     exports = "jni/jni.lds",
     deps = [
         ":jni",
@@ -63,11 +63,20 @@ self_contained_library(
     ],
 )
 
+genrule(
+    name = "stripped",
+    srcs = [":symbols/libmrt_jni.so"],
+    outs = ["libmrt_jni.so"],
+    cmd = "$(STRIP) -o $@ $<",
+    toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],
+    visibility = ["//visibility:public"],
+)
+
 # ---- The classes
 
 DOCLINT = ["-Xdoclint:all,-missing"]
 
-# The few Android classes that mrt names. They work, so tests run on them, and android/check.sh
+# The few Android classes that mrt names. They work, so tests run on them, and android/check_packages.sh
 # shows that the real android.jar gives the same class files.
 jar(
     name = "stand_ins",
@@ -115,6 +124,7 @@ genrule(
     srcs = [
         ":classes",
         ":libmrt_jni.so",
+        "//:legal",
     ],
     outs = ["mrt.jar"],
     cmd = "platform=" + select({
@@ -124,6 +134,7 @@ genrule(
     }) + """
         stage=$$(mktemp -d)
         install -D -t $$stage/mrt/native/$$platform $(location :libmrt_jni.so)
+        install -D -m 644 -t $$stage/META-INF/mrt $(locations //:legal)
         install -m 644 $(location :classes) $@
         $(location @bindings_tools//:jar) --update --date 2020-01-01T00:00:00Z --file $@ -C $$stage .
         rm -r $$stage
@@ -162,8 +173,8 @@ aar(
     artifact = "mrt-android",
     classes = ":classes",
     folder = "maven",
-    jni_library = ":libmrt_jni.so",
     keep_rules = "android/keep.pro",
+    with_library = True,
 )
 
 aar(
@@ -258,26 +269,26 @@ junit_test(
     tags = ["manual"],
 )
 
-# For android/check.sh: the packing and the NDK's wiring, with a library that needs no sysroot.
-cc_library(
-    name = "probe",
-    srcs = ["android/probe.c"],
-    alwayslink = True,
-)
-
-self_contained_library(
-    name = "libprobe.so",
-    linkopts = ["-nostdlib"],
-    tags = ["manual"],
-    exports = "jni/jni.lds",
-    deps = [":probe"],
-)
+# For the checks in android/. Without an NDK, only a library for x86-64 can be linked.
+[
+    built_with_sdk(
+        name = "android_x86_64_" + name,
+        file = file,
+        platform = "android_x86_64",
+        tags = ["manual"],
+    )
+    for name, file in {
+        "command": "//tools/mrt",
+        "library": ":libmrt_jni.so",
+    }.items()
+]
 
 aar(
-    name = "probe_aar",
+    name = "stand_in_aar",
     artifact = "mrt-android",
     classes = ":classes",
-    folder = "probe",
-    jni_library = ":libprobe.so",
+    folder = "stand_in",
     keep_rules = "android/keep.pro",
+    stand_in = True,
+    with_library = True,
 )

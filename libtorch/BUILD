@@ -1,5 +1,7 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
 
+exports_files(["install.sh"])
+
 # For packages, which run install.sh.
 filegroup(
     name = "files",

@@ -3,7 +3,7 @@ load("//tools/build:sdk.bzl", "built_with_sdk")
 
 filegroup(
     name = "sources",
-    srcs = glob(["Sources/Mrt/*"]),
+    srcs = glob(["Sources/Mrt/*.swift"]),
     visibility = ["//tools/generate:__pkg__"],
 )
 
@@ -49,6 +49,7 @@ sh_test(
 SLICES = [
     "ios_arm64",
     "ios_simulator_arm64",
+    "ios_simulator_x86_64",
     "macos_arm64",
     "macos_x86_64",
 ]
@@ -66,6 +67,12 @@ SLICES = [
 sh_binary(
     name = "xcframework",
     srcs = ["xcframework.sh"],
-    data = SLICES + glob(["Sources/CMrt/*"]),
+    args = ["'$(rootpaths //:legal)'"],
+    data = SLICES + [
+        "Sources/Mrt/PrivacyInfo.xcprivacy",
+        "//:legal",
+        "//c_api:mrt.h",
+        "//libtorch:files",
+    ],
     tags = ["manual"],
 )

@@ -12,13 +12,14 @@ let apple = BuildSettingCondition.when(platforms: [.iOS, .macOS])
 
 let package = Package(
   name: "Mrt",
-  platforms: [.iOS("16.3"), .macOS("13.3")],
+  platforms: [.iOS(.v13), .macOS(.v11)],
   products: [.library(name: "Mrt", targets: ["Mrt"])],
   targets: [
     runtime,
     .target(
       name: "Mrt",
       dependencies: ["CMrt"],
+      resources: [.copy("PrivacyInfo.xcprivacy")],
       linkerSettings: [.linkedLibrary("c++", apple), .linkedLibrary("z", apple)]
     ),
     .executableTarget(name: "Classify", dependencies: ["Mrt"], path: "Examples"),

@@ -2,20 +2,57 @@
 # Checks what can be checked of the XCFramework without a Mac. Run it from the root of the checkout.
 set -euo pipefail
 
+xcode=$(tools/stand_ins/install.sh)/xcode
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+
+echo "The pod has the library's version."
+grep -F "s.version = '$(grep -oP '^VERSION = "\K[^"]+' c_api/version.bzl)'" mrt.podspec
 
 echo "Without Xcode, the target says what it needs."
 tools/bazel build //swift:xcframework >"$work/log" 2>&1 && exit 1
 grep -m1 "needs a Mac" "$work/log"
 
-echo "With a stand-in for xcrun, each slice would be compiled for its own system."
-printf '#!/bin/sh\necho "/Xcode/$2"\n' >"$work/xcrun"
-chmod +x "$work/xcrun"
-PATH=$work:$PATH tools/bazel aquery --noshow_progress \
-  'inputs("c_api/session.cc", mnemonic("CppCompile", deps(//swift:xcframework)))' >"$work/log"
-diff <(grep -oP -- '--target=\K[\w.-]*apple[\w.-]*|/Xcode/\K(iphone|macos)\w+' "$work/log" |
-  paste - - | LC_ALL=C sort -u) <(
-  printf '%s\t%s\n' arm64-apple-ios16.3 iphoneos arm64-apple-ios16.3-simulator iphonesimulator \
-    arm64-apple-macos13.3 macosx x86_64-apple-macos13.3 macosx
+# Optimising would take three times as long, and find nothing more.
+echo "Every unit compiles for every slice."
+PATH=$xcode:$PATH tools/bazel run --noshow_progress --symlink_prefix=bazel-apple- \
+  --per_file_copt='.*@-O0,-g0' //swift:xcframework -- "$work"
+framework=$work/CMrt.xcframework
+
+echo "Each slice is where the list says, for the systems and the CPUs that it says."
+python3 - "$framework" >"$work/slices" <<'END'
+import plistlib, sys
+from pathlib import Path
+root = Path(sys.argv[1])
+plistlib.loads((root / "PrivacyInfo.xcprivacy").read_bytes())
+for entry in plistlib.loads((root / "Info.plist").read_bytes())["AvailableLibraries"]:
+    for cpu in entry["SupportedArchitectures"]:
+        system = entry["SupportedPlatform"] + entry.get("SupportedPlatformVariant", "")
+        print(root / entry["LibraryIdentifier"] / entry["LibraryPath"], cpu, system)
+END
+while read -r archive cpu system; do
+  llvm-objdump-19 --macho --private-headers --arch="$cpu" "$archive" |
+    awk '$1 == "platform" { name = $2 } $1 == "minos" { print name, $2 }' | sort -u |
+    sed "s/^/$system $cpu: /"
+done <"$work/slices" | diff - <(
+  printf '%s\n' "ios arm64: ios 13.0" "iossimulator arm64: iossimulator 14.0" \
+    "iossimulator x86_64: iossimulator 13.0" "macos arm64: macos 11.0" "macos x86_64: macos 11.0"
 )
+grep -q "Apache License" "$framework/NOTICES.txt"
+
+echo "A program links for macOS, given the system's libc++ and zlib."
+for cpu in arm64 x86_64; do
+  slice=$framework/macos-arm64_x86_64
+  "$xcode/apple_clang" --target=$cpu-apple-macos11 -std=c++14 -I"$slice/Headers" -c libtorch/tour.cc \
+    -o "$work/tour.o"
+  ld64.lld-19 -arch $cpu -platform_version macos 11 11 -all_load "$work/tour.o" "$slice/libmrt.a" \
+    "$xcode/libc/darwin/libSystem.tbd" -undefined dynamic_lookup -o "$work/tour"
+  llvm-nm-19 -m --demangle "$work/tour" | grep 'dynamically looked up' |
+    grep -vE 'std::|__cxa|__cxxabiv1|__dynamic_cast|__gxx_personality|operator (new|delete)|crc32|inflate' &&
+    exit 1
+done
+
+echo "The privacy manifest has the only kind of call that needs a reason."
+llvm-nm-19 -uj "$framework/ios-arm64/libmrt.a" |
+  grep -E '^_(mach_absolute_time|f?statv?fs|f?getattrlist\w*)$' && exit 1
+echo "The XCFramework is in order."

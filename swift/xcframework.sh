@@ -1,24 +1,58 @@
 #!/usr/bin/env bash
-# Puts CMrt.xcframework beside Package.swift, from the archives that Bazel has built.
+# xcframework.sh LEGAL_FILES [FOLDER]: puts CMrt.xcframework there, or else beside Package.swift,
+# from the archives that Bazel has built.
 set -euo pipefail
 
-output=$BUILD_WORKSPACE_DIRECTORY/swift/CMrt.xcframework
+read -ra legal <<<"$1"
+output=${2:-$BUILD_WORKSPACE_DIRECTORY/swift}/CMrt.xcframework
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
+framework=$stage/CMrt.xcframework
 
 # The module gets a folder of its own, since Xcode merges the headers of all of an app's libraries.
-mkdir -p "$stage"/{device,simulator,macos,include/CMrt}
-cp swift/Sources/CMrt/* "$stage/include/CMrt"
-cp swift/ios_arm64/libmrt.a "$stage/device"
-cp swift/ios_simulator_arm64/libmrt.a "$stage/simulator"
-xcrun lipo -create swift/macos_{arm64,x86_64}/libmrt.a -output "$stage/macos/libmrt.a"
-chmod -R u+w "$stage"
+libtorch/install.sh "$stage/Headers"
+mkdir "$stage/Headers/CMrt"
+cp c_api/mrt.h "$stage/Headers/CMrt"
+echo '#include "CMrt/mrt.h"' >"$stage/Headers/mrt.h"
+printf 'module CMrt {\n  header "mrt.h"\n  export *\n}\n' >"$stage/Headers/CMrt/module.modulemap"
 
-slices=()
-for slice in device simulator macos; do
-  slices+=(-library "$stage/$slice/libmrt.a" -headers "$stage/include")
-done
-xcrun xcodebuild -create-xcframework "${slices[@]}" -output "$stage/CMrt.xcframework"
+# slice PLATFORM VARIANT CPU...: adds it, and prints its entry of the list.
+slice() {
+  local platform=$1 variant=$2 cpus=("${@:3}") cpu archives=() name
+  name=$platform-$(IFS=_ && echo "${cpus[*]}")${variant:+-$variant}
+  for cpu in "${cpus[@]}"; do archives+=("swift/$platform${variant:+_$variant}_$cpu/libmrt.a"); done
+  mkdir -p "$framework/$name"
+  xcrun lipo -create "${archives[@]}" -output "$framework/$name/libmrt.a"
+  cp -R "$stage/Headers" "$framework/$name"
+  cat <<END
+    <dict>
+      <key>LibraryIdentifier</key><string>$name</string>
+      <key>LibraryPath</key><string>libmrt.a</string>
+      <key>HeadersPath</key><string>Headers</string>
+      <key>SupportedArchitectures</key><array>$(printf '<string>%s</string>' "${cpus[@]}")</array>
+      <key>SupportedPlatform</key><string>$platform</string>
+      ${variant:+<key>SupportedPlatformVariant</key><string>$variant</string>}
+    </dict>
+END
+}
+
+mkdir "$framework"
+{
+  echo '<?xml version="1.0" encoding="UTF-8"?>
+<plist version="1.0">
+<dict>
+  <key>CFBundlePackageType</key><string>XFWK</string>
+  <key>XCFrameworkFormatVersion</key><string>1.0</string>
+  <key>AvailableLibraries</key>
+  <array>'
+  slice ios "" arm64
+  slice ios simulator arm64 x86_64
+  slice macos "" arm64 x86_64
+  printf '  </array>\n</dict>\n</plist>\n'
+} >"$framework/Info.plist"
+cp "${legal[@]}" swift/Sources/Mrt/PrivacyInfo.xcprivacy "$framework"
+chmod -R u+w "$framework"
+
 rm -rf "$output"
-mv "$stage/CMrt.xcframework" "$output"
+mv "$framework" "$output"
 echo "Wrote $output"

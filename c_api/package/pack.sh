@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# pack.sh TARBALL VERSION STRIP HEADER SHARED STATIC COMMAND
+# pack.sh TARBALL VERSION STRIP HEADER SHARED STATIC COMMAND LEGAL_FILE...
 set -euo pipefail
 
 tarball=$1 version=$2 strip=$3 header=$4 shared=$5 static=$6 command=$7
@@ -11,6 +11,7 @@ root=$stage/mrt-$version
 mkdir -p "$root"/{bin,include,lib/pkgconfig,lib/cmake/mrt}
 cp "$header" "$root/include"
 "$(dirname "$0")/../../libtorch/install.sh" "$root/include/mrt-libtorch"
+install -m 644 "${@:8}" "$root"
 cp "$static" "$root/lib"
 "$strip" -o "$root/bin/mrt" "$command"
 "$strip" -o "$root/lib/$soname.$version" "$shared"

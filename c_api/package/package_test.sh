@@ -19,6 +19,8 @@ export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
 
 expect "the exports" "$symbols" \
   "$(nm --dynamic --defined-only --format=just-symbols "$prefix/lib/libmrt.so" | sort)"
+expect "the notices" "cli11 eigen flatbuffers libhwy nlohmann_json stb" \
+  "$(grep -B1 '^===' "$prefix/NOTICES.txt" | grep -oE '^[a-z][a-z0-9_]+' | xargs)"
 expect "the version" "$("$prefix/bin/mrt" --version)" "$(pkg-config --modversion mrt)"
 expect "the command's class" 7 \
   "$("$prefix/bin/mrt" run digits.ptl seven.png --top 1 | awk 'NR == 2 { print $1 }')"

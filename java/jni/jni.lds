@@ -1,4 +1,4 @@
 {
-  global: JNI_OnLoad; Java_mrt_*;
+  global: JNI_OnLoad; Java_mrt_*; mrt_*;
   local: *;
 };

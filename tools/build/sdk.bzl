@@ -9,9 +9,11 @@ def _constraints(os, cpu, device = "real"):
 SDK_PLATFORMS = {
     "android_arm64": _constraints("android", "aarch64"),
     "android_armv7": _constraints("android", "armv7"),
+    "android_x86": _constraints("android", "x86_32"),
     "android_x86_64": _constraints("android", "x86_64"),
     "ios_arm64": _constraints("ios", "aarch64"),
     "ios_simulator_arm64": _constraints("ios", "aarch64", "simulated"),
+    "ios_simulator_x86_64": _constraints("ios", "x86_64", "simulated"),
     "macos_arm64": _constraints("osx", "aarch64"),
     "macos_x86_64": _constraints("osx", "x86_64"),
 }
@@ -40,7 +42,8 @@ def sdk_toolchain(name, ar, clang, flags, link_libs, strip):
         host_system_name = "local",
         link_flags = flags,
         link_libs = link_libs,
-        opt_compile_flags = ["-O2", "-DNDEBUG", "-ffunction-sections", "-fdata-sections"],
+        # The lines are for crash reports. They stay in the symbol files, and out of the app.
+        opt_compile_flags = ["-O2", "-DNDEBUG", "-gline-tables-only", "-ffunction-sections", "-fdata-sections"],
         opt_link_flags = ["-Wl,--gc-sections", "-Wl,--icf=safe"],  # Only Android's is linked.
         supports_start_end_lib = True,
         target_libc = name,

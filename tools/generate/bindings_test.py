@@ -41,7 +41,7 @@ class BindingsTest(unittest.TestCase):
         )
         methods = set(re.findall(r"func (\w+)", SWIFT.read_text()))
         self.assertEqual(
-            methods - words(*set(SWIFT.parent.iterdir()) - {SWIFT}),
+            methods - words(*set(SWIFT.parent.glob("*.swift")) - {SWIFT}),
             {"openDescriptor", "setKeepStrides", "tensorView"},
         )
 

@@ -1,0 +1,2 @@
+// pkg-config knows where it is.
+#include <mrt.h>
