@@ -119,6 +119,7 @@ expect 0 '"forward_error": null' info $toolbox --json
 
 # A model that was saved in training mode.
 expect 0 "mrt: warning: " run $models/settings.pt "[1.0, 2]"
+check test -z "$(tools/mrt/mrt info $models/settings.pt --json 2>&1 >/dev/null)"
 expect 0 '"warnings": []' info $models/settings.pt --eval --json
 expect 0 "float32[2] [2, 4]" run $models/settings.pt "[1.0, 2]" --eval
 expect 0 "" info $models/settings.pt --keep-attribute name --keep-attribute steps

@@ -49,9 +49,13 @@ struct Trial {
 constexpr std::string_view kAlwaysFails = "forward always fails: ";
 
 Trial TryLoad(const LoadFlags& flags, const Value& file) {
+  // The report has the warnings, so they are not logged as well.
+  const auto ignore = [](void*, mrt_log_level, const char*) {};
+  const Options options = MakeOptions(flags);
+  Check(mrt_options_set_log(options.get(), ignore, nullptr, nullptr));
   Trial trial;
   try {
-    trial.warnings = Value::From(mrt_model_warnings, LoadModel(flags).get()).strings();
+    trial.warnings = Value::From(mrt_model_warnings, LoadModel(flags, options).get()).strings();
   } catch (const Error& error) {
     return {file["warnings"].strings(), error.what()};
   }

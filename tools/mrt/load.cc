@@ -37,12 +37,13 @@ Value Inspect(const LoadFlags& flags) {
   return Value(description);
 }
 
-Model LoadModel(const LoadFlags& flags) {
+Model LoadModel(const LoadFlags& flags, const Options& options) {
   mrt_model* model;
-  Check(mrt_model_load(OpenSource(flags.model).get(), MakeOptions(flags).get(), &model),
-        flags.model);
+  Check(mrt_model_load(OpenSource(flags.model).get(), options.get(), &model), flags.model);
   return Model(model);
 }
+
+Model LoadModel(const LoadFlags& flags) { return LoadModel(flags, MakeOptions(flags)); }
 
 Session NewSession(const Model& model, const CallFlags& flags) {
   mrt_session* handle;

@@ -124,11 +124,12 @@ class ArrayRef {
 using IntArrayRef = ArrayRef<int64_t>;
 
 // In the order of mrt_dtype.
-#define MRT_SCALAR_TYPES(X)                                                         \
-  X(Byte)                                                                           \
-  X(Char)                                                                           \
-  X(Short) X(Int) X(Long) X(Half) X(Float) X(Double) X(ComplexHalf) X(ComplexFloat) \
-      X(ComplexDouble) X(Bool) X(QInt8) X(QUInt8) X(QInt32) X(BFloat16) X(Undefined)
+// clang-format off
+#define MRT_SCALAR_TYPES(X)                                                          \
+  X(Byte) X(Char) X(Short) X(Int) X(Long) X(Half) X(Float) X(Double) X(ComplexHalf)  \
+  X(ComplexFloat) X(ComplexDouble) X(Bool) X(QInt8) X(QUInt8) X(QInt32) X(BFloat16)  \
+  X(Undefined)
+// clang-format on
 
 #define MRT_MEMBER(name) name,
 enum class ScalarType : int8_t { MRT_SCALAR_TYPES(MRT_MEMBER) };
