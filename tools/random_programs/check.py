@@ -31,6 +31,7 @@ NO_REFERENCE = re.compile(
     r"INTERNAL ASSERT|File a bug report|xpected scalar type|mixed dtype|out tensor to have dtype"
     r"|dtypes match|view size is not compatible"
 )
+FORK = re.compile(r"torch\.jit\.wait\(torch\.jit\.fork\((\w+), ")
 TOLERANCE = 1e-4  # Of the largest magnitude in a tensor, or of 1.
 
 Calls = list[tuple[str, tuple[Any, ...]]]
@@ -157,6 +158,11 @@ def _compiled(module: Any) -> Any:
     return torch.jit.script(model)
 
 
+def _finished(module: Any) -> Any:
+    model = _compiled(module)
+    return module.FINISH(model) if hasattr(module, "FINISH") else model
+
+
 def _file(model: Any, format: str, flatbuffer: bool = False) -> bytes:
     if format == ".pt":
         return model.save_to_buffer()
@@ -170,11 +176,13 @@ def _first_disagreement(got: list[Any], want: list[Any]) -> tuple[str, str] | No
     return None
 
 
-def _unoptimised(module: Any, file: bytes, format: str) -> list[Any] | None:
+def _unoptimised(program: str, folder: Path, format: str) -> list[Any] | None:
     """The outcomes without the executor's passes. Those give a trace its meaning, and so stay."""
     with suppress(Exception):
+        # PyTorch optimises a forked function whatever it is told.
+        module = _imported(FORK.sub(r"(\1(", program), folder)
         if format == ".pt" and not module.TRACED:
-            return _reference(file, format, module.CALLS, optimise=False)
+            return _reference(_file(_finished(module), format), format, module.CALLS, False)
     return None
 
 
@@ -216,8 +224,7 @@ class Checker:
         verdict = Verdict()
         try:
             module = _imported(program, self.folder)
-            model = _compiled(module)
-            model = module.FINISH(model) if hasattr(module, "FINISH") else model
+            model = _finished(module)
         except Exception:
             return verdict
         for format in formats:
@@ -227,7 +234,7 @@ class Checker:
             except Exception:  # PyTorch cannot save, load and run all that it compiles.
                 continue
             finding = self._finding(file, format, module, want)
-            plain = finding and _unoptimised(module, file, format)
+            plain = finding and _unoptimised(program, self.folder, format)
             if plain and _first_disagreement(plain, want):
                 want, finding = plain, self._finding(file, format, module, plain)
             if finding and _is_changed_by_finish(module, format, want):

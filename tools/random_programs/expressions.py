@@ -38,7 +38,7 @@ TOTAL = {
         (-<int>);abs(<int>);(<int> // 3);(<int> // -2);(<int> % 4);(<int> % -3);(<int> & <int>)
         (<int> | <int>);(<int> ^ <int>);(<int> << 2);(<int> >> 1);min(<int>, <int>)
         max(<int>, <int>);len(<str>);int(<bool>);<str>.find(<str>);<str>.rfind(<str>)
-        <str>.count('a');<str>.find('a', <#>, <#>);divmod(<int>, 3)[1];sum(<ints>);max(<ints> + [0])
+        <str>.count('a');<str>.find('a', 0, <#>);divmod(<int>, 3)[1];sum(<ints>);max(<ints> + [0])
         min([<int>, <int>]);hash(<int>);math.gcd(<int> % 99, 12);int(<int> % 50 / 4)
         math.floor(<int> % 9 / -2);hash((<int>, <bool>));math.ceil(<int> % 9 / 2)
         <ints>.count(<int>);ord((<str> + 'z')[0])""",

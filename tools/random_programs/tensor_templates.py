@@ -12,6 +12,7 @@ def _split(table: str) -> list[str]:
     return [template.strip() for template in re.split("[;\n]", table)]
 
 
+# No type_as: its schema hides the alias, so the executor loses writes through it.
 VIEWS = _split("""x.transpose(<d>, <e>);x.permute(<order>);x.unsqueeze(<d>);x.squeeze(<d>)
     x.squeeze();x.select(<d>, <i>);x.narrow(<d>, <0|1>, <k>);x[<0|-1>];x[1:];x[..., ::2]
     x[:, <:1|1:|-1|None>];x.view(-1);x.view(<n>, -1);x.reshape(-1, <n>);x.reshape(<shape>)
@@ -19,7 +20,7 @@ VIEWS = _split("""x.transpose(<d>, <e>);x.permute(<order>);x.unsqueeze(<d>);x.sq
     x.detach();x.t();x.mT;x.unsqueeze(0).expand([2] + list(x.shape));x.expand_as(y)
     x.chunk(2, <d>)[-1];x.unbind(<d>)[0];x.split(<k>, <d>)[0];x.diagonal(0, <d>, <e>)
     x.unfold(<d>, <k>, <k>);x.movedim(<d>, <e>);x.view_as(y);x.reshape(x.size(0), -1)
-    x.unflatten(<d>, [1, -1]);F.dropout(x, 0.5, False);x.to(x.dtype);x.type_as(x)
+    x.unflatten(<d>, [1, -1]);F.dropout(x, 0.5, False);x.to(x.dtype)
     x.reshape(1, -1, 1, <n>);x.reshape(1, <n>, -1, 2)""")
 
 EXACT = _split("""x <+|-|*> z;x <+|-|*> <s>;<s> <+|-|*> x;x / <2|4.0|-0.5>;-x;x.abs();x.clone()
