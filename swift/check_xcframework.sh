@@ -41,12 +41,13 @@ done <"$work/slices" | diff - <(
 grep -q "Apache License" "$framework/NOTICES.txt"
 
 echo "A program links for macOS, given the system's libc++ and zlib."
+sed -E 's/arm64e\.x1-/arm64-/g' "$xcode/libc/darwin/libSystem.tbd" >"$work/libSystem.tbd" # For lld 19.
 for cpu in arm64 x86_64; do
   slice=$framework/macos-arm64_x86_64
   "$xcode/apple_clang" --target=$cpu-apple-macos11 -std=c++14 -I"$slice/Headers" -c libtorch/tour.cc \
     -o "$work/tour.o"
   ld64.lld-19 -arch $cpu -platform_version macos 11 11 -all_load "$work/tour.o" "$slice/libmrt.a" \
-    "$xcode/libc/darwin/libSystem.tbd" -undefined dynamic_lookup -o "$work/tour"
+    "$work/libSystem.tbd" -undefined dynamic_lookup -o "$work/tour"
   llvm-nm-19 -m --demangle "$work/tour" | grep 'dynamically looked up' |
     grep -vE 'std::|__cxa|__cxxabiv1|__dynamic_cast|__gxx_personality|operator (new|delete)|crc32|inflate' &&
     exit 1
