@@ -46,9 +46,12 @@ for cpu in arm64 x86_64; do
   slice=$framework/macos-arm64_x86_64
   "$xcode/apple_clang" --target=$cpu-apple-macos11 -std=c++14 -I"$slice/Headers" -c libtorch/tour.cc \
     -o "$work/tour.o"
-  ld64.lld-19 -arch $cpu -platform_version macos 11 11 -all_load "$work/tour.o" "$slice/libmrt.a" \
+  # Xcode's compiler runtime has these, for __builtin_cpu_supports.
+  "$xcode/apple_clang" --target=$cpu-apple-macos11 -x c -c - -o "$work/runtime.o" \
+    <<<'int __cpu_model[4], __cpu_features2[3]; void __cpu_indicator_init(void) {}'
+  ld64.lld-19 -arch $cpu -platform_version macos 11 11 -all_load "$work"/*.o "$slice/libmrt.a" \
     "$work/libSystem.tbd" -undefined dynamic_lookup -o "$work/tour"
-  llvm-nm-19 -m --demangle "$work/tour" | grep 'dynamically looked up' |
+  llvm-nm-19 -m "$work/tour" | grep 'dynamically looked up' | llvm-cxxfilt-19 --strip-underscore |
     grep -vE 'std::|__cxa|__cxxabiv1|__dynamic_cast|__gxx_personality|operator (new|delete)|crc32|inflate' &&
     exit 1
 done
