@@ -43,6 +43,7 @@ unity_library(
     visibility = ["//visibility:public"],
     deps = [
         ":header",
+        "//cc/convert",
         "//cc/runtime",
     ],
     alwayslink = True,

@@ -1,4 +1,5 @@
 #include "c_api/handles.h"
+#include "cc/convert/convert.h"
 #include "cc/runtime/parts.h"
 
 struct mrt_conversion : mrt::c_api::Tagged<'c'> {

@@ -42,7 +42,6 @@ def mrt_selection(
 
     python = Label("@python//:bin/python3")
     script = Label("//tools/selection:choose.py")
-    companions = Label("//tools/selection:companions.yaml")
     needs = Label("//tools/selection:needs")
     if models:
         native.genrule(
@@ -55,10 +54,10 @@ def mrt_selection(
         )
     native.genrule(
         name = name + "_choice",
-        srcs = [companions] + operator_lists + ([name + "_needs"] if models else []),
+        srcs = operator_lists + ([name + "_needs"] if models else []),
         outs = [name + "_operators.txt"],
         cmd = "%s %s >$@" % (
-            _locations([python, script, companions] + operator_lists),
+            _locations([python, script] + operator_lists),
             "--needs $(location %s_needs)" % name if models else "",
         ),
         tools = [python, script],
@@ -67,8 +66,7 @@ def mrt_selection(
     operator_library(
         name = name + "_operators",
         choice = name + "_choice",
-        # Only compiled code can be read, and its missing operators named, without them.
-        all_signatures = formats != ["mrt"],
+        compiler = formats != ["mrt"],
         **kwargs
     )
     parts_library(

@@ -14,12 +14,12 @@
 namespace mrt::ops {
 namespace {
 
-struct Layer {
+struct LayerShape {
   const char* name;
   int64_t side, inputs, outputs, kernel = 1, stride = 1, groups = 1;
 };
 
-constexpr Layer kLayers[] = {
+constexpr LayerShape kLayers[] = {
     {"stem3x3", 224, 3, 32, 3, 2},
     {"stem7x7", 224, 3, 64, 7, 2},
     {"pointwise", 112, 16, 96},
@@ -58,7 +58,7 @@ Tensor Wave(Tensor tensor) {
   return tensor;
 }
 
-void Convolve(benchmark::State& state, kernels::Tier tier, const Layer& layer, bool in_bytes) {
+void Convolve(benchmark::State& state, kernels::Tier tier, const LayerShape& layer, bool in_bytes) {
   kernels::SetActiveTier(tier);
   Context context;
   const Dims sizes = {1, layer.inputs, layer.side, layer.side};
@@ -70,13 +70,14 @@ void Convolve(benchmark::State& state, kernels::Tier tier, const Layer& layer, b
   const Filter filter(weight.sizes(), {layer.stride}, {layer.kernel / 2}, {1}, layer.groups);
   if (in_bytes) {
     const Tensor bytes = Quantize(context, input, DType::kQUInt8, Affine{0.01, 128});
-    const ByteLayer packed(context, filter,
-                           Quantize(context, weight, DType::kQInt8, Affine{0.01, 0}), {});
-    for ([[maybe_unused]] auto turn : state) packed.Run(context, bytes, {0.1, 0}, true);
-  } else {
-    const PackedConvolution packed(context, filter, weight, {});
+    const auto packed =
+        Layer::Pack(context, filter, Quantize(context, weight, DType::kQInt8, Affine{0.01, 0}), {});
     for ([[maybe_unused]] auto turn : state)
-      packed.Run(context, input, {.activation = {kernels::Activation::kClamp, 0, 6}});
+      RunByteLayer(context, *packed, bytes, {0.1, 0}, ReluIf(true));
+  } else {
+    const auto packed = Layer::Pack(context, filter, weight, {});
+    for ([[maybe_unused]] auto turn : state)
+      RunConvolution(context, *packed, input, {.activation = {kernels::Activation::kClamp, 0, 6}});
   }
   const double multiplications = weight.numel() * filter.Over(input.sizes()).output_pixels();
   state.counters["peak"] = {multiplications / MeasurePeak(),
@@ -87,7 +88,7 @@ void Convolve(benchmark::State& state, kernels::Tier tier, const Layer& layer, b
 [[maybe_unused]] const bool kRegistered = [] {
   for (int tier = 0; tier <= static_cast<int>(kernels::BestTier()); ++tier) {
     for (const bool in_bytes : {false, true}) {
-      for (const Layer& layer : kLayers) {
+      for (const LayerShape& layer : kLayers) {
         const std::string name = Concat(
             "Kernels/", kernels::kTierNames[tier], in_bytes ? "/int8/" : "/float/", layer.name, "/",
             layer.side, "x", layer.side, "/", layer.inputs, "to", layer.outputs);

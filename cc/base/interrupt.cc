@@ -18,12 +18,18 @@ void Interrupt::Begin(std::chrono::nanoseconds timeout, const Interrupt* outer) 
   alerts_.store((timed ? kHasDeadline : 0) | (outer ? kHasOuter : 0), std::memory_order_relaxed);
 }
 
+void Interrupt::Ration(int64_t checks) {
+  checks_left_ = checks;
+  alerts_.fetch_or(kRationed, std::memory_order_relaxed);
+}
+
 void Interrupt::HandleAlerts() const {
   if (outer_) outer_->Check();
   const uint8_t alerts = alerts_.load(std::memory_order_relaxed);
   MRT_REQUIRE((alerts & kCancelled) == 0, kCancelled, work_, " was cancelled");
-  MRT_REQUIRE((alerts & kHasDeadline) == 0 || Clock::now() < deadline_, kDeadlineExceeded, work_,
-              " ran past its time limit");
+  const bool is_late = ((alerts & kHasDeadline) != 0 && Clock::now() >= deadline_) ||
+                       ((alerts & kRationed) != 0 && --checks_left_ <= 0);
+  MRT_REQUIRE(!is_late, kDeadlineExceeded, work_, " ran past its time limit");
 }
 
 InterruptScope::InterruptScope(const Interrupt& interrupt)

@@ -16,6 +16,10 @@ class Interrupt {
 
   // Starts afresh. A timeout of zero means none. Whatever ends `outer` ends this work too.
   void Begin(std::chrono::nanoseconds timeout, const Interrupt* outer = nullptr);
+  // Until the next Begin, ends work on one thread at its `checks`th check. Unlike a timeout, this
+  // happens at the same point on every run.
+  void Ration(int64_t checks);
+  int64_t checks_left() const { return checks_left_; }
 
   // Any thread may cancel, and any may check.
   void Cancel() { alerts_.fetch_or(kCancelled, std::memory_order_relaxed); }
@@ -25,7 +29,7 @@ class Interrupt {
   }
 
  private:
-  enum Alert : uint8_t { kCancelled = 1, kHasDeadline = 2, kHasOuter = 4 };
+  enum Alert : uint8_t { kCancelled = 1, kHasDeadline = 2, kHasOuter = 4, kRationed = 8 };
 
   void HandleAlerts() const;
 
@@ -33,6 +37,7 @@ class Interrupt {
   std::atomic<uint8_t> alerts_ = 0;
   Clock::time_point deadline_;
   const Interrupt* outer_ = nullptr;
+  mutable int64_t checks_left_ = 0;
 };
 
 // Readers and passes work for whichever load or call needs them. While a scope lives, Checkpoint

@@ -16,7 +16,8 @@ class HeapObject {
 
   void Retain() const { references_.fetch_add(1, std::memory_order_relaxed); }
   void Release() const noexcept;
-  bool is_unique() const { return references_.load(std::memory_order_acquire) == 1; }
+  int32_t references() const { return references_.load(std::memory_order_acquire); }
+  bool is_unique() const { return references() == 1; }
 
   // Frozen objects are shared between sessions, and refuse every write.
   bool is_frozen() const { return frozen_; }

@@ -22,6 +22,7 @@ unity_library(
     ],
     deps = [
         "//c_api:everything",
+        "//cc/convert",
         "//cc/image",
         "//cc/runtime",
         "//tools/mrt/media",

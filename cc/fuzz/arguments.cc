@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "cc/core/scalar.h"
-#include "cc/ops/engine/convert.h"
+#include "cc/ops/copy/convert.h"
 
 namespace mrt::fuzz {
 namespace {

@@ -1,12 +1,12 @@
 #include <algorithm>
 
+#include "cc/convert/convert.h"
 #include "cc/formats/megengine/reader.h"
 #include "cc/formats/zip/reader.h"
 #include "cc/formats/zip/writer.h"
 #include "cc/fuzz/bounds.h"
 #include "cc/fuzz/target.h"
-#include "cc/ops/engine/copy.h"
-#include "cc/runtime/convert.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/runtime/inspect.h"
 #include "cc/runtime/session.h"
 

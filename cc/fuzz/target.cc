@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "cc/convert/convert.h"
 #include "cc/formats/zip/reader.h"
-#include "cc/runtime/convert.h"
 #include "cc/runtime/model.h"
 
 namespace mrt::fuzz {

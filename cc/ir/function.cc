@@ -16,6 +16,11 @@ Var Function::NewConstant(Value value) {
   return var;
 }
 
+const Facts& Function::facts(Var var) const {
+  static const Facts* const nothing = new Facts();
+  return variables[var].facts ? *variables[var].facts : *nothing;
+}
+
 Node Function::MakeCall(const Operator& op, Vars inputs, Location location) {
   const Signature& signature = op.signature;
   for (size_t i = inputs.size(); i < signature.parameters.size(); ++i) {

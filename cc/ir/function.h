@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include <memory>
 #include "cc/base/function_ref.h"
+#include "cc/ops/facts.h"
 #include "cc/ops/operator.h"
 
 namespace mrt::ir {
@@ -32,7 +34,7 @@ struct Block {
 
 struct Node {
   enum Kind : uint8_t {
-    kOperator,      // op(inputs), with every default filled in.
+    kOperator,      // op(inputs), with every default filled in. See also ops/steps.h.
     kIf,            // (condition) -> the results of blocks[0] if it holds, or else of blocks[1].
     kLoop,          // (limit, condition, carried...) -> carried. Each turn, blocks[0] maps
                     // (index, carried...) to (condition, carried...).
@@ -66,10 +68,11 @@ struct Variable {
   // A constant has no defining node, and is in scope everywhere.
   std::optional<Value> constant;
 
-  // What passes have proved of a tensor, where it is defined.
-  int8_t rank = -1;
-  bool is_float32 = false;
+  // What passes have proved of it where it is defined. Null if nothing.
+  std::shared_ptr<const Facts> facts;
   bool any_layout = false;  // Nothing can tell in which order its elements are stored.
+  bool is_narrowed =
+      false;  // It is a float32 result that was cast only since the model has 16 bits.
 };
 
 struct Function {
@@ -81,6 +84,8 @@ struct Function {
     return variables[var].constant ? &*variables[var].constant : nullptr;
   }
 
+  const Facts& facts(Var var) const;
+
   // A call of `op`, with new variables for its results. Trailing defaults may be left out.
   Node MakeCall(const Operator& op, Vars inputs, Location location);
 
@@ -89,6 +94,11 @@ struct Function {
   TypeRef result_type;
   Block body;  // Has one result.
   std::vector<Variable> variables;
+
+  // For the passes.
+  int64_t symbol_count = 0;
+  bool has_free_result_layouts = false;
+  bool misses_facts = false;  // Knowing its arguments' dtypes and ranks might make it faster.
 };
 
 // Visits each node, and then those of its blocks.

@@ -1,6 +1,9 @@
 #include "cc/ir/verifier.h"
 
+#include <algorithm>
 #include "cc/base/limits.h"
+#include "cc/ir/instance.h"
+#include "cc/ops/steps.h"
 
 namespace mrt::ir {
 namespace {
@@ -12,7 +15,9 @@ bool HasShape(const Block& block, size_t parameters, size_t results) {
 bool HasOperands(const Node& node) {
   const size_t in = node.inputs.size();
   const size_t out = node.outputs.size();
-  const size_t blocks = node.kind == Node::kIf ? 2 : node.kind == Node::kLoop ? 1 : 0;
+  const size_t blocks = node.kind == Node::kIf                          ? 2
+                        : node.kind == Node::kLoop || node.Is(kCompose) ? 1
+                                                                        : 0;
   if (node.blocks.size() != blocks || (node.op != nullptr) != (node.kind == Node::kOperator))
     return false;
   switch (node.kind) {
@@ -80,12 +85,36 @@ class Verifier {
     }
   }
 
+  // Passes and the interpreter take the operands of our own operators to be as a pass made them.
+  void CheckOwnOperands(const Node& node) const {
+    const std::vector<Parameter>& parameters = node.op->signature.parameters;
+    for (size_t i = 0; node.op->signature.epilogue && i < parameters.size(); ++i) {
+      const Type& type = *parameters[i].type;
+      if (type.kind == Type::kTensor || type.kind == Type::kOptional) continue;
+      const Value* constant = function_.constant(node.inputs[i]);
+      Check(constant && (type.kind == Type::kAny ? constant->is(Value::kObject)
+                                                 : IsInstance(*constant, type)),
+            "a packed layer has a setting that is no constant of its type");
+    }
+    for (const Block& block : node.blocks) {
+      const auto is_step = [](const Node& step) {
+        return step.op && step.op->form == Form::kDirect && step.outputs.size() == 1 &&
+               step.blocks.empty();
+      };
+      Check(HasShape(block, node.inputs.size() - 1, 1) && !block.nodes.empty() &&
+                block.nodes.size() <= Steps::kMost && block.results == block.nodes.back().outputs &&
+                std::ranges::all_of(block.nodes, is_step),
+            "composed operators are not a plain sequence");
+    }
+  }
+
   void Visit(const Block& block) {
     const NestingGuard guard(depth_, "a branch or loop");
     Define(block.parameters);
     for (const Node& node : block.nodes) {
       Check(HasOperands(node), "an operation has the wrong number of operands");
       Use(node.inputs);
+      if (node.op && node.op->name().starts_with("mrt::")) CheckOwnOperands(node);
       for (const Block& inner : node.blocks) Visit(inner);
       Define(node.outputs);
     }

@@ -8,14 +8,18 @@ exports_files(["signatures.txt"])
 unity_library(
     name = "operator",
     srcs = [
+        "facts.cc",
         "operator.cc",
         "signature.cc",
     ],
     hdrs = [
+        "facts.h",
         "operator.h",
         "signature.h",
+        "steps.h",
     ],
     cold = [
+        "facts.cc",
         "operator.cc",
         "signature.cc",
     ],
@@ -29,6 +33,17 @@ cc_library(
     visibility = [
         ":__subpackages__",
         "//cc/formats/native:__pkg__",
+    ],
+    deps = ["//cc/core"],
+)
+
+cc_library(
+    name = "equation",
+    srcs = ["equation.cc"],
+    hdrs = ["equation.h"],
+    visibility = [
+        ":__subpackages__",
+        "//cc/passes/decompose:__pkg__",
     ],
     deps = ["//cc/core"],
 )
@@ -58,15 +73,16 @@ unity_library(
     hdrs = ["call.h"],
     cool = ["call.cc"],
     visibility = [
+        "//cc/convert:__pkg__",
         "//cc/passes:__pkg__",
-        "//cc/runtime:__subpackages__",
+        "//cc/runtime:__pkg__",
         "//cc/testing:__pkg__",
         "//cc/vm:__pkg__",
     ],
     deps = [
         ":context",
         ":operator",
-        "//cc/ops/engine",
+        "//cc/ops/copy",
     ],
 )
 
@@ -74,13 +90,16 @@ unity_library(
 cc_library(
     name = "families",
     visibility = ["//visibility:public"],
-    deps = ["//cc/ops/" + family for family in FAMILIES],
+    deps = [":call"] + ["//cc/ops/" + family for family in FAMILIES],
 )
 
-alias(
+cc_library(
     name = "no_families",
-    actual = ":define",
     visibility = ["//tools/selection:__pkg__"],
+    deps = [
+        ":call",
+        ":define",
+    ],
 )
 
 operator_library(

@@ -1,6 +1,8 @@
 #include "cc/ops/call.h"
 
-#include "cc/ops/engine/copy.h"
+#include <algorithm>
+#include <optional>
+#include "cc/ops/copy/copy.h"
 
 namespace mrt {
 namespace {
@@ -14,8 +16,31 @@ void CheckFits(const Tensor& result, const Tensor& target) {
             "a result of ", result, " cannot be written to ", target);
 }
 
+// Whether the operator could read from `target` what it has written there already.
+bool ReadsBehind(const Operator& op, const Value& argument, const Tensor& target) {
+  if (argument.is(Value::kList)) {
+    return std::ranges::any_of(argument.AsSequence(), [&](const Value& item) {
+      return item.is(Value::kTensor) && ops::MayOverlap(item.AsTensor(), target);
+    });
+  }
+  return argument.is(Value::kTensor) && ops::MayOverlap(argument.AsTensor(), target) &&
+         !(op.signature.elementwise && ops::IsSameView(argument.AsTensor(), target));
+}
+
+// Lets `run` make its result in `target`, where that is safe.
+template <typename Run>
+void RunInto(const Operator& op, Context& context, Arguments inputs, const Tensor& target,
+             Run run) {
+  bool is_safe = target.IsDense() && !target.attachment() && target.numel() > 0;
+  for (size_t i = 0; is_safe && i < inputs.size(); ++i)
+    is_safe = !ReadsBehind(op, inputs[i], target);
+  std::optional<Context::Destination> destination;
+  if (is_safe) destination.emplace(context, target, op.signature.elementwise);
+  run();
+}
+
 void WriteBack(Context& context, const Tensor& result, const Tensor& target) {
-  if (result.Is(target)) return;
+  if (result.Is(target) || (ops::IsSameView(result, target) && !result.attachment())) return;
   CheckFits(result, target);
   // A quantized result brings its own scale.
   if (IsQuantized(result.dtype()) && result.dtype() == target.dtype()) {
@@ -39,33 +64,37 @@ Tensor Conform(Context& context, const Tensor& result, const Tensor& target) {
 }
 
 void CallOnCopy(const Operator& op, Context& context, Arguments arguments, Value* results) {
-  // PyTorch gives these a row-major result, and the others the layout of their input.
-  const std::string_view name = op.signature.base_name();
-  const bool row_major = name.starts_with("aten::scatter") || name == "aten::index_add" ||
-                         name == "aten::index_copy" || name == "aten::index_reduce";
   ArgumentList on_copy(arguments);
-  on_copy.values()[0] = ops::Clone(context, arguments[0].AsTensor(),
-                                   row_major ? MemoryFormat::kRowMajor : MemoryFormat::kPreserve);
+  on_copy.values()[0] =
+      ops::Clone(context, arguments[0].AsTensor(),
+                 op.signature.blind ? MemoryFormat::kRowMajor : MemoryFormat::kPreserve);
   Invoke(op, context, on_copy.view(), results);
 }
 
 void CallOut(const Operator& op, Context& context, Arguments arguments, Value* results) {
   const size_t count = op.signature.results.size();
   const size_t first_out = arguments.size() - count;
-  if (op.form == Form::kOutAsDType) {
-    ArgumentList with_options(arguments.First(first_out));
+  const Arguments inputs = arguments.First(first_out);
+  const auto run = [&] {
+    if (op.form != Form::kOutAsDType)
+      return (op.form == Form::kOnCopy ? CallOnCopy : Invoke)(op, context, inputs, results);
+    ArgumentList with_options(inputs);
     with_options.values().emplace_back(static_cast<int>(arguments[first_out].AsTensor().dtype()));
     with_options.values().resize(first_out + 4);  // No layout, device or pinning.
     Invoke(op, context, with_options.view(), results);
-  } else {
-    (op.form == Form::kOnCopy ? CallOnCopy : Invoke)(op, context, arguments.First(first_out),
-                                                     results);
-  }
+  };
+  // One of several results could be made where another is to go.
+  count == 1 ? RunInto(op, context, inputs, arguments[first_out].AsTensor(), run) : run();
   for (size_t i = 0; i < count; ++i) {
     const Tensor& result = results[i].AsTensor();
     const Tensor& out = arguments[first_out + i].AsTensor();
     ops::CheckNoSelfOverlap(out);
-    if (out.sizes() != result.sizes()) out.Rebind(context.EmptyLike(result, out.dtype()));
+    if (out.sizes() != result.sizes()) {
+      const bool is_spare = result.dtype() == out.dtype() && result.IsDense() &&
+                            result.identity()->is_unique() && result.storage()->is_unique() &&
+                            result.storage()->is_allocated();
+      out.Rebind(is_spare ? result : context.EmptyLike(result, out.dtype()));
+    }
     WriteBack(context, result, out);
     results[i] = out;
   }
@@ -84,8 +113,6 @@ Value CopyOfViews(Context& context, const Value& views) {
 }  // namespace
 
 void CallDerived(const Operator& op, Context& context, Arguments arguments, Value* results) {
-  MRT_REQUIRE(op.implementation, kMissingOperator, "this build of mrt lacks the operator ",
-              op.name());
   switch (op.form) {
     case Form::kDirect:
       return Invoke(op, context, arguments, results);
@@ -105,7 +132,8 @@ void CallDerived(const Operator& op, Context& context, Arguments arguments, Valu
       *results = Conform(context, results->AsTensor(), arguments[0].AsTensor());
       return;
     case Form::kInPlace:
-      Invoke(op, context, arguments, results);
+      RunInto(op, context, arguments, arguments[0].AsTensor(),
+              [&] { Invoke(op, context, arguments, results); });
       WriteBack(context, results->AsTensor(), arguments[0].AsTensor());
       *results = arguments[0];
       return;
@@ -115,6 +143,10 @@ void CallDerived(const Operator& op, Context& context, Arguments arguments, Valu
       *results = arguments[0];
       return;
   }
+}
+
+void FailMissing(const Operator& op) {
+  Fail(ErrorCode::kMissingOperator, "this build of mrt lacks the operator ", op.name());
 }
 
 void AppendDefaults(const Operator& op, std::vector<Value>& arguments) {

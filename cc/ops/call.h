@@ -29,16 +29,16 @@ class ArgumentList {
   SmallVector<uint32_t, 16> indices_;
 };
 
-// Runs any form, and throws for an operator that this build lacks.
+// For OperatorTable::call_derived.
 void CallDerived(const Operator& op, Context& context, Arguments arguments, Value* results);
+
+[[noreturn]] void FailMissing(const Operator& op);
 
 // There must be an argument for each of the signature's parameters, and room for its results.
 inline void Call(const Operator& op, Context& context, Arguments arguments, Value* results) {
-  if (op.form == Form::kDirect && op.implementation) {
-    op.implementation->Invoke(context, arguments, results);
-  } else {
-    CallDerived(op, context, arguments, results);
-  }
+  if (!op.implementation) FailMissing(op);
+  if (op.form != Form::kDirect) return op.call_derived(op, context, arguments, results);
+  op.implementation->Invoke(context, arguments, results);
 }
 
 // Completes the arguments, or throws if there are too few or too many.

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 
+#include <atomic>
 #include "cc/base/arithmetic.h"
 #include "cc/base/interrupt.h"
 #include "cc/base/log.h"
@@ -42,13 +43,37 @@ class Context {
   // A new tensor whose elements are unspecified.
   Tensor Empty(DType dtype, const Dims& sizes, MemoryFormat format = MemoryFormat::kRowMajor);
 
+  // Likewise, with strides that leave no gaps.
+  Tensor EmptyStrided(DType dtype, const Dims& sizes, const Dims& strides,
+                      Ref<const Native> quantizer = nullptr);
   // Likewise, with the shape of `like` and its order of dimensions in memory.
   Tensor EmptyLike(const Tensor& like, DType dtype);
 
   // Making a small tensor costs more than computing it. So the interpreter offers each one that it
-  // is about to drop, and ReuseOrEmptyLike hands it out again. Only for the thread of the call.
+  // is about to drop, and EmptyForMap hands it out again. Only for the thread of the call.
   void Offer(const Tensor& dying);
-  Tensor ReuseOrEmptyLike(const Tensor& like, DType dtype);
+
+  // Lets an operator make its result in the caller's memory. While the scope lives, the first new
+  // tensor with the target's dtype, sizes and strides lies there. That may be one that the operator
+  // only works with, so the caller must look at what it gets back.
+  class Destination {
+   public:
+    // With `for_map`, only the elementwise engine gets it, and it may then be an operand too.
+    Destination(Context& context, const Tensor& target, bool for_map) : context_(context) {
+      (for_map ? context.map_target_ : context.target_).store(&target, std::memory_order_relaxed);
+    }
+    Destination(const Destination&) = delete;
+    ~Destination() {
+      context_.target_.store(nullptr, std::memory_order_relaxed);
+      context_.map_target_.store(nullptr, std::memory_order_relaxed);
+    }
+
+   private:
+    Context& context_;
+  };
+
+  // For the elementwise engine: the target itself if it suits, or else a new tensor.
+  Tensor EmptyForMap(DType dtype, const Dims& sizes, const Dims& strides);
 
   template <typename T>
   Scratch<T> AllocateScratch(int64_t count) {
@@ -62,7 +87,7 @@ class Context {
   // operators; an operator asks too if its work is not bounded by the memory that it touches.
   // Any thread may ask.
   void CheckInterrupt() const { interrupt_.Check(); }
-  const Interrupt& interrupt() const { return interrupt_; }
+  Interrupt& interrupt() { return interrupt_; }
 
   // Any thread may cancel. It holds until the next BeginCall.
   void Cancel() { interrupt_.Cancel(); }
@@ -84,6 +109,8 @@ class Context {
   Allocator allocator_;
   ThreadPool threads_;
   std::array<Tensor, 2> spares_;
+  std::atomic<const Tensor*> target_ = nullptr;
+  std::atomic<const Tensor*> map_target_ = nullptr;
   uint64_t random_state_ = 0;
   Interrupt interrupt_{"the call"};
 };

@@ -22,6 +22,7 @@
 
 #include "cc/core/scalar.h"
 #include "cc/ops/context.h"
+#include "cc/ops/facts.h"
 #include "cc/ops/operator.h"
 
 // Only in namespace mrt::ops itself, and with `names` written out as string literals.
@@ -33,6 +34,38 @@
 
 namespace mrt::ops {
 
+// What the compiler may assume of operators that this file implements:
+//
+//   MRT_FACTS("aten::{relu,silu} #elementwise", LikeFirst);
+//   MRT_TRAITS("aten::dropout input& #dropout");
+//
+// After the names come traits, and marks for parameters that PyTorch's table leaves out;
+// signature.h explains both. A name that ends in `.*` has all its overloads. The function is a type
+// rule, of facts.h. Derived forms follow. Conformance checks all of it against real results.
+#define MRT_FACTS(statement, ...) \
+  template <>                     \
+  const TypeRule kTypeRule<statement> = (__VA_ARGS__)
+#define MRT_TRAITS(statement) static_assert(true)
+
+// What an operator may become, as formulas in Python's syntax. Names are of `aten` unless they say
+// otherwise, overloads follow from the operands, and `_` matches anything.
+//
+//   "clip(x, a, b) => clamp(x, a, b)"     The left is another spelling of the right.
+//   "silu(x) == x * sigmoid(x)"           The right is another spelling, and serves a back end that
+//                                         lacks the left.
+//   "log2(x) := log(x) * 1.442695"        It only serves such a back end.
+//   "relu(x) ->> ['clamp', 0, inf]"       A packed layer can end with it; see matmul/epilogue.h.
+//   "select_scatter(x, v, d, i) <- ..."    The right makes the same change to x itself.
+//
+// A last `where` gives a condition that must be known at compile time: "where dim(x) == 4". There,
+// constant(x) says that x never changes, and last(x, d) that d names its last dimension alone.
+#define MRT_IDENTITY(formula) static_assert(true)
+
+// Passes may bring in the operators on the right for those on the left, so a selective build links
+// them too: "aten::linear -> mrt::linear mrt::pack_layer". For identities, that goes without
+// saying.
+#define MRT_BECOMES(statement) static_assert(true)
+
 template <size_t kSize>
 struct OperatorNames {
   constexpr OperatorNames(const char (&names)[kSize]) { std::copy_n(names, kSize, text); }
@@ -41,6 +74,8 @@ struct OperatorNames {
 
 template <OperatorNames>
 extern const Implementation kImplementation;
+template <OperatorNames>
+extern const TypeRule kTypeRule;
 
 // An argument that means nothing on a CPU, such as `non_blocking`.
 struct Ignored {};

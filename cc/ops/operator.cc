@@ -39,12 +39,13 @@ std::span<const OperatorTable::Entry> OperatorSet::EntriesNamed(std::string_view
 const Operator* OperatorSet::Parsed(const Entry& entry) {
   if (const auto found = parsed_.find(&entry); found != parsed_.end()) return &found->second;
   Operator op{Signature::Parse(table_.signatures + entry.signature),
-              table_.implementations[entry.implementation], entry.form};
+              table_.implementations[entry.implementation], entry.form, table_.call_derived,
+              entry.type_rule == 0 ? nullptr : *table_.type_rules[entry.type_rule]};
   if (op.form == Form::kInPlace) {
     Signature pure = op.signature;
     pure.parameters[0].access = Parameter::kRead;
     op.without_write = std::make_unique<Operator>(
-        Operator{std::move(pure), op.implementation, Form::kInPlaceAvoided});
+        Operator{std::move(pure), op.implementation, Form::kInPlaceAvoided, op.call_derived});
   }
   return &parsed_.emplace(&entry, std::move(op)).first->second;
 }
@@ -87,6 +88,27 @@ std::vector<const Operator*> OperatorSet::Overloads(std::string_view base_name, 
     if (op.signature.base_name() == base_name) add(&op);
   }
   return overloads;
+}
+
+const Operator* OperatorSet::SourceOf(const Operator& derived) {
+  std::string name(derived.signature.base_name());
+  if (derived.form == Form::kOnCopy) {
+    name += '_';
+  } else if (name.ends_with('_')) {
+    name.pop_back();
+  }
+  for (const Entry& entry : EntriesNamed(name)) {
+    if (entry.form != Form::kDirect ||
+        table_.implementations[entry.implementation] != derived.implementation)
+      continue;
+    const Operator* source = Parsed(entry);
+    const auto same_type = [](const Parameter& a, const Parameter& b) {
+      return *a.type == *b.type;
+    };
+    if (std::ranges::equal(source->signature.parameters, derived.signature.parameters, same_type))
+      return source;
+  }
+  return nullptr;
 }
 
 }  // namespace mrt

@@ -13,6 +13,12 @@
 namespace mrt {
 
 class Context;
+struct Operator;
+struct Facts;
+class Inputs;
+
+// What is known of an operator's first result; see facts.h.
+using TypeRule = Facts (*)(const Inputs&);
 
 // A call's arguments, read from the interpreter's registers where they lie.
 class Arguments {
@@ -64,11 +70,15 @@ enum class Form : uint8_t {
   kCopyOfView,      // permute_copy from permute.
 };
 
+using DerivedCall = void (*)(const Operator&, Context&, Arguments, Value* results);
+
 struct Operator {
   Signature signature;
   const Implementation* implementation = nullptr;  // Null if this build lacks it.
   Form form = Form::kDirect;
 
+  DerivedCall call_derived = nullptr;  // For all forms but kDirect.
+  TypeRule type_rule = nullptr;
   // For Form::kInPlace: the operator of the same name that leaves its argument alone.
   std::unique_ptr<const Operator> without_write;
 
@@ -81,11 +91,16 @@ struct OperatorTable {
     uint32_t signature;       // The offset of a C string in `signatures`.
     uint16_t implementation;  // An index into `implementations`, whose first item is null.
     Form form;
+    uint8_t type_rule;  // Likewise, into `type_rules`.
   };
 
   const char* signatures;
   std::span<const Entry> entries;  // By base name; overloads in the order to try them.
   const Implementation* const* implementations;
+  // A build that needs none of these leaves them out.
+  DerivedCall call_derived;
+  const TypeRule* const* type_rules;
+  std::span<const char* const> identities;  // Sorted; see cc/passes/identities.h.
 };
 
 // Defined by the operator_library that the program is linked with.
@@ -112,6 +127,11 @@ class OperatorSet {
   const Operator* Unknown(std::string_view name, size_t result_count);
 
   std::vector<const Operator*> Overloads(std::string_view base_name, int version = kNewestVersion);
+
+  // The operator whose implementation a derived form runs. Null if this build lacks it.
+  const Operator* SourceOf(const Operator& derived);
+
+  const OperatorTable& table() const { return table_; }
 
  private:
   using Entry = OperatorTable::Entry;

@@ -1,3 +1,4 @@
+#include "cc/ops/call.h"
 #include "cc/testing/operators.h"
 
 namespace mrt {
@@ -57,6 +58,24 @@ TEST(DerivedForms, AnOutFormResizesAndReturnsItsArgument) {
   const Tensor integers = TensorOf({2}, {0, 0}, DType::kInt64);
   EXPECT_ERROR(CallOperator("aten::clone.out", {out, Value(), integers}), kInvalidArgument,
                "cannot be written");
+}
+
+TEST(Forms, OutAndInPlaceResultsAreMadeWhereTheyGo) {
+  OperatorSet operators(LinkedOperators());
+  const Value x = RandomTensor({64, 64}, 1), out = RandomTensor({64, 64}, 2);
+  for (const auto& [name, arguments] :
+       {std::pair("aten::add.out", std::vector<Value>{x, x, 1, out}),
+        {"aten::cos_", {out}},
+        {"aten::flip.out", {x, Value::NewIntList({0}), out}}}) {
+    Context context(1, 1024);  // Too little for a copy.
+    EXPECT_TRUE(Call(*operators.Find(name), context, arguments)[0].AsTensor().Is(out.AsTensor()))
+        << name;
+  }
+  EXPECT_TRUE(Matches(out, CallOperator("aten::flip", {x, Value::NewIntList({0})}), 0));
+  // It may not be made over an operand that is still to be read.
+  const Value expected = CallOperator("aten::flip", {out, Value::NewIntList({1})});
+  EXPECT_TRUE(
+      Matches(CallOperator("aten::flip.out", {out, Value::NewIntList({1}), out}), expected, 0));
 }
 
 }  // namespace

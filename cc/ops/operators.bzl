@@ -10,6 +10,7 @@ FAMILIES = [
     "creation",
     "elementwise",
     "indexing",
+    "layer",
     "linalg",
     "matmul",
     "megengine",
@@ -53,13 +54,14 @@ def operator_family(name, deps = [], test_deps = [], copts = [], **kwargs):
             deps = test_deps + [name, "//cc/testing:operators"],
         )
 
-def operator_library(name, choice = None, all_signatures = True, implemented = True, **kwargs):
+def operator_library(name, choice = None, compiler = True, implemented = True, **kwargs):
     """Defines LinkedOperators(). A program links exactly one such library.
 
     Args:
       name: the library's name.
       choice: the operators to keep, as tools/selection/choose.py prints them. By default, all.
-      all_signatures: whether to keep the signatures of the others.
+      compiler: whether to keep what only the compiler needs: facts, identities, the operators
+        that passes bring in, and the signatures of those that are not chosen.
       implemented: if false, the table has signatures alone, and no operator is even compiled.
       **kwargs: common attributes, such as `visibility`.
     """
@@ -68,16 +70,17 @@ def operator_library(name, choice = None, all_signatures = True, implemented = T
     script = Label("//tools/generate:operator_table.py")
     python = Label("@python//:bin/python3")
     words = ["$(locations %s)" % file for file in [python, script] + sources]
+    words.insert(0, "PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=$$(dirname $(location %s))/../.." % script)
     if choice or not implemented:
         words.append("--choice " + ("$(location %s)" % choice if choice else "/dev/null"))
-    if not all_signatures:
-        words.append("--drop-signatures")
+    if not compiler:
+        words.append("--no-compiler")
     native.genrule(
         name = name + "_table",
         srcs = sources + ([choice] if choice else []),
         outs = [name + "_table.cc"],
         cmd = " ".join(words) + " >$@",
-        tools = [python, script],
+        tools = [python, script, Label("//tools/generate:operator_modules")],
         **kwargs
     )
     cc_library(

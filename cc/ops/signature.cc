@@ -48,16 +48,6 @@ Value ParseAtom(std::string_view text) {
   return *number;
 }
 
-Value ParseLiteral(std::string_view text) {
-  if (!text.starts_with('[') || !text.ends_with(']')) return ParseAtom(text);
-  std::vector<Value> items;
-  for (const auto item : SplitList(text.substr(1, text.size() - 2)))
-    items.push_back(ParseAtom(item));
-  Value list = Value::NewList(std::move(items));
-  list.identity()->Freeze();
-  return list;
-}
-
 Parameter ParseParameter(std::string_view text, bool keyword_only) {
   const size_t colon = text.find(':');
   const size_t equals = text.find('=');
@@ -65,6 +55,8 @@ Parameter ParseParameter(std::string_view text, bool keyword_only) {
   Parameter parameter{.name = std::string(Trim(text.substr(0, colon))),
                       .keyword_only = keyword_only};
   std::string_view type = Trim(text.substr(0, equals).substr(colon + 1));
+  parameter.packable = type.ends_with('%');
+  if (parameter.packable) type.remove_suffix(1);
   if (!type.empty() && std::string_view("&!?^").find(type.back()) != kNowhere) {
     parameter.access = static_cast<Parameter::Access>(type.back());
     type.remove_suffix(1);
@@ -75,6 +67,16 @@ Parameter ParseParameter(std::string_view text, bool keyword_only) {
 }
 
 }  // namespace
+
+Value ParseLiteral(std::string_view text) {
+  if (!text.starts_with('[') || !text.ends_with(']')) return ParseAtom(text);
+  std::vector<Value> items;
+  for (const auto item : SplitList(text.substr(1, text.size() - 2)))
+    items.push_back(ParseAtom(item));
+  Value list = Value::NewList(std::move(items));
+  list.identity()->Freeze();
+  return list;
+}
 
 Signature Signature::Parse(std::string_view text) {
   constexpr std::string_view kArrow = ") -> ";
@@ -99,12 +101,23 @@ Signature Signature::Parse(std::string_view text) {
   for (const std::string_view result : SplitList(tail.substr(0, tail.find('#')))) {
     if (result != "()") signature.results.push_back(Type::Parse(result));
   }
-  const auto has = [&](std::string_view trait) { return tail.find(trait) != kNowhere; };
-  signature.random = has("#random");
-  signature.effect = has("#effect");
-  signature.raises = has("#raises");
-  signature.reshapes = has("#reshapes");
-  signature.strides = has("#strides");
+  struct Trait {
+    char word[13];
+    bool Signature::* flag;
+  };
+  static constexpr Trait kTraits[] = {
+      {"random", &Signature::random},    {"effect", &Signature::effect},
+      {"raises", &Signature::raises},    {"reshapes", &Signature::reshapes},
+      {"strides", &Signature::strides},  {"elementwise", &Signature::elementwise},
+      {"view", &Signature::view},        {"view_or_copy", &Signature::view_or_copy},
+      {"blind", &Signature::blind},      {"outline", &Signature::outline},
+      {"item", &Signature::item},        {"dropout", &Signature::dropout},
+      {"epilogue", &Signature::epilogue}};
+  for (size_t at = 0; (at = tail.find('#', at)) != kNowhere;) {
+    ++at;
+    const std::string_view word = tail.substr(at, tail.find(' ', at) - at);
+    for (const Trait& trait : kTraits) signature.*trait.flag |= word == trait.word;
+  }
   return signature;
 }
 

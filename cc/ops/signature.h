@@ -31,6 +31,8 @@ struct Parameter {
   std::optional<Value> default_value;
   Access access = kRead;
   bool keyword_only = false;
+  bool packable =
+      false;  // Marked `%`: a packed layer may stand for this weight, or for each of them.
 
   bool is_out() const { return keyword_only && access == kWritten; }
 };
@@ -48,11 +50,25 @@ struct Signature {
   std::vector<TypeRef> results;
   bool variadic = false;
 
+  // Traits. Operators state most of them themselves; see MRT_FACTS in define.h.
   bool random = false;    // It may draw random numbers.
   bool effect = false;    // It matters even if its results are unused.
   bool raises = false;    // It never returns.
   bool reshapes = false;  // It may change the shape or the storage of the tensor that it writes.
   bool strides = false;   // Its result depends on how its arguments lie in memory.
+  // Each element of the result comes from the same place in the broadcast operands, which it has
+  // read in full once it has run Map. So the result may overwrite one of them.
+  bool elementwise = false;
+  bool view = false;          // The result is another view of the first argument.
+  bool view_or_copy = false;  // Which of the two, and whether it fails, depends on the layout.
+  bool blind = false;         // The result is row-major, however the arguments lie in memory.
+  bool outline = false;       // It reads no element of its last tensor.
+  bool item = false;          // It returns a part of a container, which exists already.
+  bool epilogue = false;      // Its first operands are those of mrt::linear, and mean the same.
+  bool dropout = false;       // It returns its first argument, unless its last is true.
 };
+
+// A default value, as signatures write it.
+Value ParseLiteral(std::string_view text);
 
 }  // namespace mrt

@@ -35,12 +35,19 @@ bool MayWrite(const ir::Function& function, const Node& node) {
   return false;
 }
 
-Aliases::Aliases(const ir::Function& function)
+bool IsPure(const ir::Function& function, const Node& node) {
+  return node.op && !node.op->signature.effect && !node.op->signature.random &&
+         !node.outputs.empty() && !MayWrite(function, node);
+}
+
+Aliases::Aliases(const ir::Function& function, const Mutability& mutability)
     : function_(function),
       outside_(function.variables.size()),
       stored_(outside_ + 1),
       graph_(stored_ + 1),
       writes_(stored_ + 1),
+      changing_(stored_ + 1),
+      escaping_(stored_ + 1),
       receives_stores_(stored_ + 1),
       is_tensor_(stored_ + 1) {
   for (const Var parameter : function.body.parameters) Connect(parameter, outside_);
@@ -57,12 +64,22 @@ Aliases::Aliases(const ir::Function& function)
     graph_.Connect(var, stored_);
     stores_escape_ |= constant || var == outside_;
   }
-  if (stores_escape_) writes_[stored_] = kAllWrites;
+  if (stores_escape_) writes_[stored_] |= kTensorWrites | kContainerWrites;
   graph_.SpreadToSources(writes_);
 
-  changing_ = writes_;
-  for (uint8_t& marks : changing_) marks &= kTensorWrites;
+  // The model's state has many names, and other methods write to it too.
+  for (Var var = 0; var <= stored_; ++var) {
+    const Value* constant = var < outside_ ? function.constant(var) : nullptr;
+    changing_[var] |= writes_[var];
+    if (!constant || mutability.IsStable(*constant)) continue;
+    const bool keeps_shape =
+        constant->is(Value::kTensor) && mutability.KeepsShape(constant->AsTensor());
+    changing_[var] |= keeps_shape ? kTensorWrites : kAllWrites;
+  }
   graph_.SpreadToTargets(changing_);
+
+  escaping_[stored_] = escaping_[outside_] = escaping_[function.body.results[0]] = 1;
+  graph_.SpreadToSources(escaping_);
 }
 
 // Numbers and strings alias nothing, and would only join unrelated values.
@@ -79,11 +96,14 @@ void Aliases::AddOperator(const Node& node) {
   for (size_t i = 0; i < signature.parameters.size(); ++i) {
     const Parameter& parameter = signature.parameters[i];
     const Var input = node.inputs[i];
+    escaping_[input] |=
+        parameter.type->kind == Type::kAny || parameter.type->kind == Type::kVariable;
     if (parameter.access == Parameter::kRead) continue;
     if (WritesInput(function_, node, i)) {
       const Type& type =
           parameter.type->kind == Type::kOptional ? *parameter.type->elements[0] : *parameter.type;
       writes_[input] |= type.kind == Type::kTensor ? kTensorWrites : kContainerWrites;
+      if (signature.reshapes || parameter.is_out()) writes_[input] |= kReshapes;
     }
     if (parameter.access == Parameter::kWrittenWhenTraining) continue;
     if (parameter.access == Parameter::kStored && signature.reshapes) {
@@ -115,9 +135,10 @@ void Aliases::Add(const Node& node) {
     case Node::kSetAttribute:
       // The slots of a known object are tracked one by one.
       if (!function_.constant(node.inputs[0])) writes_[node.inputs[0]] |= kContainerWrites;
-      writes_[node.inputs[1]] = kAllWrites;
+      writes_[node.inputs[1]] |= kTensorWrites | kContainerWrites;
       return Connect(outside_, node.inputs[1]);
     case Node::kGetAttribute:
+      changing_[node.outputs[0]] = kAllWrites;
       if (!function_.constant(node.inputs[0])) Connect(node.outputs[0], node.inputs[0]);
       return Connect(node.outputs[0], outside_);
     case Node::kNewObject:
@@ -128,7 +149,10 @@ void Aliases::Add(const Node& node) {
     case Node::kNewDict:
     case Node::kUnpack:
       for (const Var output : node.outputs) {
-        for (const Var input : node.inputs) Connect(output, input);
+        for (const Var input : node.inputs) {
+          Connect(output, input);
+          escaping_[input] |= node.kind == Node::kNewDict;
+        }
       }
   }
 }
@@ -140,11 +164,14 @@ bool NoteWrites(const ir::Function& function, Mutability& mutability) {
         node.kind == Node::kSetAttribute ? function.constant(node.inputs[0]) : nullptr;
     if (object && object->is(Value::kObject)) news |= mutability.NoteAssignment(*object, node.slot);
   });
-  const Aliases aliases(function);
+  const Aliases aliases(function, mutability);
   for (Var var = 0; var < function.variables.size(); ++var) {
     const Value* constant = function.constant(var);
-    if (constant && aliases.WritesThrough(var) != 0)
-      news |= mutability.NoteWrites(*constant, aliases.WritesThrough(var));
+    const Writes writes = aliases.WritesThrough(var);
+    // What has been handed to other code may be reshaped there.
+    const bool is_handed_on = (writes | kReshapes) == kAllWrites;
+    if (constant && writes != 0)
+      news |= mutability.NoteWrites(*constant, is_handed_on ? kAllWrites : writes);
   }
   return news;
 }

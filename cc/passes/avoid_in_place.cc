@@ -17,20 +17,25 @@ bool OnlyReads(const Signature& signature, size_t input) {
 
 class Rewriter {
  public:
-  explicit Rewriter(size_t variable_count) : latest_(variable_count), sole_owner_(variable_count) {
+  Rewriter(OperatorSet& operators, size_t variable_count)
+      : operators_(operators), latest_(variable_count), sole_owner_(variable_count) {
     std::iota(latest_.begin(), latest_.end(), 0);
   }
 
   void Rewrite(Block& block) {
     for (Node& node : block.nodes) {
       Rename(node.inputs);
-      if (node.op && node.op->without_write && sole_owner_[node.inputs[0]] == &block) {
-        node.op = node.op->without_write.get();
+      const Operator* pure =
+          node.op && !node.inputs.empty() && sole_owner_[node.inputs[0]] == &block
+              ? PureForm(*node.op)
+              : nullptr;
+      if (pure) {
+        node.op = pure;
         latest_[node.inputs[0]] = node.outputs[0];
       }
       bool fresh = node.op != nullptr;
       for (size_t i = 0; i < node.inputs.size(); ++i) {
-        if (node.op && OnlyReads(node.op->signature, i)) continue;
+        if (node.op && (OnlyReads(node.op->signature, i) || (pure && i == 0))) continue;
         sole_owner_[node.inputs[i]] = nullptr;
         fresh = false;
       }
@@ -43,6 +48,11 @@ class Rewriter {
   }
 
  private:
+  // A view serves as well for a tensor that no other name leads to.
+  const Operator* PureForm(const Operator& op) const {
+    return op.form == Form::kInPlaceView ? operators_.SourceOf(op) : op.without_write.get();
+  }
+
   void Rename(ir::Vars& vars) {
     for (Var& var : vars) {
       const Var first = var;
@@ -51,6 +61,7 @@ class Rewriter {
     }
   }
 
+  OperatorSet& operators_;
   std::vector<Var> latest_;  // The result that holds what a written variable would.
   // For a new tensor that has no view and is in no container yet, the block that made it.
   std::vector<const Block*> sole_owner_;
@@ -58,8 +69,8 @@ class Rewriter {
 
 }  // namespace
 
-void AvoidInPlace(const Environment&, ir::Function& function) {
-  Rewriter(function.variables.size()).Rewrite(function.body);
+void AvoidInPlace(const Environment& environment, ir::Function& function) {
+  Rewriter(environment.operators, function.variables.size()).Rewrite(function.body);
 }
 
 }  // namespace mrt::passes

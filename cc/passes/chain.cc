@@ -7,12 +7,8 @@ namespace {
 using ir::Node;
 
 // Depthwise and pointwise layers can take their input a line at a time.
-bool ReadsLines(const ir::Function& function, const Node& convolution) {
-  const Dims& weight = function.constant(convolution.inputs[packed::kWeights])
-                           ->AsTuple()[packed::kWeight]
-                           .AsTensor()
-                           .sizes();
-  return weight[1] == 1 || weight[2] * weight[3] == 1;
+bool ReadsLines(const Dims& weight) {
+  return weight.size() == 4 && (weight[1] == 1 || weight[2] * weight[3] == 1);
 }
 
 }  // namespace
@@ -20,21 +16,29 @@ bool ReadsLines(const ir::Function& function, const Node& convolution) {
 void ChainConvolutions(const Environment& environment, ir::Function& function) {
   const Operator* chain = environment.operators.FindImplemented(packed::kChain);
   if (!chain) return;
-  packed::AbsorbConsumers(function, [&](Node& node, const Node& consumer, size_t operand) {
-    if (node.Is(packed::kLinear) || !consumer.Is(packed::kConvolution) ||
-        operand != packed::kInput || packed::HasResidual(function, node) ||
-        !packed::HasFreeLayout(function, node) || !ReadsLines(function, consumer)) {
-      return false;
-    }
-    ir::Vars inputs = consumer.inputs;
-    inputs[packed::kInput] = node.inputs[packed::kInput];
-    inputs.append(node.inputs.begin() + packed::kEarlierLayers, node.inputs.end());
-    for (const auto input : {packed::kWeights, packed::kActivation, packed::kLow, packed::kHigh})
-      inputs.push_back(node.inputs[input]);
-    node.op = chain;
-    node.inputs = inputs;
-    return true;
-  });
+  const auto weight_of = [&](const Node& node) {
+    return packed::WeightOf(environment, *function.constant(node.inputs[packed::kWeights])).sizes();
+  };
+  const auto is_convolution = [](const Node& node) {
+    return node.Is(packed::kConvolution) || node.Is(packed::kChain);
+  };
+  packed::AbsorbConsumers(
+      environment, function, is_convolution, [&](Node& node, const Node& consumer, size_t operand) {
+        if (!consumer.Is(packed::kConvolution) || operand != packed::kInput ||
+            packed::HasResidual(function, node) || !packed::HasFreeLayout(function, node) ||
+            weight_of(node).size() != 4 || !ReadsLines(weight_of(consumer))) {
+          return false;
+        }
+        ir::Vars inputs = consumer.inputs;
+        inputs[packed::kInput] = node.inputs[packed::kInput];
+        inputs.append(node.inputs.begin() + packed::kEarlierLayers, node.inputs.end());
+        for (const auto input :
+             {packed::kWeights, packed::kActivation, packed::kLow, packed::kHigh})
+          inputs.push_back(node.inputs[input]);
+        node.op = chain;
+        node.inputs = inputs;
+        return true;
+      });
 }
 
 }  // namespace mrt::passes

@@ -38,23 +38,20 @@ void AppendKey(std::string& key, const Value& value) {
 
 std::optional<std::vector<Value>> Evaluator::TryFold(const Operator& op,
                                                      const std::vector<Value>& arguments) {
-  if (time_left_.count() <= 0) return std::nullopt;
-  const auto start = Context::Clock::now();
-  std::optional<std::vector<Value>> results = FoldWithinBounds(op, arguments);
-  time_left_ -= Context::Clock::now() - start;
-  return results;
-}
-
-std::optional<std::vector<Value>> Evaluator::FoldWithinBounds(const Operator& op,
-                                                              const std::vector<Value>& arguments) {
   constexpr int64_t kFreeBytes = 16 << 20;
   constexpr int64_t kMostGrowth = 8;
-  constexpr std::chrono::nanoseconds kLongest = std::chrono::seconds(2);
+  // An operator checks for an interrupt every few milliseconds at least, and often every 32 KiB.
+  constexpr int64_t kBytesPerCheck = 32 << 10, kMostWastedChecks = 4096;
+  if (wasted_checks_ > kMostWastedChecks) return std::nullopt;
   const auto attempt = [&](int64_t budget) {
     // A context of its own holds the operator to a budget before it allocates.
     Context bounded(1, budget);
-    bounded.BeginCall(std::min(kLongest, time_left_), InterruptScope::current());
+    bounded.BeginCall({}, InterruptScope::current());
+    bounded.interrupt().Ration(budget / kBytesPerCheck);
     std::vector<Value> results = Call(op, bounded, arguments);
+    // Many folds that each just get by would take as long as one that does not.
+    wasted_checks_ +=
+        std::max<int64_t>(kFreeBytes / kBytesPerCheck / 2 - bounded.interrupt().checks_left(), 0);
     int64_t made = bounded.allocator().statistics().live_bytes;
     for (const Value& result : results) {
       if (!result.is(Value::kTensor) && result.identity() && result.identity()->is_unique())
@@ -70,7 +67,9 @@ std::optional<std::vector<Value>> Evaluator::FoldWithinBounds(const Operator& op
       return attempt(kFreeBytes + (measured ? kMostGrowth * ShallowBytes(arguments) : 0));
     } catch (const Error& error) {
       Checkpoint();
-      if (error.code() != ErrorCode::kLimitExceeded) break;
+      const bool is_long = error.code() == ErrorCode::kDeadlineExceeded;
+      if (is_long) wasted_checks_ += kFreeBytes / kBytesPerCheck;
+      if (error.code() != ErrorCode::kLimitExceeded && !is_long) break;
     }
   }
   return std::nullopt;
@@ -82,14 +81,13 @@ Value Evaluator::Pack(const Operator& op, const std::vector<Value>& arguments) {
   for (const Value& argument : arguments) AppendKey(key, argument);
   Packed& packed = packed_[key];
   if (packed.result.is_none()) packed = {&op, arguments, Call(op, context_, arguments)[0]};
+  origins_[packed.result.identity()] = &packed;
   return packed.result;
 }
 
 const Evaluator::Packed* Evaluator::Origin(const Object& object) const {
-  for (const auto& [key, packed] : packed_) {
-    if (packed.result.identity() == &object) return &packed;
-  }
-  return nullptr;
+  const auto found = origins_.find(&object);
+  return found == origins_.end() ? nullptr : found->second;
 }
 
 }  // namespace mrt::passes

@@ -12,12 +12,11 @@ namespace mrt::passes {
 // Runs operators while a model is compiled. What it makes counts against the model's memory.
 class Evaluator {
  public:
-  Evaluator(Context& context, std::chrono::nanoseconds folding_time)
-      : context_(context), time_left_(folding_time) {}
+  explicit Evaluator(Context& context) : context_(context) {}
 
   // The results of a pure operator. Nothing if it fails, which the call that reaches it should
-  // report, if it takes far more time or memory than its arguments suggest, or once the folding
-  // time is used up.
+  // report, if it takes far more work or memory than its arguments suggest, or once all folds
+  // together have. Work is counted and not timed, so the same model always gives the same code.
   std::optional<std::vector<Value>> TryFold(const Operator& op,
                                             const std::vector<Value>& arguments);
 
@@ -36,13 +35,11 @@ class Evaluator {
   Context& context() { return context_; }
 
  private:
-  std::optional<std::vector<Value>> FoldWithinBounds(const Operator& op,
-                                                     const std::vector<Value>& arguments);
-
   Context& context_;
-  std::chrono::nanoseconds time_left_;
+  int64_t wasted_checks_ = 0;
   int64_t folded_bytes_ = 0;
   std::map<std::string, Packed> packed_;
+  std::map<const HeapObject*, const Packed*> origins_;
 };
 
 }  // namespace mrt::passes

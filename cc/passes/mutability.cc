@@ -38,8 +38,11 @@ bool Mutability::NoteWrites(const Value& value, Writes writes) {
 
 bool Mutability::Note(const Value& value, Writes writes, int depth) {
   CheckNesting(depth, "an attribute");
-  if (value.is(Value::kTensor))
-    return (writes & kTensorWrites) != 0 && writes_.emplace(Written(value), kTensorWrites).second;
+  if (value.is(Value::kTensor) && (writes & kTensorWrites) != 0) {
+    Writes& known = writes_[Written(value)];
+    const Writes now = known | (writes & ~kContainerWrites);
+    return std::exchange(known, now) != now;
+  }
   if (!value.is_container()) return false;
   Checkpoint();
   const Writes known = writes_[value.identity()];
@@ -70,6 +73,11 @@ bool Mutability::IsAssigned(const Object& object, uint32_t slot) const {
   const auto found = writes_.find(&object);
   return distrusts_all_ || assigned_.contains({&object, slot}) ||
          (found != writes_.end() && (found->second & kContainerWrites) != 0);
+}
+
+bool Mutability::KeepsShape(const Tensor& tensor) const {
+  const auto found = writes_.find(tensor.storage().get());
+  return !distrusts_all_ && (found == writes_.end() || (found->second & kReshapes) == 0);
 }
 
 bool Mutability::ChangesItself(const Value& value) const {

@@ -14,7 +14,8 @@ namespace mrt::passes {
 using Writes = uint8_t;
 inline constexpr Writes kTensorWrites = 1;
 inline constexpr Writes kContainerWrites = 2;
-inline constexpr Writes kAllWrites = kTensorWrites | kContainerWrites;
+inline constexpr Writes kReshapes = 4;  // Those that change a tensor's sizes or storage.
+inline constexpr Writes kAllWrites = kTensorWrites | kContainerWrites | kReshapes;
 
 // Which of a model's attributes and constants some method may change. Those are each session's
 // state; all the others are frozen, folded into the code and shared. Not thread-safe.
@@ -34,6 +35,8 @@ class Mutability {
 
   // Whether nothing that can be reached from the value ever changes.
   bool IsStable(const Value& value) const;
+  // Whether its sizes and strides stay as they are, even if its elements do not.
+  bool KeepsShape(const Tensor& tensor) const;
   bool IsAllStable() const { return !anything_changes_; }
 
   // Freezes every stable part of the values.

@@ -2,18 +2,12 @@
 
 #include <unordered_map>
 
+#include <algorithm>
 #include "cc/passes/aliases.h"
 
 namespace mrt::passes::packed {
 
 using ir::Node;
-
-std::vector<size_t> WeightInputs(const Node& node) {
-  std::vector<size_t> places = {kWeights};
-  const size_t earlier = kEarlierLayers + (node.Is(kGated) ? 1 : 0);
-  for (size_t i = earlier; i < node.inputs.size(); i += kInputsPerLayer) places.push_back(i);
-  return places;
-}
 
 bool HasResidual(const ir::Function& function, const Node& node) {
   const Value* residual = function.constant(node.inputs[kResidual]);
@@ -29,28 +23,39 @@ bool HasFreeLayout(const ir::Function& function, const Node& convolution) {
          static_cast<int>(MemoryFormat::kChannelsLast);
 }
 
-const Tensor* FloatConstant(const ir::Function& function, ir::Var var) {
+const Tensor* StableFloats(const Environment& environment, const ir::Function& function,
+                           ir::Var var) {
   const Value* value = function.constant(var);
-  return value && value->is(Value::kTensor) && value->AsTensor().dtype() == DType::kFloat32
-             ? &value->AsTensor()
+  if (!value || !value->is(Value::kTensor) || !environment.mutability.IsStable(*value))
+    return nullptr;
+  const Tensor& tensor = value->AsTensor();
+  return IsFloating(tensor.dtype()) && tensor.element_size() <= 4 && tensor.numel() > 0 &&
+                 !tensor.attachment()
+             ? &tensor
              : nullptr;
 }
 
-std::string_view PureName(const Node& node) {
-  std::string_view name = node.op->signature.base_name();
-  if (node.op->form == Form::kInPlaceAvoided) name.remove_suffix(1);
-  return name;
+const Tensor& WeightOf(const Environment& environment, const Value& layer) {
+  return environment.evaluator.Origin(layer.AsObject())->arguments[0].AsTensor();
 }
 
-void AbsorbConsumers(ir::Function& function, Absorb absorb) {
+void AbsorbConsumers(const Environment& environment, ir::Function& function,
+                     FunctionRef<bool(const Node&)> is_absorber, Absorb absorb) {
+  std::optional<Aliases> aliases;
+  if (std::ranges::any_of(function.body.nodes,
+                          [&](const Node& node) { return MayWrite(function, node); }))
+    aliases.emplace(function, environment.mutability);
   const std::vector<uint32_t> uses = ir::CountUses(function);
   ir::ForEachBlock(function.body, [&](ir::Block& block) {
-    // Packed nodes that may still move down: nothing that they read can have been written since.
+    // Nodes that may still move down: nothing that they read can have been written since.
     std::unordered_map<ir::Var, size_t> movable;
+    std::vector<ir::Var> exposed;
     std::vector<bool> moved(block.nodes.size());
     for (size_t at = 0; at < block.nodes.size(); ++at) {
       Node& node = block.nodes[at];
-      if (MayWrite(function, node)) movable = {};
+      if (MayWrite(function, node)) {
+        for (const ir::Var var : std::exchange(exposed, {})) movable.erase(var);
+      }
       for (size_t operand = node.op ? node.inputs.size() : 0; operand-- > 0;) {
         const auto found = movable.find(node.inputs[operand]);
         if (found == movable.end() || !absorb(block.nodes[found->second], node, operand)) continue;
@@ -59,7 +64,11 @@ void AbsorbConsumers(ir::Function& function, Absorb absorb) {
         moved[found->second] = true;
         break;
       }
-      if (IsPacked(node) && uses[node.outputs[0]] == 1) movable[node.outputs[0]] = at;
+      if (!is_absorber(node) || uses[node.outputs[0]] != 1) continue;
+      movable[node.outputs[0]] = at;
+      if (aliases &&
+          std::ranges::any_of(node.inputs, [&](ir::Var var) { return aliases->MayChange(var); }))
+        exposed.push_back(node.outputs[0]);
     }
     std::erase_if(block.nodes, [&](const Node& node) { return moved[&node - block.nodes.data()]; });
   });

@@ -4,11 +4,25 @@
 #include <string_view>
 
 #include "cc/ir/function.h"
+#include "cc/passes/passes.h"
 
 namespace mrt::passes::packed {
 
-// activation(op(input, weights) + residual). Until PackWeights has run, `weights` is a constant
-// tuple of the packer's arguments.
+// The canonical convolution, before it is packed.
+inline constexpr std::string_view kPlainConvolution = "mrt::convolution";
+enum PlainInput : uint8_t {
+  kWeight = 1,
+  kBias,
+  kStride,
+  kPadding,
+  kDilation,
+  kTransposed,
+  kGroups = 8,
+  kScale,
+  kWinograd
+};
+
+// activation(op(input, weights) + residual), as are all operators with the trait `epilogue`.
 inline constexpr std::string_view kConvolution = "mrt::conv2d";
 inline constexpr std::string_view kLinear = "mrt::linear";
 enum Input : uint8_t { kInput, kWeights, kResidual, kActivation, kLow, kHigh, kMemoryFormat };
@@ -21,31 +35,26 @@ inline constexpr size_t kEarlierLayers = kMemoryFormat + 1, kInputsPerLayer = 4;
 // A chain whose input is first multiplied by one more input, which comes before the earlier layers.
 inline constexpr std::string_view kGated = "mrt::conv2d_gated";
 
-inline constexpr std::string_view kConvolutionPacker = "mrt::pack_conv2d";
-inline constexpr std::string_view kLinearPacker = "mrt::pack_linear";
-enum PackerArgument : uint8_t { kWeight, kBias, kScale };  // Only convolutions have a scale.
+inline constexpr std::string_view kPacker = "mrt::pack_layer";
 
-inline bool IsPacked(const ir::Node& node) {
-  return node.Is(kConvolution) || node.Is(kLinear) || node.Is(kChain) || node.Is(kGated);
-}
-
-// The places among its inputs where a packed node has weights.
-std::vector<size_t> WeightInputs(const ir::Node& node);
+inline bool IsPacked(const ir::Node& node) { return node.op && node.op->signature.epilogue; }
 
 bool HasResidual(const ir::Function& function, const ir::Node& node);
 bool HasActivation(const ir::Function& function, const ir::Node& node);
 bool HasFreeLayout(const ir::Function& function, const ir::Node& convolution);
 
-// The constant float32 tensor that `var` is, or null.
-const Tensor* FloatConstant(const ir::Function& function, ir::Var var);
+// Null unless `var` is a tensor of floats of at most 32 bits that has elements and never changes.
+const Tensor* StableFloats(const Environment& environment, const ir::Function& function,
+                           ir::Var var);
 
-// Offers each packed node, with the one operator that uses its result as input number `operand`,
-// to `absorb`. If that changes the node to do the work of both and returns true, the node takes the
-// place of the consumer.
+// The weight that a pass has packed.
+const Tensor& WeightOf(const Environment& environment, const Value& layer);
+
+// Offers each node that `is_absorber`, with the one operator that uses its result as input number
+// `operand`, to `absorb`. If that changes the node to do the work of both and returns true, the
+// node takes the place of the consumer.
 using Absorb = FunctionRef<bool(ir::Node& node, const ir::Node& consumer, size_t operand)>;
-void AbsorbConsumers(ir::Function& function, Absorb absorb);
-
-// The name of a pure operator without its overload, where relu_ counts as relu.
-std::string_view PureName(const ir::Node& node);
+void AbsorbConsumers(const Environment& environment, ir::Function& function,
+                     FunctionRef<bool(const ir::Node&)> is_absorber, Absorb absorb);
 
 }  // namespace mrt::passes::packed

@@ -29,15 +29,29 @@ void AvoidInPlace(const Environment& environment, ir::Function& function);
 // specialize.cc: as Freeze, and also folds the tensors and lists that are never written.
 void FoldConstants(const Environment& environment, ir::Function& function);
 
-// select_packed.cc: convolutions and matrix products with constant weights become the operators
-// in packed.h, with their weights still plain.
-void SelectPackedOperators(const Environment& environment, ir::Function& function);
-
-// fold_affine.cc: a BatchNorm, or a constant scale or shift, goes into the weights before it.
-void FoldAffine(const Environment& environment, ir::Function& function);
-
 // layout.cc: the caller is taken not to care in which order results are stored.
 void FreeResultLayouts(const Environment& environment, ir::Function& function);
+
+// canonicalize.cc: each spelling of a layer becomes one, by the identities that operators state.
+void Canonicalize(const Environment& environment, ir::Function& function);
+
+// merge.cc: an operator that has been called on the same operands already is not called again.
+void MergeEqualSteps(const Environment& environment, ir::Function& function);
+
+// update_in_place.cc: a changed copy of the model's state that is stored back is never made.
+void UpdateInPlace(const Environment& environment, ir::Function& function);
+
+// fold_affine.cc: a BatchNorm, or a constant scale or shift, goes into the layer before it.
+void FoldAffine(const Environment& environment, ir::Function& function);
+
+// winograd.cc: convolutions may use Winograd's algorithm, which is faster and rounds more.
+void AllowWinograd(const Environment& environment, ir::Function& function);
+
+// pack.cc: convolutions and linear layers with constant weights become the operators in packed.h.
+void PackLayers(const Environment& environment, ir::Function& function);
+
+// widen.cc: what lies between the packed layers of a 16-bit model stays in float32.
+void Widen(const Environment& environment, ir::Function& function);
 
 // layout.cc: convolutions give channels-last results wherever nothing can tell.
 void ChooseLayouts(const Environment& environment, ir::Function& function);
@@ -57,13 +71,13 @@ void FuseGates(const Environment& environment, ir::Function& function);
 // and an embedding reads its table from the linear layer that it is tied to.
 void PackOperands(const Environment& environment, ir::Function& function);
 
-// winograd.cc: convolutions may use Winograd's algorithm, which is faster and rounds more.
-void AllowWinograd(const Environment& environment, ir::Function& function);
+// compose.cc: elementwise operators that feed each other become one pass over memory.
+void ComposeElementwise(const Environment& environment, ir::Function& function);
+
+// check_facts.cc: each operator's real results are compared with their facts. For tests.
+void CheckFacts(const Environment& environment, ir::Function& function);
 
 // dead_code.cc: nodes that have no effect, and whose results are unused, go.
 void RemoveDeadCode(ir::Function& function);
-
-// select_packed.cc: finishes SelectPackedOperators, now that the weights are final.
-void PackWeights(const Environment& environment, ir::Function& function);
 
 }  // namespace mrt::passes

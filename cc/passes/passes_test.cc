@@ -1,7 +1,7 @@
 #include <random>
 
 #include "cc/ir/printer.h"
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/testing/models.h"
 
 namespace mrt::passes {
@@ -51,6 +51,12 @@ class ProgramWriter {
         "torch.hardtanh_($, -0.5, 0.5)",
         "torch.sigmoid($)",
         "torch.silu_($)",
+        "torch.mul($, torch.sigmoid($))",
+        "torch.div(torch.mul($, torch.relu6(torch.add($, 3))), 6)",
+        "torch.matmul(torch.softmax(torch.matmul($, torch.transpose($, 2, 3)), -1), $)",
+        "torch.view(torch.addmm(torch.select(self.matrix, 0, 0), torch.reshape($, [-1, 6]), "
+        "self.matrix), [1, 4, 6, 6])",
+        "torch.sub(torch.mul(torch.cos($), $), 1)",
         "torch.add($, $)",
         "torch.add_($, torch.tanh($))",
         "torch.add_($, torch.conv2d($, self.point))",
@@ -59,23 +65,30 @@ class ProgramWriter {
         "torch.mul($, torch.mean($, [2, 3], True))",
         "torch.mul($, torch.view(self.spread, [4, 1, 1]))",
         "torch.add_($, torch.view(self.bias, [1, 4, 1, 1]))"};
-    const std::vector<std::string> aliasing = {"torch.transpose($, 2, 3)",
-                                               "torch.contiguous($)",
-                                               "torch.contiguous($, memory_format=2)",
-                                               "torch.reshape(torch.flatten($, 1), [1, 4, 6, 6])",
-                                               "torch.view(torch.view($, [-1]), [1, 4, 6, 6])",
-                                               "torch.dropout($, 0.5, False)",
-                                               "torch.type_as($, $)",
-                                               "torch.clone($)",
-                                               "torch.mul_($, 0.5)",
-                                               "bag[-1]",
-                                               "self.table",
-                                               "self.buffer",
-                                               "self.slot",
-                                               "torch.ones([1, 4, 6, 6])",
-                                               "torch.mul(self.table, 2)",
-                                               "torch.add($, int(torch.is_contiguous($)))",
-                                               "torch.to(torch.to($, 7), 6)"};
+    const std::vector<std::string> aliasing = {
+        "torch.transpose($, 2, 3)",
+        "torch.contiguous($)",
+        "torch.contiguous($, memory_format=2)",
+        "torch.reshape(torch.flatten($, 1), [1, 4, 6, 6])",
+        "torch.view(torch.view($, [-1]), [1, 4, 6, 6])",
+        "torch.dropout($, 0.5, False)",
+        "torch.type_as($, $)",
+        "torch.clone($)",
+        "torch.clone($, memory_format=0)",
+        "torch.detach($)",
+        "torch.transpose_(torch.neg($), 2, 3)",
+        "torch.transpose_($, 2, 3)",
+        "torch.copy_(self.buffer, torch.select_scatter(self.buffer, torch.select($, 1, 0), 1, 1))",
+        "torch.add($, $, out=torch.neg($))",
+        "torch.mul_($, 0.5)",
+        "bag[-1]",
+        "self.table",
+        "self.buffer",
+        "self.slot",
+        "torch.ones([1, 4, 6, 6])",
+        "torch.mul(self.table, 2)",
+        "torch.add($, int(torch.is_contiguous($)))",
+        "torch.to(torch.to($, 7), 6)"};
     return Fill(Pick(std::vector{packable, fusable, aliasing}[random_() % 3]));
   }
 
@@ -149,7 +162,8 @@ Value Observe(const std::shared_ptr<Model>& model, MemoryFormat input_format) {
 TEST(Passes, RandomProgramsGiveTheSameResultsWithEachPassOnAndOff) {
   PassSet none;
   none.Set("all", false);
-  std::vector<std::pair<std::string, PassSet>> variants = {{"all on", {}}};
+  std::vector<std::pair<std::string, PassSet>> variants = {{"all on", {}}, {"checked", {}}};
+  variants.back().second.Set("check_facts", true);
   for (const std::string_view name : PassSet::Names()) {
     variants.emplace_back(Concat("all but ", name), PassSet()).second.Set(name, false);
     variants.emplace_back(Concat("freeze and ", name), none).second.Set(name, true);

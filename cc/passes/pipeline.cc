@@ -16,15 +16,21 @@ struct Pass {
 constexpr Pass kPasses[] = {
     {"avoid_in_place", AvoidInPlace},
     {"fold_constants", FoldConstants},
-    {"pack", SelectPackedOperators},
-    {"fold_affine", FoldAffine},
     {"result_layout", FreeResultLayouts},
+    {"canonicalize", Canonicalize},
+    {"merge", MergeEqualSteps},
+    {"update_in_place", UpdateInPlace},
+    {"fold_affine", FoldAffine},
+    {"winograd", AllowWinograd},
+    {"pack", PackLayers},
+    {"widen", Widen},
     {"layout", ChooseLayouts},
     {"fuse", FuseEpilogues},
     {"chain", ChainConvolutions},
     {"gate", FuseGates},
     {"pack_operands", PackOperands},
-    {"winograd", AllowWinograd},
+    {"compose", ComposeElementwise},
+    {"check_facts", CheckFacts},
 };
 
 // Apart from the table, so that a build without passes can still name them.
@@ -34,8 +40,10 @@ constexpr auto kNames = [] {
   return names;
 }();
 
+constexpr uint32_t kOnByDefault = (1U << (kNames.size() - 1)) - 1;  // All but the last.
+
 uint32_t Bits(std::string_view name) {
-  if (name == "all") return UINT32_MAX;
+  if (name == "all") return kOnByDefault;
   const std::vector<std::string_view> names = PassSet::Names();
   const auto found = std::find(names.begin(), names.end(), name);
   MRT_CHECK(found != names.end(), "there is no pass named \"", name, "\"; there are ", Join(names),
@@ -48,24 +56,30 @@ uint32_t Bits(std::string_view name) {
 std::vector<std::string_view> PassSet::Names() { return {kNames.begin(), kNames.end()}; }
 
 void PassSet::Set(std::string_view name, bool enabled) {
-  disabled_ = enabled ? disabled_ & ~Bits(name) : disabled_ | Bits(name);
+  const uint32_t bits = Bits(name);
+  changed_ = (changed_ & ~bits) | (bits & (enabled ? ~kOnByDefault : kOnByDefault));
 }
 
-bool PassSet::Has(std::string_view name) const { return (disabled_ & Bits(name)) == 0; }
+bool PassSet::Has(std::string_view name) const {
+  return (~(changed_ ^ kOnByDefault) & Bits(name)) == 0;
+}
 
-void Optimize(const Environment& environment, const PassSet& passes, ir::Function& function) {
+std::optional<ir::Function> Optimize(const Environment& environment, const PassSet& passes,
+                                     ir::Function& function) {
   // Later passes take the operands of these operators to be as an earlier pass made them.
   ir::ForEachNode(function.body, [](const ir::Node& node) {
     MRT_CHECK_FILE(!node.op || !node.op->name().starts_with("mrt::"), "a model may not call ",
                    node.op->name());
   });
+  std::optional<ir::Function> folded;
   for (const Pass& pass : kPasses) {
+    if (pass.run == FreeResultLayouts) folded = function;
     if (!passes.Has(pass.name)) continue;
     pass.run(environment, function);
     RemoveDeadCode(function);
   }
-  PackWeights(environment, function);
   ir::Verify(function);
+  return function.misses_facts || passes.Has("check_facts") ? std::move(folded) : std::nullopt;
 }
 
 }  // namespace mrt::passes

@@ -3,8 +3,8 @@
 
 #include "cc/ir/instance.h"
 #include "cc/passes/aliases.h"
+#include "cc/passes/inference.h"
 #include "cc/passes/passes.h"
-#include "cc/passes/tensor_facts.h"
 
 namespace mrt::passes {
 namespace {
@@ -16,17 +16,9 @@ using ir::Node;
 using ir::Var;
 using ir::Vars;
 
-bool IsDropout(const Signature& signature) {
-  return signature.name.starts_with("aten::") && signature.parameters.size() == 3 &&
-         (signature.name.ends_with("dropout") || signature.name.ends_with("dropout_")) &&
-         signature.results.size() == 1;
-}
-
-// These return a part of a container, which exists already.
-bool IsAccessor(const Signature& signature) {
-  const std::string_view name = signature.base_name();
-  return name == "aten::__getitem__" || name == "prim::TupleIndex" ||
-         name == "prim::ModuleContainerIndex";
+bool AsksType(const Node& node) {
+  return node.op->signature.outline && node.op->type_rule && !node.op->signature.strides &&
+         node.inputs.size() == 1 && !node.Is("aten::numel") && !node.Is("aten::len.Tensor");
 }
 
 bool MayReshape(const Node& node) {
@@ -37,16 +29,24 @@ bool MayReshape(const Node& node) {
 
 class Specializer {
  public:
-  // With `aliases` of the source, new tensors and lists are folded too.
-  Specializer(const Environment& environment, const Aliases* aliases, bool trust_ranks)
-      : environment_(environment), aliases_(aliases), trust_ranks_(trust_ranks) {}
+  // With `aliases` of the source, new tensors and lists are folded too. Without, `trust_shapes`
+  // says whether tensors are taken to keep their shapes.
+  Specializer(const Environment& environment, const Aliases* aliases, bool trust_shapes)
+      : environment_(environment), aliases_(aliases), trust_shapes_(trust_shapes) {}
 
   Function Run(const Function& source, const Value* self) {
     out_.name = source.name;
     out_.parameters = source.parameters;
     out_.result_type = source.result_type;
-    for (const Parameter& parameter : source.parameters)
-      out_.body.parameters.push_back(NewVar(parameter.type.get()));
+    out_.symbol_count = source.symbol_count;
+    for (size_t i = 0; i < source.parameters.size(); ++i) {
+      const Type* type = source.parameters[i].type.get();
+      const Var var = source.body.parameters[i];
+      out_.body.parameters.push_back(NewVar(type));
+      // A session has coerced the arguments to these types.
+      if ((WritesTo(aliases_, var) & kReshapes) == 0)
+        facts_.Learn(out_.body.parameters.back(), source.facts(var), type);
+    }
     Vars arguments = out_.body.parameters;
     if (self) arguments[0] = Constant(*self);
     const Var result = Inline(source, arguments, aliases_, out_.body);
@@ -54,7 +54,7 @@ class Specializer {
     return std::move(out_);
   }
 
-  // If so, a rank that was taken as known may have changed.
+  // If so, a shape that was taken as known may have changed.
   bool saw_reshaping() const { return saw_reshaping_; }
   bool pruned() const { return pruned_; }
 
@@ -68,7 +68,7 @@ class Specializer {
 
   struct Known {
     bool present = false;       // It is not None.
-    Var sizes_of = kNoVar;      // It is the list of that tensor's sizes.
+    bool asks_type = false;     // It depends on a dtype or a rank that is unknown.
     bool is_convolved = false;  // It is the result of a conv2d.
     std::optional<Vars> items;  // It is a tuple, or a list that never changes.
   };
@@ -106,6 +106,16 @@ class Specializer {
 
   static bool NeverWritten(const Scope& scope, Var var, Writes writes) {
     return scope.aliases && (scope.aliases->WritesThrough(var) & writes) == 0;
+  }
+
+  Writes WritesTo(const Aliases* aliases, Var var) const {
+    if (!aliases) return trust_shapes_ ? kTensorWrites | kContainerWrites : kAllWrites;
+    return (aliases->MayChange(var, kReshapes) ? kReshapes : 0) |
+           (aliases->MayChange(var, kContainerWrites) ? kContainerWrites : 0);
+  }
+
+  void Infer(const Scope& scope, const Node& node, const Node& copy) {
+    facts_.Add(copy, [&](size_t output) { return WritesTo(scope.aliases, node.outputs[output]); });
   }
 
   // Returns the result, or kNoVar if the function always raises.
@@ -180,6 +190,8 @@ class Specializer {
     }
     Node& copy = AddBlocks(node, {condition}, std::move(blocks), out);
     Bind(scope, node.outputs, MergeBranches(copy));
+    Infer(scope, node, copy);
+    out_.misses_facts |= known_[condition].asks_type;
     return true;
   }
 
@@ -263,18 +275,25 @@ class Specializer {
     copy.inputs = inputs;
     for (size_t i = 0; i < copy.outputs.size(); ++i)
       copy.outputs[i] = NewVar(node.op ? node.op->signature.results[i].get() : nullptr);
-    saw_reshaping_ |= MayReshape(copy);
-    if (trust_ranks_) facts_.Add(copy);
-    if (copy.outputs.size() != 1) return copy.outputs;
+    saw_reshaping_ |= !scope.aliases && MayReshape(copy);
+    Infer(scope, node, copy);
+    Vars results = copy.outputs;
+    for (size_t i = 0; i < results.size(); ++i) {
+      std::optional<Value> proven = facts_.Proven(results[i]);
+      if (proven) results[i] = Constant(*std::move(proven));
+    }
+    if (results.size() != 1 || out_.constant(results[0])) return results;
 
     Known& known = known_[copy.outputs[0]];
     const bool fixed = NeverWritten(scope, node.outputs[0], kContainerWrites);
     known.present |= node.kind >= Node::kNewObject && node.kind <= Node::kNewDict;
     if (node.kind == Node::kNewTuple || (node.kind == Node::kNewList && fixed))
       known.items = inputs;
-    known.is_convolved = trust_ranks_ && node.Is("aten::conv2d");
-    if (fixed && trust_ranks_ && node.Is("aten::size")) known.sizes_of = inputs[0];
-    return copy.outputs;
+    known.is_convolved = node.Is("aten::conv2d");
+    known.asks_type = node.op && node.op->signature.results[0]->IsImmutable() &&
+                      (AsksType(node) ||
+                       std::ranges::any_of(inputs, [&](Var var) { return known_[var].asks_type; }));
+    return results;
   }
 
   // The values of `vars`, if all are constants that no method changes.
@@ -336,20 +355,26 @@ class Specializer {
     return node;
   }
 
-  Var RankOf(Var tensor, ir::Location location, Block& out) {
-    if (const std::optional<int64_t> rank = facts_.Rank(tensor)) return Constant(*rank);
-    return out.nodes.emplace_back(MakeCall("aten::dim", {facts_.RankSource(tensor)}, location))
-        .outputs[0];
+  // Asks the first tensor of that rank, so that the others keep their one use. Nothing if none is
+  // known.
+  std::optional<Vars> AskRank(Size rank, ir::Location location, Block& out) {
+    const Var source = facts_.RankSource(rank);
+    if (source == kNoVar) return std::nullopt;
+    const Vars asked = out.nodes.emplace_back(MakeCall("aten::dim", {source}, location)).outputs;
+    known_[asked[0]].asks_type = true;
+    return asked;
   }
 
   // BatchNorm2d refuses a picture that has no batch dimension, but the bytecode exporter drops that
   // check. Putting it back is what lets the norm be folded into the convolution.
   void RequireBatch(Var tensor, ir::Location location, Block& out) {
+    const Size symbol = facts_.Of(tensor).rank;
+    const Var source = facts_.RankSource(symbol);
     for (const char* name :
          {"aten::dim", "aten::ne.int", "aten::size", "aten::format", "prim::RaiseException"}) {
-      if (facts_.Rank(tensor) || !environment_.operators.FindImplemented(name)) return;
+      if (source == kNoVar || !environment_.operators.FindImplemented(name)) return;
     }
-    const Var rank = RankOf(tensor, location, out);
+    const Var rank = (*AskRank(symbol, location, out))[0];
     const Vars wrong =
         out.nodes.emplace_back(MakeCall("aten::ne.int", {rank, Constant(4)}, location)).outputs;
     Node guard{.kind = Node::kIf, .inputs = wrong, .blocks = std::vector<Block>(2)};
@@ -358,7 +383,7 @@ class Specializer {
     };
     const Var text =
         Constant("expected an input [batch, channels, height, width], but its shape is {}");
-    const Var shape = when_wrong("aten::size", {facts_.RankSource(tensor)})[0];
+    const Var shape = when_wrong("aten::size", {source})[0];
     when_wrong("prim::RaiseException", when_wrong("aten::format", {text, shape}));
     out.nodes.push_back(std::move(guard));
     facts_.Assume(wrong[0], false);
@@ -368,11 +393,10 @@ class Specializer {
   std::optional<Vars> SimplifyOperator(const Node& node, const Vars& inputs, Block& out) {
     if (inputs.empty() || node.outputs.size() != 1) return std::nullopt;
     const Known& first = known_[inputs[0]];
-    if (node.Is("aten::dim") && trust_ranks_) return Vars{RankOf(inputs[0], node.location, out)};
-    if (node.Is("aten::len.t") && first.sizes_of != kNoVar)
-      return Vars{RankOf(first.sizes_of, node.location, out)};
+    if (node.Is("aten::dim") || (node.Is("aten::len.t") && !first.items))
+      return AskRank(facts_.Of(inputs[0]).rank, node.location, out);
     if (node.Is("aten::len.t") && first.items) return Vars{Constant(first.items->size())};
-    if (first.items && inputs.size() == 2 && IsAccessor(node.op->signature)) {
+    if (first.items && inputs.size() == 2 && node.op->signature.item) {
       const Value* index = ConstantOfKind(inputs[1], Value::kInt);
       const int64_t count = first.items->size();
       if (!index || index->AsInt() < -count || index->AsInt() >= count) return std::nullopt;
@@ -382,7 +406,7 @@ class Specializer {
       if (inputs[0] == inputs[1]) return Vars{Constant(!negated)};
       if (first.present && ConstantOfKind(inputs[1], Value::kNone)) return Vars{Constant(negated)};
     }
-    if (IsDropout(node.op->signature)) {
+    if (node.op->signature.dropout) {
       const Value* training = ConstantOfKind(inputs[2], Value::kBool);
       if (training && !training->AsBool()) return Vars{inputs[0]};
     }
@@ -393,7 +417,7 @@ class Specializer {
     const Signature& signature = node.op->signature;
     if (!node.op->implementation || signature.random || signature.effect || node.outputs.empty())
       return std::nullopt;
-    for (size_t i = 0; i < node.outputs.size() && !IsAccessor(signature); ++i) {
+    for (size_t i = 0; i < node.outputs.size() && !signature.item; ++i) {
       const Type& type = *signature.results[i];
       const Writes writes = type.kind == Type::kTensor ? kTensorWrites : kAllWrites;
       if (!type.IsImmutable() && !NeverWritten(scope, node.outputs[i], writes)) return std::nullopt;
@@ -406,9 +430,9 @@ class Specializer {
 
   const Environment& environment_;
   const Aliases* aliases_;
-  const bool trust_ranks_;
+  const bool trust_shapes_;
   Function out_;
-  TensorFacts facts_{out_};
+  Inference facts_{out_, environment_.mutability};
   std::vector<Known> known_;  // For each variable of out_.
   std::vector<const Function*> inlining_;
   int64_t visited_ = 0;
@@ -440,7 +464,7 @@ void FoldConstants(const Environment& environment, Function& function) {
   constexpr int kMostRounds = 4;
   bool pruned = true;
   for (int round = 0; round < kMostRounds && pruned; ++round) {
-    const Aliases aliases(function);
+    const Aliases aliases(function, environment.mutability);
     function = Specialize(environment, function, nullptr, &aliases, pruned);
   }
 }

@@ -10,6 +10,7 @@ layer(
     visibility = [
         "//benchmarks:__subpackages__",
         "//c_api:__pkg__",
+        "//cc/convert:__pkg__",
         "//cc/fuzz:__pkg__",
         "//cc/runtime/linked:__pkg__",
         "//cc/testing:__pkg__",
@@ -17,11 +18,9 @@ layer(
     deps = [
         "//cc/formats",
         "//cc/formats/archive",
-        "//cc/formats/megengine/writer",
-        "//cc/formats/native",
         "//cc/formats/npy",
+        "//cc/ops/copy",
         "//cc/passes",
-        "//cc/runtime/recording",
         "//cc/vm",
     ],
 )

@@ -71,14 +71,19 @@ const vm::Code& Methods::Code(std::string_view name) {
   if (!method.owned_code) {
     // A copy, so that a failure here leaves the method as it was.
     ir::Function function = RunsFrozen() ? method.frozen : *method.as_written;
-    if (!compiler_.program.is_compiled)
-      LinkedParts().optimize(environment(), compiler_.passes, function);
+    if (!compiler_.program.is_compiled) method.choice = LinkedParts().optimize(*this, function);
     method.owned_code = Publish(std::move(function));
     method.code.store(method.owned_code.get(), std::memory_order_release);
     if (RunsFrozen()) method.frozen = {};
     compiler_.evaluator.context().allocator().Trim();
   }
   return *method.owned_code;
+}
+
+const vm::Code& Methods::CodeFor(std::string_view name, std::span<const Value> arguments) const {
+  const Method& method = Find(name);
+  const vm::Code* better = method.choice ? method.choice->For(arguments) : nullptr;
+  return better ? *better : *method.owned_code;
 }
 
 }  // namespace mrt

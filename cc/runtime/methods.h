@@ -26,6 +26,14 @@ class Methods {
     std::mutex& mutex;
   };
 
+  // Better code than a method's general one, for some arguments.
+  class Choice {
+   public:
+    virtual ~Choice() = default;
+    // Null if there is none. The arguments start with the object, and have been coerced.
+    virtual const vm::Code* For(std::span<const Value> arguments) = 0;
+  };
+
   // `known` is what changes even if no method changes it. The caller holds the lock.
   Methods(const Compiler& compiler, passes::Mutability known);
 
@@ -37,23 +45,27 @@ class Methods {
   const ir::Function& AsWritten(std::string_view name) const { return *Find(name).as_written; }
   const vm::Code& Code(std::string_view name);
 
+  // After Code: that, or better code for these arguments.
+  const vm::Code& CodeFor(std::string_view name, std::span<const Value> arguments) const;
   // With its calls inlined and its dead branches pruned, whichever passes are on.
   const ir::Function& Reachable(std::string_view name);
 
-  // These two need the lock.
+  const Compiler& compiler() const { return compiler_; }
+
+  // These need the lock.
+  passes::Environment environment() const {
+    return {compiler_.program, compiler_.operators, compiler_.limits, mutability_,
+            compiler_.evaluator};
+  }
   const passes::Mutability& mutability() const { return mutability_; }
   std::unique_ptr<const vm::Code> Publish(ir::Function function) const;
 
  private:
   struct Method : passes::FrozenMethod {
     std::unique_ptr<const vm::Code> owned_code;
+    std::unique_ptr<Choice> choice;
     std::atomic<const vm::Code*> code = nullptr;
   };
-
-  passes::Environment environment() const {
-    return {compiler_.program, compiler_.operators, compiler_.limits, mutability_,
-            compiler_.evaluator};
-  }
 
   bool RunsFrozen() const {
     return !compiler_.program.is_compiled && compiler_.passes.Has("freeze");

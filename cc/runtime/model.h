@@ -74,7 +74,7 @@ class Model {
   OperatorSet operators_;
   std::unique_ptr<ir::Program> program_;
   Context context_;
-  passes::Evaluator evaluator_{context_, limits_.load_time()};
+  passes::Evaluator evaluator_{context_};
   std::mutex mutex_;
   std::optional<Methods> methods_;
   std::vector<std::pair<std::set<Slot>, std::shared_ptr<Methods>>> variants_;

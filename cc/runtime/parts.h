@@ -6,15 +6,17 @@
 
 #include "cc/formats/front_ends.h"
 #include "cc/runtime/attributes.h"
-#include "cc/runtime/convert.h"
 #include "cc/runtime/diagnosis.h"
 #include "cc/runtime/eager.h"
 #include "cc/runtime/inspect.h"
 #include "cc/runtime/needs.h"
 #include "cc/runtime/session.h"
+#include "cc/runtime/specializations.h"
 #include "cc/runtime/value_files.h"
 
 namespace mrt {
+
+struct ConvertOptions;
 
 struct Parts {
   std::span<const FrontEnd* const> front_ends;
@@ -23,7 +25,7 @@ struct Parts {
   // The compiler. Every format needs it but .mrt.
   decltype(AdjustAttributes)* adjust_attributes = nullptr;
   decltype(passes::FindState)* find_state = nullptr;
-  decltype(passes::Optimize)* optimize = nullptr;
+  decltype(Specializations::Optimize)* optimize = nullptr;
   decltype(AdviceOn)* advice_on = nullptr;
   decltype(WarnOfCertainFailure)* warn_of_certain_failure = nullptr;
 
@@ -32,7 +34,8 @@ struct Parts {
   decltype(CallEagerly)* call_operator = nullptr;
   decltype(LoadValue)* load_value = nullptr;
   decltype(SaveValue)* save_value = nullptr;
-  decltype(Convert)* convert = nullptr;
+  Value (*convert)(const Bytes&, const LoadOptions&, const ConvertOptions&,
+                   const std::string& path) = nullptr;
   decltype(Inspect)* inspect = nullptr;
 };
 

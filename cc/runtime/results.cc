@@ -4,7 +4,7 @@
 
 #include "cc/base/limits.h"
 #include "cc/core/rebuild.h"
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 
 namespace mrt {
 namespace {

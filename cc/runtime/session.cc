@@ -26,7 +26,8 @@ Value Session::Call(std::string_view method, std::span<const Value> arguments) {
   for (size_t i = 1 + arguments.size(); i < bound.size(); ++i)
     bound[i] = Detach(context_, Value(bound[i]), true);
   try {
-    return Detach(context_, interpreter_.Run(code, bound), keep_strides);
+    return Detach(context_, interpreter_.Run(methods_->CodeFor(method, bound), bound),
+                  keep_strides);
   } catch (const Error& error) {
     // A selection that left out a whole method is best mended at one go.
     Missing missing;

@@ -1,7 +1,7 @@
 #include "cc/runtime/tensors.h"
 
 #include "cc/base/limits.h"
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 
 namespace mrt {
 namespace {

@@ -35,6 +35,7 @@ cc_library(
     ],
     deps = [
         ":operators",
+        "//cc/convert",
         "//cc/formats/torchscript",
         "//cc/runtime",
         "//cc/runtime/linked:all_parts",

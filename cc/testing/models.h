@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cc/runtime/convert.h"
+#include "cc/convert/convert.h"
 #include "cc/runtime/session.h"
 #include "cc/testing/operators.h"
 

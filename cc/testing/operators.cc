@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 
 namespace mrt {
 namespace {

@@ -6,6 +6,7 @@ layer(
     cool = ["containers.cc"],
     test_deps = ["//cc/testing:models"],
     visibility = [
+        "//cc/convert:__pkg__",
         "//cc/runtime:__pkg__",
         "//cc/testing:__pkg__",
     ],

@@ -35,23 +35,28 @@ using Register = uint32_t;
   X(LessFloat, "aten::lt.float", x < y) \
   X(GreaterFloat, "aten::gt.float", x > y)
 
+// The other instructions. One list makes both the enum and the interpreter's jump table.
+#define MRT_INSTRUCTIONS(X)                                                                        \
+  X(Operator)   /* The operator of sites[a]. */                                                    \
+  X(Node)       /* The node of sites[a]: a container, an attribute or a test of type. */           \
+  X(Call)       /* The function or method of sites[a]. */                                          \
+  X(Return)     /* Register b. */                                                                  \
+  X(Copy)       /* a = b */                                                                        \
+  X(Move)       /* a = b, which is cleared. */                                                     \
+  X(Clear)      /* a = None, which frees what it held. */                                          \
+  X(Claim)      /* Counts the memory of a, which is a new container or string. */                  \
+  X(Store)      /* Before b, or with c its items, is put into a. Refuses to make a cycle. */       \
+  X(Jump)       /* To a. */                                                                        \
+  X(JumpUnless) /* To a unless b. */                                                               \
+  X(EnterLoop)  /* These two read the registers b (index), b + 1 (limit) and b + 2 (condition). */ \
+  X(NextTurn)   /* One goes to a if there is no first turn, the other if there is another. */      \
+  MRT_INT_INSTRUCTIONS(X) /* a = b op c */                                                         \
+  MRT_FLOAT_INSTRUCTIONS(X)
+
 enum class Opcode : uint32_t {
-  kOperator,  // The operator of sites[a].
-  kNode,      // The node of sites[a]: a container, an attribute or a test of type.
-  kCall,      // The function or method of sites[a].
-  kReturn,    // Register b.
-  kCopy,      // a = b
-  kMove,      // a = b, which is cleared.
-  kClear,     // a = None, which frees what it held.
-  kClaim,     // Counts the memory of a, which is a new container or string.
-  kStore,     // Comes before b is put into a; with c, only its items are. Refuses to make a cycle.
-  kJump,      // To a.
-  kJumpUnless,  // To a unless b.
-  kEnterLoop,   // These two read the registers b (index), b + 1 (limit) and b + 2 (condition).
-  kNextTurn,    // One goes to a if there is no first turn, the other if there is another.
-#define MRT_SCALAR_OPCODE(name, ...) k##name,
-  MRT_INT_INSTRUCTIONS(MRT_SCALAR_OPCODE) MRT_FLOAT_INSTRUCTIONS(MRT_SCALAR_OPCODE)  // a = b op c
-#undef MRT_SCALAR_OPCODE
+#define MRT_OPCODE(name, ...) k##name,
+  MRT_INSTRUCTIONS(MRT_OPCODE)
+#undef MRT_OPCODE
 };
 
 struct Instruction {

@@ -184,13 +184,10 @@ void Interpreter::Execute() {
   const Instruction* at = frame.at;
 
   // Each handler jumps straight to the next, so an instruction takes one branch and not a switch's
-  // three. The table is in the order of Opcode.
+  // three.
   // clang-format off
 #define MRT_LABEL(name, ...) &&name,  // NOLINT(bugprone-macro-parentheses)
-  static const void* const kHandlers[] = {
-      &&Operator, &&Node, &&Call, &&Return, &&Copy, &&Move, &&Clear, &&Claim, &&Store,
-      &&Jump, &&JumpUnless, &&EnterLoop, &&NextTurn,
-      MRT_INT_INSTRUCTIONS(MRT_LABEL) MRT_FLOAT_INSTRUCTIONS(MRT_LABEL)};
+  static const void* const kHandlers[] = {MRT_INSTRUCTIONS(MRT_LABEL)};
 // NOLINTBEGIN(bugprone-macro-parentheses): it is a statement.
 #define MRT_GO_TO(instruction) \
   goto* kHandlers[static_cast<int>((frame.at = at = (instruction))->opcode)]

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include "cc/ops/steps.h"
 
 namespace mrt::vm {
 namespace {
@@ -28,6 +29,39 @@ bool MakesContainer(const Node& node, size_t output) {
   const Type::Kind kind = node.op->signature.results[output]->kind;
   return (kind == Type::kString || kind == Type::kList || kind == Type::kDict) &&
          !node.op->signature.WritesArguments();
+}
+
+// For mrt::compose.
+Value StepsOf(const ir::Function& function, const Block& block) {
+  const Ref<Steps> steps = Make<Steps>();
+  std::vector<Var> held(block.parameters.begin(), block.parameters.end());  // By each value.
+  steps->values.resize(held.size());
+  const auto add = [&](Var var, const Value& value) {
+    held.push_back(var);
+    steps->values.push_back(value);
+    return held.size() - 1;
+  };
+  for (const Node& node : block.nodes) {
+    Steps::Step& step = steps->steps.emplace_back();
+    step.op = node.op;
+    size_t output = 0;
+    for (const Var input : node.inputs) {
+      const Value* constant = function.constant(input);
+      const size_t at =
+          constant ? add(input, *constant) : std::ranges::find(held, input) - held.begin();
+      MRT_CHECK_FILE(at < held.size(), "composed operators read a value that they are not given");
+      step.inputs.push_back(at);
+      const auto reads = [&](const Node& later) {
+        return std::ranges::count(later.inputs, input) > 0;
+      };
+      if (!constant && at >= block.parameters.size() &&
+          std::none_of(&node + 1, &block.nodes.back() + 1, reads))
+        output = at;
+    }
+    step.output = output > 0 ? output : add(node.outputs[0], {});
+    held[step.output] = node.outputs[0];
+  }
+  return Object::Wrap("mrt.Steps", steps);
 }
 
 class Lowering {
@@ -224,6 +258,11 @@ class Lowering {
     code_.sites.push_back({node.op, static_cast<uint32_t>(code_.arguments.size()),
                            static_cast<uint32_t>(node.inputs.size()), result});
     for (const Var input : node.inputs) code_.arguments.push_back(Read(input));
+    for (const Block& block : node.blocks) {
+      const Register steps = code_.arguments[code_.sites.back().first_argument] = NewRegisters(1);
+      code_.constants.emplace_back(steps, StepsOf(function_, block));
+      code_.constants.back().second.identity()->Freeze();
+    }
     for (size_t i = 0; i < node.outputs.size(); ++i) {
       if (MakesContainer(node, i)) Emit(Opcode::kClaim, slots_[node.outputs[i]].home);
     }

@@ -27,7 +27,7 @@ def unity_library(name, srcs, cold = [], cool = [], **kwargs):
     sources = [file for file in srcs if file.endswith(".cc")]
     units = {
         name + ".cold": cold,
-        name + ".cool": cool,
+        name + ".cool": [file for file in cool if file not in cold],
         name + ".hot": [file for file in sources if file not in cold + cool],
     }
     units = {unit: files for unit, files in units.items() if files}

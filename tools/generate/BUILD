@@ -3,6 +3,15 @@ exports_files(
     visibility = ["//visibility:public"],
 )
 
+filegroup(
+    name = "operator_modules",
+    srcs = [
+        "identities.py",
+        "operators.py",
+    ],
+    visibility = ["//visibility:public"],
+)
+
 sh_test(
     name = "bindings_test",
     size = "small",

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from tools.generate.operator_table import Operator, register
+from tools.generate.operators import Operator, register
 from tools.generate.signatures import NAMESPACES, NEVER_SAVED
 
 ROOT = Path(__file__).parents[2]

@@ -2,7 +2,8 @@
 
     tools/python tools/generate/signatures.py > cc/ops/signatures.txt
 
-cc/ops/signature.h describes the notation.
+cc/ops/signature.h describes the notation. What PyTorch's table leaves out, each operator states
+beside its implementation.
 """
 
 import re
@@ -25,28 +26,6 @@ NEVER_SAVED = re.compile(
 FOREIGN_TYPE = re.compile(r"Storage|Stream|RRef|Await|WorkerInfo")
 NAMED_DIMENSIONS = re.compile(r"(?i)names|dimname")
 
-# PyTorch's alias marks are incomplete: these may return their first argument, or a view of it.
-UNMARKED_ALIASES = re.compile(
-    r"aten::((feature_|alpha_|feature_alpha_)?dropout|type_as|broadcast_tensors|meshgrid"
-    r"|atleast_[123]d|cartesian_prod|_unsafe_view|unsafe_(chunk|split|split_with_sizes)|sum_to_size"
-    r"|conj_physical|to_dense|_cast_.*|as_tensor|dequantize|_weight_norm|_pack_padded_sequence"
-    r"|_pad_packed_sequence|to_padded_tensor|_nested_tensor_from_mask|data)"
-)
-UNMARKED_ALIASED_ARGUMENTS = {"aten::einsum": "tensors", "aten::histogramdd": "bins"}
-# ... and these write their running statistics while training.
-UNMARKED_WRITES = re.compile(r"aten::(batch_norm|instance_norm|native_batch_norm)")
-
-RESHAPES_IN_PLACE = re.compile(
-    r"aten::(as_strided|resize|resize_as|set|squeeze|swapaxes|swapdims|t|transpose|unsqueeze)_"
-)
-HAS_EFFECT = re.compile(
-    r"prim::Print|aten::(warn|manual_seed|seed|save|backward|set_grad_enabled|_assert.*|_print)"
-)
-READS_STRIDES = re.compile(
-    r"aten::(sym_)?(as_strided.*|stride|is_contiguous|storage_offset|view_as_complex|is_set_to"
-    r"|resize.*|set_?|_reshape_alias.*|is_non_overlapping_and_dense|is_strides_like_format)"
-)
-
 
 def type_text(type_: Any) -> str:
     text = str(type_).replace("Generator", "Any").replace("QScheme", "int")
@@ -66,27 +45,18 @@ def is_generic(type_: Any) -> bool:
 def mark(schema: Any, index: int) -> str:
     argument = schema.arguments[index]
     alias = argument.alias_info
-    if alias and alias.is_write and (schema.name, argument.name) != ("aten::update", "to_add"):
+    if alias and alias.is_write:
         return "!"
-    if UNMARKED_WRITES.fullmatch(schema.name) and argument.name.startswith("running_"):
-        return "?"
     if not re.search(r"Tensor|List|Dict|Any|__torch__|\bt(1|2|Val)?\b", str(argument.type)):
         return ""
     first = schema.arguments[0]
     writes_container = first.alias_info and first.alias_info.is_write and "[" in str(first.type)
-    if writes_container or (schema.name == "aten::set_" and argument.name == "source"):
+    if writes_container:
         return "^"
     # Operators on containers hand elements from their arguments to their results.
     on_containers = is_generic(argument.type) and "List[Tensor" not in str(argument.type)
     passes_elements = on_containers and any(is_generic(r.type) for r in schema.returns)
-    unmarked = (index == 0 and UNMARKED_ALIASES.fullmatch(schema.name)) or (
-        UNMARKED_ALIASED_ARGUMENTS.get(schema.name) == argument.name
-    )
-    # Prepacked weights keep the tensors that they were given.
-    keeps = re.search("_(pre|un)pack", schema.name) and "List[int]" not in str(argument.type)
-    holds = schema.name in ("aten::sorted", "prim::ModuleContainerIndex", "prim::TupleIndex")
-    chooses = schema.name in ("prim::min", "prim::max") and schema.overload_name.endswith("_list")
-    return "&" if alias or passes_elements or unmarked or keeps or holds or chooses else ""
+    return "&" if alias or passes_elements else ""
 
 
 def parameters(schema: Any) -> Iterator[str]:
@@ -103,20 +73,13 @@ def parameters(schema: Any) -> Iterator[str]:
 
 def is_random(schema: Any) -> bool:
     tags = torch._C._get_operation_overload(schema.name, schema.overload_name)[2]
-    return torch.Tag.nondeterministic_seeded in tags or "dropout" in schema.name
+    return torch.Tag.nondeterministic_seeded in tags
 
 
 def line(schema: Any) -> str:
     name = schema.name + (f".{schema.overload_name}" if schema.overload_name else "")
     results = ", ".join(type_text(result.type) for result in schema.returns) or "()"
-    traits = {
-        "random": is_random(schema),
-        "effect": HAS_EFFECT.fullmatch(schema.name),
-        "raises": name == "prim::RaiseException",
-        "reshapes": RESHAPES_IN_PLACE.fullmatch(schema.name),
-        "strides": READS_STRIDES.fullmatch(schema.name) or name == "aten::view.dtype",
-    }
-    suffix = "".join(f" #{trait}" for trait, applies in traits.items() if applies)
+    suffix = " #random" if is_random(schema) else ""
     # The one operator whose result has a type that only its caller knows.
     results = "Any" if name == "prim::tolist" else results
     return f"{name}({', '.join(parameters(schema))}) -> {results}{suffix}"

@@ -2,10 +2,7 @@ load("@rules_cc//cc:defs.bzl", "cc_binary")
 load("//cc/formats:front_ends.bzl", "FRONT_ENDS", "front_ends_define")
 load("//cc/ops:operators.bzl", "operator_library")
 
-exports_files([
-    "choose.py",
-    "companions.yaml",
-])
+exports_files(["choose.py"])
 
 operator_library(
     name = "signatures",

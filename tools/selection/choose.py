@@ -1,12 +1,12 @@
 """Works out which operators a selective build links, and prints one on each line.
 
-A line is a whole name, or NAME.* for all the overloads of one, or * for everything.
+A line is a whole name, or NAME.* for all the overloads of one, or * for everything. A name
+after = is of compiled code, which needs nothing that the operator may become.
 """
 
 import argparse
 import re
 import sys
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 import yaml
@@ -73,28 +73,16 @@ def read_list(path: Path) -> set[str]:
     return {base_of(checked(name)) + ".*" for name in document}
 
 
-def with_companions(chosen: set[str], rules: list[dict[str, list[str]]]) -> set[str]:
-    bases = {base_of(name) for name in chosen}
-    return chosen.union(
-        *(
-            rule["add"]
-            for rule in rules
-            if any(fnmatchcase(base, pattern) for base in bases for pattern in rule["with"])
-        )
-    )
-
-
-def choose(needs: str, listed: set[str], rules: list[dict[str, list[str]]]) -> set[str]:
+def choose(needs: str, listed: set[str]) -> set[str]:
     """`needs` is what needs.cc has printed."""
     lines = [line.partition(" ") for line in needs.splitlines()]
-    compiled = {name for kind, _, name in lines if kind == "compiled"}
+    compiled = {"=" + name for kind, _, name in lines if kind == "compiled"}
     written = {base_of(name) + ".*" for kind, _, name in lines if kind == "written"}
-    return compiled | with_companions(written | listed, rules)
+    return compiled | written | listed
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("companions", type=Path)
     parser.add_argument("lists", type=Path, nargs="*")
     parser.add_argument("--needs", type=Path)
     options = parser.parse_args()
@@ -106,8 +94,7 @@ def main() -> None:
         except (BadList, yaml.YAMLError) as error:
             sys.exit(f"{path}: {error}")
     needs = options.needs.read_text() if options.needs else ""
-    rules = yaml.safe_load(options.companions.read_bytes())
-    print("\n".join(sorted(choose(needs, listed, rules))))
+    print("\n".join(sorted(choose(needs, listed))))
 
 
 if __name__ == "__main__":

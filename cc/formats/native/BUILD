@@ -11,8 +11,8 @@ layer(
     cold = ["*.cc"],
     test_deps = ["//cc/testing:models"],
     visibility = [
+        "//cc/convert:__pkg__",
         "//cc/formats:__pkg__",
-        "//cc/runtime:__pkg__",
     ],
     deps = [
         ":wire",

@@ -1,6 +1,6 @@
 // What the managers of `with` blocks call: autocast's casts, and the profiler's marks.
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 
 namespace mrt::ops {
 

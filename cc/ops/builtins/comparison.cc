@@ -137,4 +137,11 @@ MRT_OPERATOR("prim::id", [](const Value& a) { return reinterpret_cast<intptr_t>(
 MRT_OPERATOR("aten::hash.generic",
              [](Context& context, const Value& value) { return Hash(context, value, 0); });
 
+MRT_FACTS("aten::{eq,ne}.int", [](const Inputs& inputs) {
+  const bool is_same = IsSymbol(inputs[0].value) && inputs[0].value == inputs[1].value;
+  return is_same ? Facts::Of(inputs.signature.name == "aten::eq.int") : Facts();
+});
+// Bytecode has instructions for these, which PyTorch's lists of operators therefore leave out.
+MRT_BECOMES("* -> aten::{__is__,__isnot__}");
+
 }  // namespace mrt::ops

@@ -4,8 +4,8 @@
 
 #include "cc/base/limits.h"
 #include "cc/ops/builtins/sequences.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/operand.h"
 
 namespace mrt::ops {
@@ -181,5 +181,12 @@ MRT_OPERATOR("aten::_tensor_to_list",
 MRT_OPERATOR("aten::_list_to_tensor", [](Context& context, const Value& list) {
   return TensorFrom(context, list, DType::kInt32);
 });
+
+MRT_TRAITS("aten::as_tensor.list data&");
+MRT_FACTS("prim::NumToTensor.Scalar",
+          [](const Inputs& inputs) { return Facts::OfTensor(inputs[0].dtype, {}); });
+MRT_IDENTITY("Int.Tensor(prim::NumToTensor(n)) => n where prim::dtype(prim::NumToTensor(n)) == 4");
+// Bytecode has instructions for these, which PyTorch's lists of operators therefore leave out.
+MRT_BECOMES("* -> prim::{NumToTensor.Scalar,tolist}");
 
 }  // namespace mrt::ops

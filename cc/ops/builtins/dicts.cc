@@ -106,4 +106,9 @@ MRT_OPERATOR("aten::popitem.{str,int,bool,float,complex,Tensor}", [](Dict& dict)
   return Value::NewTuple({key, Take(dict, key)});
 });
 
+MRT_TRAITS("aten::update.* to_add^");
+MRT_TRAITS("aten::__getitem__.* #item");
+// Bytecode has an instruction for this, which PyTorch's lists of operators therefore leave out.
+MRT_BECOMES("* -> aten::__getitem__.Dict_str");
+
 }  // namespace mrt::ops

@@ -223,4 +223,12 @@ MRT_OPERATOR("aten::sum.{int,bool}", [](const List& list) {
   return int64_t{static_cast<int32_t>(sum)};
 });
 
+MRT_TRAITS("prim::{max,min}.{int,float,bool}_list l& r&");
+MRT_FACTS("aten::len.t", [](const Inputs& inputs) { return Facts::OfInt(inputs[0].rank); });
+MRT_FACTS("aten::{__getitem__,select}.t #item", [](const Inputs& inputs) {
+  const bool is_known =
+      IsNumber(inputs[1].value) && inputs[0].items.empty() && !inputs[0].sizes.empty();
+  return is_known ? Facts::OfInt(inputs[0].size(inputs[1].value)) : Facts();
+});
+
 }  // namespace mrt::ops

@@ -261,4 +261,7 @@ MRT_OPERATOR("aten::isfinite.{float,complex}", [](const Scalar& x) {
   return std::isfinite(x.ToComplex().real) && std::isfinite(x.ToComplex().imag);
 });
 
+// Bytecode has an instruction for this, which PyTorch's lists of operators therefore leave out.
+MRT_BECOMES("* -> aten::__not__");
+
 }  // namespace mrt::ops

@@ -81,4 +81,10 @@ MRT_OPERATOR("aten::_assert_async", [](const Tensor& condition) {
   if (!Item(condition).ToBool()) Raise("an assertion failed", {});
 });
 
+MRT_TRAITS("aten::{_assert_async.*,_assert_scalar,warn} #effect");
+MRT_TRAITS("prim::RaiseException #raises");
+MRT_TRAITS("prim::{TupleIndex,ModuleContainerIndex.*} #item");
+// Bytecode has instructions for these, which PyTorch's lists of operators therefore leave out.
+MRT_BECOMES("* -> prim::{RaiseException,TupleIndex}");
+
 }  // namespace mrt::ops

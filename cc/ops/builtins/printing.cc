@@ -6,7 +6,7 @@
 #include <span>
 
 #include "cc/ops/builtins/sequences.h"
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {

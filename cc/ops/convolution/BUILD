@@ -2,14 +2,11 @@ load("//cc/ops:operators.bzl", "operator_family")
 
 operator_family(
     name = "convolution",
-    cold = [
-        "filter.cc",
-        "sliding.cc",
-    ],
     cool = [
         "chain.cc",
         "exactness.cc",
         "packed_convolution.cc",
+        "taps.cc",
     ],
     deps = [
         "//cc/kernels",

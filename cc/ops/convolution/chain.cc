@@ -8,10 +8,11 @@
 #include <span>
 
 #include "cc/ops/convolution/depthwise.h"
+#include "cc/ops/convolution/taps.h"
 #include "cc/ops/convolution/winograd.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
 #include "cc/ops/elementwise/arithmetic.h"
-#include "cc/ops/engine/copy.h"
 
 namespace mrt::ops {
 namespace {
@@ -44,7 +45,7 @@ struct Stage {
     return std::min((window.y.kernel - 1) * window.y.dilation + 1, window.y.input);
   }
 
-  const PackedConvolution* layer;
+  const Layer* layer;
   kernels::Activation activation;
   kernels::Window window;
   const Gate* gate = nullptr;  // On its input.
@@ -178,8 +179,8 @@ Tensor RunStages(Context& context, Tensor image, std::span<const Stage> stages,
   while (!stages.empty()) {
     const size_t length = StreamLength(stages, residual.has_value());
     const std::optional<Tensor> addend = length == stages.size() ? residual : std::nullopt;
-    image = length == 1 ? stages[0].layer->Run(context, image, {addend, stages[0].activation},
-                                               stages[0].gate)
+    image = length == 1 ? RunConvolution(context, *stages[0].layer, image,
+                                         {addend, stages[0].activation}, stages[0].gate)
                         : RunStreamed(context, image, stages.first(length), addend);
     stages = stages.subspan(length);
   }
@@ -192,25 +193,27 @@ Tensor RunChain(Context& context, const Tensor& input, const Gate* gate, const O
   MRT_CHECK(earlier.size() % 4 == 0, "each earlier layer needs four arguments");
   SmallVector<Stage, 4> stages;
   for (size_t i = 0; i < earlier.size(); i += 4) {
-    stages.push_back({&earlier[i].AsObject().native_as<PackedConvolution>(),
+    stages.push_back({&Layer::OfFloats(earlier[i].AsObject()),
                       ActivationNamed(earlier[i + 1].AsString(), earlier[i + 2].AsFloat(),
                                       earlier[i + 3].AsFloat())});
   }
-  const auto& layer = packed.native_as<PackedConvolution>();
+  const auto& layer = Layer::OfFloats(packed);
   stages.push_back({&layer, epilogue.activation});
   stages[0].gate = gate;
 
-  const Batched batched(input, 2);
+  const int64_t rank = layer.filter.sliding.rank();
+  MRT_CHECK(rank == 2 || stages.size() == 1, "only convolutions of pictures can be chained");
+  const Batched batched(input, rank);
   PlaceWindows(batched.image(), stages);
   const bool fused =
-      !residual ||
-      (input.rank() == 4 && epilogue.IsFusable(layer.filter.OutputSizes(stages.back().window)));
+      !residual || (input.rank() == rank + 2 &&
+                    epilogue.IsFusable(layer.filter.OutputSizes(stages.back().window)));
   if (!fused) stages.back().activation = {};
   Tensor result = RunStages(context, batched.image(), stages, fused ? residual : std::nullopt);
 
   const bool channels_last =
       format == MemoryFormat::kPreserve
-          ? layer.weight_is_channels_last || SuggestsChannelsLast(batched.image())
+          ? GivesChannelsLast(layer.filter, batched.image(), layer.weight_is_channels_last)
           : format != MemoryFormat::kRowMajor;
   result = batched.Restore(channels_last ? result : ToRowMajor(context, result));
   if (fused) return result;
@@ -231,7 +234,7 @@ Tensor GatedConv2d(Context& context, const Operand& left, const Object& packed,
   MRT_CHECK(format != MemoryFormat::kPreserve, "a gated convolution needs a memory format");
   const Epilogue epilogue = {residual, ActivationNamed(activation, a, b)};
   const Object& first = earlier.size() > 0 ? earlier[0].AsObject() : packed;
-  const Filter& filter = first.native_as<PackedConvolution>().filter;
+  const Filter& filter = Layer::OfFloats(first).filter;
   for (const auto& [factors, image] : {std::pair(left, right), std::pair(right, left)}) {
     if (!factors.is_tensor() || !image.is_tensor() ||
         !Gate::Suits(factors.tensor(), image.tensor(), filter))
@@ -244,6 +247,7 @@ Tensor GatedConv2d(Context& context, const Operand& left, const Object& packed,
 
 }  // namespace
 
+// As mrt::linear, for a convolution in one to three dimensions.
 MRT_OPERATOR(
     "mrt::conv2d(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "
     "a: float, b: float, memory_format: int) -> Tensor",
@@ -261,5 +265,8 @@ MRT_OPERATOR(
     "mrt::conv2d_gated(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "
     "a: float, b: float, memory_format: int, gate: Tensor, ...) -> Tensor",
     GatedConv2d);
+
+MRT_TRAITS("mrt::conv2d{,_chain,_gated} #epilogue");
+MRT_BECOMES("mrt::conv2d -> mrt::{pack_layer,conv2d_chain,conv2d_gated}");
 
 }  // namespace mrt::ops

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cc/kernels/layout.h"
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
@@ -51,8 +51,8 @@ Tensor EmptyChannelsLast(Context& context, DType dtype, const Dims& sizes,
   Dims order = {0};
   for (size_t dim = 2; dim < sizes.size(); ++dim) order.push_back(dim);
   order.push_back(1);
-  return Tensor::Allocate(context.allocator(), dtype, sizes, DenseStridesInOrder(sizes, order),
-                          std::move(quantizer));
+  return context.EmptyStrided(dtype, sizes, DenseStridesInOrder(sizes, order),
+                              std::move(quantizer));
 }
 
 Tensor ToChannelsLast(Context& context, const Tensor& image) {

@@ -1,10 +1,12 @@
 #include "cc/ops/convolution/convolution.h"
 
+#include <algorithm>
 #include "cc/ops/convolution/channels_last.h"
 #include "cc/ops/convolution/packed_convolution.h"
 #include "cc/ops/convolution/patches.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/matmul/matmul.h"
 #include "cc/ops/shape/shape.h"
 
@@ -19,12 +21,12 @@ void CheckRank(int64_t rank, const Tensor& input, const Tensor& weight) {
             " has the wrong number of dimensions for this convolution of ", input);
 }
 
-template <int kRank, bool kWinograd = false>
+template <int kRank>
 Tensor Conv(Context& context, const Tensor& input, const Tensor& weight, const Bias& bias,
             const Dims& stride, const Dims& padding, const Dims& dilation, int64_t groups) {
   CheckRank(kRank, input, weight);
-  return Convolve(context, {weight.sizes(), stride, padding, dilation, groups}, input, weight, bias,
-                  kWinograd);
+  return Convolve(context, {weight.sizes(), stride, padding, dilation, groups}, input, weight,
+                  bias);
 }
 
 template <int kRank>
@@ -51,25 +53,72 @@ Filter FilterWithNamedPadding(const Dims& weight, const Dims& stride, std::strin
   return filter;
 }
 
-template <int kRank, bool kWinograd = false>
+template <int kRank>
 Tensor ConvWithNamedPadding(Context& context, const Tensor& input, const Tensor& weight,
                             const Bias& bias, const Dims& stride, std::string_view padding,
                             const Dims& dilation, int64_t groups) {
   CheckRank(kRank, input, weight);
   return Convolve(context,
                   FilterWithNamedPadding(weight.sizes(), stride, padding, dilation, groups), input,
-                  weight, bias, kWinograd);
+                  weight, bias);
 }
 
 // Tracing adds switches that only choose among GPU algorithms.
-template <bool kWinograd, typename... Switches>
+template <typename... Switches>
 Tensor AnyConv(Context& context, const Tensor& input, const Tensor& weight, const Bias& bias,
                const Dims& stride, const Dims& padding, const Dims& dilation, bool transposed,
                const Dims& output_padding, int64_t groups, Switches...) {
-  return transposed
-             ? ConvTranspose<0>(context, input, weight, bias, stride, padding, output_padding,
-                                groups, dilation)
-             : Conv<0, kWinograd>(context, input, weight, bias, stride, padding, dilation, groups);
+  return transposed ? ConvTranspose<0>(context, input, weight, bias, stride, padding,
+                                       output_padding, groups, dilation)
+                    : Conv<0>(context, input, weight, bias, stride, padding, dilation, groups);
+}
+
+Tensor CanonicalConv(Context& context, const Tensor& input, Tensor weight, const Bias& bias,
+                     const Dims& stride, const Dims& padding, const Dims& dilation, bool transposed,
+                     const Dims& output_padding, int64_t groups, const Bias& scale, bool winograd) {
+  const Filter filter(weight.sizes(), stride, padding, dilation, groups,
+                      transposed ? &output_padding : nullptr);
+  if (scale)
+    weight =
+        ToDType(context, Mul(context, weight, ViewAlong(*scale, 0, weight.rank())), weight.dtype());
+  return Convolve(context, filter, input, weight, bias, winograd);
+}
+
+Dims EvenPadding(const Dims& weight, const Dims& stride, std::string_view padding,
+                 const Dims& dilation) {
+  const Sliding sliding = FilterWithNamedPadding(weight, stride, padding, dilation, 1).sliding;
+  MRT_CHECK(sliding.trailing == Dims(sliding.rank(), 0), "the padding is uneven");
+  return sliding.padding;
+}
+
+// The channels follow from the weight, and so does the rank where a batch is required.
+Facts Convolved(const Inputs& inputs) {
+  const Facts& weight = inputs[1];
+  Facts result = inputs[0].OnlyRank();
+  result.dtype = weight.dtype;
+  const size_t transposed = inputs.Find("transposed");
+  if (transposed < inputs.size() && inputs.signature.name.starts_with("aten") && weight.has_rank())
+    result = weight.OnlyRank();
+  if (!result.has_rank() || result.rank != weight.rank || result.rank < 3) return result;
+  result.sizes[0] = inputs[0].size(0);
+  if (transposed < inputs.size() &&
+      (!inputs.constant(transposed) || Scalar::From(inputs.Constant(transposed)).ToBool()))
+    return result;
+  // Without input channels, PyTorch gives no output channels.
+  if (weight.sizes[1] > 0) result.sizes[1] = weight.sizes[0];
+  for (int64_t dim = 2; dim < result.rank; ++dim) {
+    const auto setting = [&](size_t input) {
+      const Facts& list = inputs[input];
+      return list.size(list.rank == 1 ? 0 : dim - 2);
+    };
+    const Size size = inputs[0].size(dim), kernel = weight.sizes[dim];
+    const Size stride = setting(3), padding = setting(4), dilation = setting(5);
+    if (std::min({kernel, stride, dilation}) < 1 || padding < 0) continue;
+    const int64_t lost = CheckedAdd(CheckedMul(kernel - 1, dilation), CheckedMul(padding, -2));
+    if (lost == 0 && stride == 1) result.sizes[dim] = size;
+    if (size > lost && size > 0) result.sizes[dim] = CheckedAdd(size - 1, -lost) / stride + 1;
+  }
+  return result;
 }
 
 // The input is [time, batch, channels], and the weight [kernel, inputs, outputs].
@@ -88,26 +137,9 @@ Tensor ConvolveChannelsLast(Context& context, const Filter& filter, const Tensor
   if (filter.sliding.transposed) return ConvolveTransposed(context, filter, image, weight, bias);
   if (image.dtype() != DType::kFloat32)
     return ConvolveByPatches(context, filter, image, weight, bias);
-  PackedConvolution layer(context, filter, weight, bias);
-  layer.allows_winograd = winograd;
-  return layer.Run(context, image);
-}
-
-// PyTorch makes a signal contiguous first, and keeps volumes channels-last only where it hands them
-// to oneDNN.
-bool GivesChannelsLast(const Filter& filter, const Tensor& image, const Tensor& weight) {
-  if (image.rank() == 3) return SuggestsChannelsLast(weight);
-  if (!SuggestsChannelsLast(image) && !SuggestsChannelsLast(weight)) return false;
-  if (image.rank() == 4) return true;
-  const Sliding& sliding = filter.sliding;
-  for (int64_t dim = 0; sliding.transposed && dim < 3; ++dim)
-    if (sliding.trailing[dim] >= sliding.stride[dim]) return false;
-  const int64_t height = weight.size(-2), width = weight.size(-1);
-  const bool is_pointwise = height * width == 1 && sliding.stride == Dims(3, 1) &&
-                            sliding.dilation == Dims(3, 1) && image.size(0) < 16;
-  const bool is_large = filter.groups > 1 || std::min(height, width) > 3 || image.size(0) > 1 ||
-                        image.numel() > 20480 * image.size(-1);
-  return image.dtype() == DType::kFloat32 && is_large && !is_pointwise;
+  const Ref<Layer> layer = Layer::Pack(context, filter, weight, bias);
+  layer->allows_winograd = winograd;
+  return RunConvolution(context, *layer, image);
 }
 
 }  // namespace
@@ -123,7 +155,8 @@ Tensor Convolve(Context& context, const Filter& filter, const Tensor& input, con
   Tensor result = ConvolveChannelsLast(context, filter, ToDType(context, batched.image(), wide),
                                        ToDType(context, weight, wide),
                                        bias ? ToDType(context, *bias, wide) : Bias(), winograd);
-  if (!GivesChannelsLast(filter, batched.image(), weight)) result = ToRowMajor(context, result);
+  if (!GivesChannelsLast(filter, batched.image(), SuggestsChannelsLast(weight)))
+    result = ToRowMajor(context, result);
   return batched.Restore(ToDType(context, result, input.dtype()));
 }
 
@@ -137,24 +170,60 @@ MRT_OPERATOR("aten::_convolution_mode", ConvWithNamedPadding<0>);
 MRT_OPERATOR("aten::conv_transpose1d", ConvTranspose<1>);
 MRT_OPERATOR("aten::conv_transpose2d.input", ConvTranspose<2>);
 MRT_OPERATOR("aten::conv_transpose3d.input", ConvTranspose<3>);
-MRT_OPERATOR("aten::convolution", AnyConv<false>);
-MRT_OPERATOR("aten::_convolution.deprecated", AnyConv<false, Ignored, Ignored, Ignored>);
-MRT_OPERATOR("aten::_convolution", AnyConv<false, Ignored, Ignored, Ignored, Ignored>);
+MRT_OPERATOR("aten::convolution", AnyConv<>);
+MRT_OPERATOR("aten::_convolution.deprecated", AnyConv<Ignored, Ignored, Ignored>);
+MRT_OPERATOR("aten::_convolution", AnyConv<Ignored, Ignored, Ignored, Ignored>);
 MRT_OPERATOR("aten::conv_tbc", ConvTbc);
 
-// What the `winograd` pass makes of convolutions whose weights are not constant.
+// The canonical form. The input may lack a batch, and `scale` is a factor on the weight's first
+// dimension.
 MRT_OPERATOR(
-    "mrt::winograd.conv2d(input: Tensor, weight: Tensor, bias: Optional[Tensor], "
-    "stride: List[int], padding: List[int], dilation: List[int], groups: int) -> Tensor",
-    Conv<2, true>);
+    "mrt::convolution(input: Tensor, weight: Tensor, bias: Optional[Tensor], stride: List[int], "
+    "padding: List[int], dilation: List[int], transposed: bool, output_padding: List[int], "
+    "groups: int, scale: Optional[Tensor] = None, winograd: bool = False) -> Tensor",
+    CanonicalConv);
 MRT_OPERATOR(
-    "mrt::winograd.padding(input: Tensor, weight: Tensor, bias: Optional[Tensor], "
-    "stride: List[int], padding: str, dilation: List[int], groups: int) -> Tensor",
-    ConvWithNamedPadding<2, true>);
-MRT_OPERATOR(
-    "mrt::winograd.convolution(input: Tensor, weight: Tensor, bias: Optional[Tensor], "
-    "stride: List[int], padding: List[int], dilation: List[int], transposed: bool, "
-    "output_padding: List[int], groups: int) -> Tensor",
-    AnyConv<true>);
+    "mrt::even_padding(weight: List[int], stride: List[int], padding: str, dilation: List[int]) -> "
+    "List[int]",
+    EvenPadding);
+
+MRT_FACTS("{aten::{conv{1,2,3}d.*,convolution,_convolution.*},mrt::convolution}", Convolved);
+MRT_FACTS("aten::conv_transpose{1,2,3}d.*", KeepsRank);
+MRT_IDENTITY(
+    "conv1d.default(x, w, b, s, p, d, g) => mrt::convolution(x, w, b, s, p, d, False, [0], g) "
+    "where dim(w) == 3");
+MRT_IDENTITY(
+    "conv_transpose1d(x, w, b, s, p, o, g, d) => mrt::convolution(x, w, b, s, p, d, True, o, g) "
+    "where dim(w) == 3");
+MRT_IDENTITY(
+    "conv1d.padding(x, w, b, s, p, d, g) => conv1d(x, w, b, s, mrt::even_padding(size(w), s, p, "
+    "d), d, g) where constant(mrt::even_padding(size(w), s, p, d))");
+MRT_IDENTITY(
+    "conv2d.default(x, w, b, s, p, d, g) => mrt::convolution(x, w, b, s, p, d, False, [0], g) "
+    "where dim(w) == 4");
+MRT_IDENTITY(
+    "conv_transpose2d(x, w, b, s, p, o, g, d) => mrt::convolution(x, w, b, s, p, d, True, o, g) "
+    "where dim(w) == 4");
+MRT_IDENTITY(
+    "conv2d.padding(x, w, b, s, p, d, g) => conv2d(x, w, b, s, mrt::even_padding(size(w), s, p, "
+    "d), d, g) where constant(mrt::even_padding(size(w), s, p, d))");
+MRT_IDENTITY(
+    "conv3d.default(x, w, b, s, p, d, g) => mrt::convolution(x, w, b, s, p, d, False, [0], g) "
+    "where dim(w) == 5");
+MRT_IDENTITY(
+    "conv_transpose3d(x, w, b, s, p, o, g, d) => mrt::convolution(x, w, b, s, p, d, True, o, g) "
+    "where dim(w) == 5");
+MRT_IDENTITY(
+    "conv3d.padding(x, w, b, s, p, d, g) => conv3d(x, w, b, s, mrt::even_padding(size(w), s, p, "
+    "d), d, g) where constant(mrt::even_padding(size(w), s, p, d))");
+MRT_IDENTITY(
+    "_convolution_mode(x, w, b, s, p, d, g) => convolution(x, w, b, s, mrt::even_padding(size(w), "
+    "s, p, d), d, False, [0], g) where constant(mrt::even_padding(size(w), s, p, d))");
+MRT_IDENTITY(
+    "convolution(x, w, b, s, p, d, t, o, g) => mrt::convolution(x, w, b, s, p, d, t, o, g)");
+MRT_IDENTITY(
+    "_convolution(x, w, b, s, p, d, t, o, g, _, _, _, _) => mrt::convolution(x, w, b, s, p, d, t, "
+    "o, g)");
+MRT_BECOMES("mrt::convolution -> mrt::conv2d aten::to.dtype");
 
 }  // namespace mrt::ops

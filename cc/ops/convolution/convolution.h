@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "cc/ops/convolution/filter.h"
+#include "cc/ops/layer/filter.h"
 
 namespace mrt::ops {
 

@@ -3,7 +3,7 @@
 
 #include "cc/ops/convolution/channels_last.h"
 #include "cc/ops/convolution/packed_convolution.h"
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/shape/shape.h"
 #include "cc/testing/operators.h"
 
@@ -106,7 +106,7 @@ TEST(Convolution, MatchesTheDefinitionInEveryForm) {
 }
 
 Value Pack(const Tensor& weight, const Value& bias, const Value& scale, int64_t groups) {
-  return CallOperator("mrt::pack_conv2d",
+  return CallOperator("mrt::pack_layer",
                       {weight, bias, scale, Ints({1}), Ints({1}), Ints({1}), groups});
 }
 
@@ -122,8 +122,7 @@ TEST(PackedConvolution, FusesScaleResidualAndActivationOnSlicesOfChannels) {
     const Value packed = Pack(weight, bias, scale, groups);
 
     const Value scaled = CallOperator("aten::mul.Tensor", {weight, ViewAlong(scale, 0, 4)});
-    EXPECT_TRUE(Matches(
-        packed.AsObject().native_as<PackedConvolution>().weights.Unpack(TestContext()), scaled, 0));
+    EXPECT_TRUE(Matches(Layer::OfFloats(packed.AsObject()).Unpack(TestContext()), scaled, 0));
     const Case plain = {input, scaled.AsTensor(), bias, {1, 1}, {1, 1}, {1, 1}, {0, 0}, false,
                         groups};
     const Tensor sums =
@@ -197,13 +196,13 @@ TEST(Winograd, LeavesMasksCountsAndOutliersToTheDirectProduct) {
 // The images are large enough to be streamed.
 TEST(ConvolutionChain, EqualsItsLayersOneByOne) {
   const auto pack = [](const Dims& weight, int64_t stride, int64_t dilation, int64_t groups) {
-    return CallOperator("mrt::pack_conv2d", {RandomTensor(weight, 1),
-                                             RandomTensor({weight[0]}, 2),
-                                             {},
-                                             Ints({stride}),
-                                             Ints({weight[2] / 2 * dilation}),
-                                             Ints({dilation}),
-                                             groups});
+    return CallOperator("mrt::pack_layer", {RandomTensor(weight, 1),
+                                            RandomTensor({weight[0]}, 2),
+                                            {},
+                                            Ints({stride}),
+                                            Ints({weight[2] / 2 * dilation}),
+                                            Ints({dilation}),
+                                            groups});
   };
   const Value layers[] = {pack({20, 20, 3, 3}, 1, 1, 1), pack({20, 1, 3, 3}, 1, 2, 20),
                           pack({90, 20, 1, 1}, 1, 1, 1), pack({90, 1, 5, 5}, 2, 1, 90),
@@ -224,7 +223,7 @@ TEST(ConvolutionChain, EqualsItsLayersOneByOne) {
 
 TEST(ConvolutionChain, WithAGateEqualsTheChainOnTheProduct) {
   const auto pack = [](const Dims& weight, int64_t groups) {
-    return CallOperator("mrt::pack_conv2d",
+    return CallOperator("mrt::pack_layer",
                         {RandomTensor(weight, 1), {}, {}, Ints({1}), Ints({0}), Ints({1}), groups});
   };
   const Value last = pack({20, 1, 3, 3}, 20);

@@ -3,7 +3,8 @@
 
 #include "cc/kernels/depthwise.h"
 #include "cc/ops/convolution/channels_last.h"
-#include "cc/ops/convolution/filter.h"
+#include "cc/ops/convolution/taps.h"
+#include "cc/ops/layer/filter.h"
 #include "cc/ops/matmul/blocks.h"
 
 namespace mrt::ops {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "cc/kernels/window.h"
-#include "cc/ops/matmul/packed_weights.h"
+#include "cc/ops/layer/packed_weights.h"
 
 namespace mrt::ops {
 

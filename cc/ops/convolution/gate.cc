@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cc/kernels/rows.h"
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 
 namespace mrt::ops {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cc/kernels/gemm.h"
-#include "cc/ops/convolution/filter.h"
+#include "cc/ops/layer/filter.h"
 
 namespace mrt::ops {
 

@@ -2,15 +2,15 @@
 
 #include "cc/ops/convolution/depthwise.h"
 #include "cc/ops/convolution/winograd.h"
-#include "cc/ops/define.h"
 
 #include "cc/ops/convolution/exactness.h"
+#include "cc/ops/convolution/taps.h"
 #include "cc/ops/matmul/blocks.h"
 
 namespace mrt::ops {
 namespace {
 
-void RunAsProduct(Context& context, const PackedConvolution& layer, const Tensor& image,
+void RunAsProduct(Context& context, const Layer& layer, const Tensor& image,
                   const kernels::Window& window, const Destination& to, const Gate* gate) {
   const Filter& filter = layer.filter;
   const TapSource source(context, image, filter, window);
@@ -37,7 +37,7 @@ void RunAsProduct(Context& context, const PackedConvolution& layer, const Tensor
   });
 }
 
-void RunDepthwise(Context& context, const PackedConvolution& layer, const Tensor& image,
+void RunDepthwise(Context& context, const Layer& layer, const Tensor& image,
                   const kernels::Window& window, const Destination& to) {
   const float* bias = layer.bias.data<float>();
   const int64_t channels = layer.filter.outputs, width = window.x.output;
@@ -55,70 +55,18 @@ void RunDepthwise(Context& context, const PackedConvolution& layer, const Tensor
       });
 }
 
-PackedLayout LayoutFor(const Filter& filter) {
-  return filter.IsDepthwise() ? PackedLayout::kDepthwise : PackedLayout::kPanels;
-}
-
-Ref<Object> WrapLayer(Ref<PackedConvolution> layer, bool winograd) {
-  layer->allows_winograd = winograd;
-  return Object::Wrap("mrt.PackedConvolution", std::move(layer));
-}
-
-Ref<Object> RestoreConv2d(int64_t layout, const Dims& sizes, const Tensor& data, const Tensor& bias,
-                          const Dims& stride, const Dims& padding, const Dims& dilation,
-                          int64_t groups, bool channels_last, bool winograd) {
-  MRT_CHECK(sizes.size() == 4 && ElementCount(sizes) > 0,
-            "the weight of a 2-d convolution cannot have shape ", sizes);
-  const Filter filter(sizes, stride, padding, dilation, groups);
-  CheckLayout(layout, LayoutFor(filter));
-  return WrapLayer(Make<PackedConvolution>(
-                       filter, PackedWeights::Restore(LayoutFor(filter), sizes, groups, data), bias,
-                       channels_last),
-                   winograd);
-}
-
-Ref<Object> PackConv2d(Context& context, const Tensor& weight, const std::optional<Tensor>& bias,
-                       const std::optional<Tensor>& scale, const Dims& stride, const Dims& padding,
-                       const Dims& dilation, int64_t groups, bool winograd) {
-  MRT_CHECK(weight.rank() == 4, "the weight of a 2-d convolution has 4 dimensions, but is ",
-            weight);
-  const Filter filter(weight.sizes(), stride, padding, dilation, groups);
-  return WrapLayer(Make<PackedConvolution>(context, filter, weight, bias, scale), winograd);
+bool IsTrained(const Layer& layer) {
+  if (layer.origin == Layer::Origin::kUnknown)
+    layer.origin =
+        HasDesignedChannel(layer.weights) ? Layer::Origin::kDesigned : Layer::Origin::kTrained;
+  return layer.origin == Layer::Origin::kTrained;
 }
 
 }  // namespace
 
-PackedConvolution::PackedConvolution(Context& context, const Filter& filter, const Tensor& weight,
-                                     const std::optional<Tensor>& bias,
-                                     const std::optional<Tensor>& scale)
-    : filter(filter),
-      weights(PackedWeights::Pack(context, LayoutFor(filter), weight, filter.groups, scale)),
-      bias(CopyOfVector(context, bias, filter.outputs, "bias")),
-      weight_is_channels_last(weight.SuggestedFormat() != MemoryFormat::kRowMajor) {}
-
-PackedConvolution::PackedConvolution(const Filter& filter, PackedWeights weights,
-                                     const Tensor& bias, bool weight_is_channels_last)
-    : filter(filter),
-      weights(std::move(weights)),
-      bias(CheckStored(bias, DType::kFloat32, {filter.outputs})),
-      weight_is_channels_last(weight_is_channels_last) {}
-
-Storable::Saved PackedConvolution::Save() const {
-  const Sliding& sliding = filter.sliding;
-  return {"mrt::restore_conv2d",
-          {static_cast<int>(weights.layout), Box(weights.sizes), weights.data, bias,
-           Box(sliding.stride), Box(sliding.padding), Box(sliding.dilation), filter.groups,
-           weight_is_channels_last, allows_winograd}};
-}
-
-bool PackedConvolution::IsTrained() const {
-  if (origin_ == Origin::kUnknown)
-    origin_ = HasDesignedChannel(weights) ? Origin::kDesigned : Origin::kTrained;
-  return origin_ == Origin::kTrained;
-}
-
-Tensor PackedConvolution::Run(Context& context, const Tensor& image, const Epilogue& epilogue,
-                              const Gate* gate) const {
+Tensor RunConvolution(Context& context, const Layer& layer, const Tensor& image,
+                      const Epilogue& epilogue, const Gate* gate) {
+  const Filter& filter = layer.filter;
   MRT_CHECK(image.dtype() == DType::kFloat32, "a float32 convolution cannot take ", image);
   const kernels::Window window = filter.Over(image.sizes());
   Tensor output = EmptyChannelsLast(context, DType::kFloat32, filter.OutputSizes(window));
@@ -132,29 +80,33 @@ Tensor PackedConvolution::Run(Context& context, const Tensor& image, const Epilo
     to.residual_stride = *PixelStride(residual);
   }
   if (filter.IsDepthwise()) {
-    RunDepthwise(context, *this, image, window, to);
-  } else if (allows_winograd && WinogradPays(filter, window) && IsTrained()) {
+    RunDepthwise(context, layer, image, window, to);
+  } else if (layer.allows_winograd && WinogradPays(filter, window) && IsTrained(layer)) {
     const Tensor input = ToChannelsLast(context, image);
     NeedsDirectProduct(context, input, window)
-        ? RunAsProduct(context, *this, input, window, to, gate)
-        : RunWinograd(context, *this, input, window, to);
+        ? RunAsProduct(context, layer, input, window, to, gate)
+        : RunWinograd(context, layer, input, window, to);
   } else {
-    RunAsProduct(context, *this, image, window, to, gate);
+    RunAsProduct(context, layer, image, window, to, gate);
   }
   return output;
 }
 
-// In files of release 0.1.0, both lack the last argument.
-MRT_OPERATOR(
-    "mrt::pack_conv2d(weight: Tensor, bias: Optional[Tensor], scale: Optional[Tensor], "
-    "stride: List[int], padding: List[int], dilation: List[int], groups: int, "
-    "winograd: bool = True) -> Any",
-    PackConv2d);
-
-MRT_OPERATOR(
-    "mrt::restore_conv2d(layout: int, sizes: List[int], data: Tensor, bias: Tensor, "
-    "stride: List[int], padding: List[int], dilation: List[int], groups: int, "
-    "channels_last: bool, winograd: bool = True) -> Any",
-    RestoreConv2d);
+// PyTorch makes a signal contiguous first, and keeps volumes channels-last only where it hands them
+// to oneDNN.
+bool GivesChannelsLast(const Filter& filter, const Tensor& image, bool weight_is_channels_last) {
+  if (image.rank() == 3) return weight_is_channels_last;
+  if (!SuggestsChannelsLast(image) && !weight_is_channels_last) return false;
+  if (image.rank() == 4) return true;
+  const Sliding& sliding = filter.sliding;
+  for (int64_t dim = 0; sliding.transposed && dim < 3; ++dim)
+    if (sliding.trailing[dim] >= sliding.stride[dim]) return false;
+  const int64_t height = sliding.kernel[1], width = sliding.kernel[2];
+  const bool is_pointwise = height * width == 1 && sliding.stride == Dims(3, 1) &&
+                            sliding.dilation == Dims(3, 1) && image.size(0) < 16;
+  const bool is_large = filter.groups > 1 || std::min(height, width) > 3 || image.size(0) > 1 ||
+                        image.numel() > 20480 * image.size(-1);
+  return image.dtype() == DType::kFloat32 && is_large && !is_pointwise;
+}
 
 }  // namespace mrt::ops

@@ -2,7 +2,7 @@
 // matrix. A transposed convolution adds such rows back into an image.
 #pragma once
 
-#include "cc/ops/convolution/filter.h"
+#include "cc/ops/layer/filter.h"
 
 namespace mrt::ops {
 

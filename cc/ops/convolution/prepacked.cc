@@ -2,8 +2,8 @@
 // made it, and end with the bounds of a clamp. Passes read them and pack the weights once; these
 // operators serve the objects that are not constants.
 #include "cc/ops/convolution/convolution.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/matmul/epilogue.h"
 #include "cc/ops/matmul/matmul.h"
 
@@ -82,5 +82,18 @@ MRT_OPERATOR("prepacked::conv2d_transpose_clamp_prepack",
 MRT_OPERATOR("prepacked::linear_clamp_run", RunLinear);
 MRT_OPERATOR("prepacked::conv2d_clamp_run", RunConv2d<false>);
 MRT_OPERATOR("prepacked::conv2d_transpose_clamp_run", RunConv2d<true>);
+
+MRT_TRAITS("prepacked::{linear,conv2d,conv2d_transpose}_clamp_prepack W& B&");
+MRT_FACTS("prepacked::{linear,conv2d,conv2d_transpose}_clamp_run", KeepsRank);
+MRT_IDENTITY(
+    "prepacked::linear_clamp_run(x, p) => clamp(linear(x, p[0], p[1]), p[2] or -inf, p[3] or inf)");
+MRT_IDENTITY(
+    "prepacked::conv2d_clamp_run(x, p) => clamp(mrt::convolution(x, p[0], p[1], p[2], p[3], p[4], "
+    "False, [0], p[5]), p[6] or -inf, p[7] or inf)");
+MRT_IDENTITY(
+    "prepacked::conv2d_transpose_clamp_run(x, p) := clamp(mrt::convolution(x, p[0], p[1], p[2], "
+    "p[3], p[5], True, p[4], p[6]), p[7] or -inf, p[8] or inf)");
+
+MRT_BECOMES("prepacked::* -> xnnpack::{Linear,Conv2d,TransposeConv2d}OpContext.__setstate__");
 
 }  // namespace mrt::ops

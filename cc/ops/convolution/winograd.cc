@@ -60,8 +60,8 @@ void MultiplyBlock(const PackedWeights& packed, int64_t tiles, int64_t column, i
   }
 }
 
-kernels::WinogradResult ResultOf(const PackedConvolution& layer, const Destination& to,
-                                 int64_t column, int64_t columns) {
+kernels::WinogradResult ResultOf(const Layer& layer, const Destination& to, int64_t column,
+                                 int64_t columns) {
   return {columns,
           layer.bias.data<float>() + column,
           to.residual ? to.residual + column : nullptr,
@@ -72,7 +72,7 @@ kernels::WinogradResult ResultOf(const PackedConvolution& layer, const Destinati
 }
 
 // For small images: all the input is transformed first, and threads share out the panels.
-void RunInGroups(Context& context, const PackedConvolution& layer, const Tensor& input,
+void RunInGroups(Context& context, const Layer& layer, const Tensor& input,
                  const kernels::Window& window, const Destination& to) {
   const int64_t channels = layer.filter.inputs, total = WinogradTiles::Total(window);
   const int64_t groups = DivideRoundingUp(total, kWinogradGroup);
@@ -123,7 +123,7 @@ bool WinogradPays(const Filter& filter, const kernels::Window& window) {
   return cost < 0.9 * window.taps() * window.output_pixels();
 }
 
-void RunWinograd(Context& context, const PackedConvolution& layer, const Tensor& input,
+void RunWinograd(Context& context, const Layer& layer, const Tensor& input,
                  const kernels::Window& window, const Destination& to) {
   const int64_t channels = layer.filter.inputs, outputs = layer.filter.outputs;
   const int64_t total = WinogradTiles::Total(window), threads = context.threads().size();

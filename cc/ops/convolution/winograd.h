@@ -13,7 +13,7 @@ namespace mrt::ops {
 bool WinogradPays(const Filter& filter, const kernels::Window& window);
 
 // The input is channels-last.
-void RunWinograd(Context& context, const PackedConvolution& layer, const Tensor& input,
+void RunWinograd(Context& context, const Layer& layer, const Tensor& input,
                  const kernels::Window& window, const Destination& to);
 
 }  // namespace mrt::ops

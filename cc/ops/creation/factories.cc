@@ -1,10 +1,10 @@
 // Tensors of one value. `empty` gives zeros, so that no model can read what memory held before.
 #include <algorithm>
 
+#include "cc/ops/copy/convert.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/creation/creation.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/convert.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/operand.h"
 #include "cc/ops/shape/shape.h"
 
@@ -166,6 +166,22 @@ MRT_OPERATOR("aten::empty_permuted", [](Context& context, const Dims& sizes, con
 MRT_OPERATOR("aten::new_empty_strided", [](Context& context, const Tensor& like, const Dims& sizes,
                                            const Dims& strides, TensorOptions options) {
   return ZerosStrided(context, sizes, strides, {options.dtype.value_or(like.dtype())});
+});
+
+namespace {
+
+Facts OfGivenSizes(const Facts& sizes, std::optional<DType> dtype) {
+  return {.dtype = dtype, .rank = sizes.rank, .sizes = sizes.sizes};
+}
+
+}  // namespace
+
+MRT_FACTS("aten::{zeros,ones,empty,full}_like #outline", LikeFirst);
+MRT_FACTS("aten::{zeros,ones}", [](const Inputs& inputs) {
+  return OfGivenSizes(inputs[0], inputs.DTypeOr(DType::kFloat32));
+});
+MRT_FACTS("aten::new_{zeros,ones,empty,full} #outline #blind", [](const Inputs& inputs) {
+  return OfGivenSizes(inputs[1], inputs.DTypeOr(inputs[0].dtype));
 });
 
 }  // namespace mrt::ops

@@ -4,10 +4,10 @@
 #include <numbers>
 #include <numeric>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/creation/creation.h"
 #include "cc/ops/creation/distributions.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/pacer.h"
 #include "cc/ops/shape/shape.h"
 
@@ -327,5 +327,9 @@ MRT_OPERATOR("aten::randint_like{,.Tensor}", [](Context& context, const Tensor& 
   const int64_t end = high.is(Value::kTensor) ? Item(high.AsTensor()).ToInt() : high.AsInt();
   return RandIntLike(context, like, 0, end, options, format);
 });
+
+MRT_TRAITS("aten::manual_seed #effect");
+// Numbers are drawn in the order of memory.
+MRT_TRAITS("aten::{rand_like,randn_like,randint_like.*} #strides");
 
 }  // namespace mrt::ops

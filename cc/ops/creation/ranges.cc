@@ -3,9 +3,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/creation/creation.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/pacer.h"
 #include "cc/ops/shape/shape.h"
 

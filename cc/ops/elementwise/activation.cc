@@ -2,11 +2,11 @@
 
 #include <numbers>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/elementwise/comparison.h"
 #include "cc/ops/elementwise/transcendental.h"
 #include "cc/ops/elementwise/with_kernel.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/numbers.h"
 #include "cc/ops/quantized/affine/affine.h"
 
@@ -214,5 +214,48 @@ MRT_OPERATOR("aten::log_sigmoid", LogSigmoid);
 MRT_OPERATOR("aten::gelu", Gelu);
 MRT_OPERATOR("aten::gelu@10(self: Tensor) -> Tensor",
              [](Context& context, const Tensor& self) { return Gelu(context, self); });
+
+MRT_FACTS(
+    "aten::{relu,relu6,hardtanh,hardsigmoid,hardswish,leaky_relu,threshold,hardshrink,softshrink,"
+    "elu,selu,celu,silu,mish,softplus,gelu.*} #elementwise",
+    LikeFirst);
+MRT_FACTS("aten::{prelu,log_sigmoid}", LikeFirst);
+MRT_FACTS("aten::_add_relu.*", Promoted);
+MRT_FACTS("aten::glu", KeepsRank);
+
+MRT_IDENTITY("relu(x) ->> ['clamp', 0., inf]");
+MRT_IDENTITY("relu6(x) ->> ['clamp', 0., 6.]");
+MRT_IDENTITY("hardtanh(x, a, b) ->> ['clamp', a, b]");
+MRT_IDENTITY("leaky_relu(x, slope) ->> ['leaky_relu', slope, 0.]");
+MRT_IDENTITY("hardswish(x) ->> ['hardswish', 0., 0.]");
+MRT_IDENTITY("hardsigmoid(x) ->> ['hardsigmoid', 0., 0.]");
+MRT_IDENTITY("silu(x) ->> ['silu', 0., 0.]");
+MRT_IDENTITY("gelu(x) ->> ['gelu', 0., 0.]");
+MRT_IDENTITY("gelu(x, 'tanh') ->> ['gelu_tanh', 0., 0.]");
+
+MRT_IDENTITY("_add_relu(x, y, alpha) => relu(add(x, y, alpha))");
+MRT_IDENTITY("relu6(x) => clamp(x, 0, 6) where is_floating_point(x)");
+MRT_IDENTITY("hardtanh(x, a, b) => clamp(x, a, b) where is_floating_point(x) and b >= a");
+MRT_IDENTITY("threshold(x, 0, 0) => relu(x) where is_floating_point(x)");
+MRT_IDENTITY("clamp(x + 3, 0, 6) / 6 => hardsigmoid(x) where is_floating_point(x)");
+MRT_IDENTITY("x * clamp(x + 3, 0, 6) / 6 => hardswish(x) where is_floating_point(x)");
+MRT_IDENTITY("x * hardsigmoid(x) => hardswish(x) where is_floating_point(x)");
+MRT_IDENTITY("x * sigmoid(x) => silu(x) where is_floating_point(x)");
+MRT_IDENTITY("x * 0.5 * (erf(x / 1.41421356) + 1) => gelu(x) where is_floating_point(x)");
+MRT_IDENTITY("x * 0.5 * (erf(x * 0.70710678) + 1) => gelu(x) where is_floating_point(x)");
+MRT_IDENTITY(
+    "x * 0.5 * (tanh((x + pow(x, 3) * 0.044715) * 0.79788456) + 1) => gelu(x, 'tanh') where "
+    "is_floating_point(x)");
+MRT_IDENTITY("gelu(x, 'tanh') := x * sigmoid(x * (x * x * 0.071354816 + 1.5957691))");
+MRT_IDENTITY("mish(x) == x * tanh(softplus(x)) where is_floating_point(x)");
+MRT_IDENTITY("softplus(x, beta, limit) := softplus(x * beta, 1, limit) / beta where beta != 1");
+MRT_IDENTITY(
+    "elu(x, alpha, scale, inner) := (relu(x) + expm1(clamp(x, None, 0) * inner) * alpha) * scale");
+MRT_IDENTITY("celu(x, alpha) := elu(x, alpha, 1, 1. / alpha)");
+MRT_IDENTITY("selu(x) := elu(x, 1.6732632423543772, 1.0507009873554805)");
+MRT_IDENTITY("threshold(x, limit, value) := masked_fill(x, le(x, limit), value)");
+MRT_IDENTITY(
+    "glu(x, d) := slice(x, d, 0, floordiv(size(x, d), 2)) * sigmoid(slice(x, d, floordiv(size(x, "
+    "d), 2)))");
 
 }  // namespace mrt::ops

@@ -140,4 +140,39 @@ MRT_OPERATOR("aten::positive", [](const Tensor& self) {
   return self;
 });
 
+MRT_FACTS("aten::{add,sub,subtract,rsub,mul,multiply}.* #elementwise", Promoted);
+MRT_FACTS("aten::{div,divide,true_divide}.{Tensor,Scalar} #elementwise", Floating);
+MRT_FACTS("aten::{addcmul,addcdiv,lerp.*,neg,negative,abs,absolute,sign} #elementwise", Promoted);
+MRT_FACTS("aten::reciprocal #elementwise", Floating);
+MRT_FACTS("aten::square", [](const Inputs& inputs) {
+  return inputs[0].dtype == DType::kBool ? Facts() : Promoted(inputs);
+});
+
+MRT_IDENTITY("subtract(x, y, alpha) => sub(x, y, alpha)");
+MRT_IDENTITY("multiply(x, y) => x * y");
+MRT_IDENTITY("{divide,true_divide}(x, y) => x / y");
+MRT_IDENTITY("negative(x) => neg(x)");
+MRT_IDENTITY("absolute(x) => abs(x)");
+MRT_IDENTITY("square(x) => pow(x, 2) where is_floating_point(x)");
+MRT_IDENTITY("addcmul(x, a, b, value) := add(x, a * b, value)");
+MRT_IDENTITY("addcdiv(x, a, b, value) := add(x, a / b, value)");
+MRT_IDENTITY("lerp(x, end, weight) := x + (end - x) * weight");
+MRT_IDENTITY("reciprocal(x) := pow(x, -1.)");
+// What the source importer makes of the numbers of a trace.
+MRT_BECOMES("aten::{add,sub,mul,div} -> aten::{add,sub,mul,div}.Scalar");
+
+// A trace has tensors for Python's numbers.
+MRT_IDENTITY(
+    "add.Tensor(x, s) => add(x, item(s)) where constant(s) and dim(s) == 0 and "
+    "is_floating_point(x) and dim(x) > 0");
+MRT_IDENTITY(
+    "sub.Tensor(x, s) => sub(x, item(s)) where constant(s) and dim(s) == 0 and "
+    "is_floating_point(x) and dim(x) > 0");
+MRT_IDENTITY(
+    "mul.Tensor(x, s) => mul(x, item(s)) where constant(s) and dim(s) == 0 and "
+    "is_floating_point(x) and dim(x) > 0");
+MRT_IDENTITY(
+    "div.Tensor(x, s) => div(x, item(s)) where constant(s) and dim(s) == 0 and "
+    "is_floating_point(x) and dim(x) > 0");
+
 }  // namespace mrt::ops

@@ -163,4 +163,22 @@ MRT_OPERATOR("aten::heaviside", [](Context& context, const Tensor& self, const T
   return Map<double, int64_t>(context, step, self, values);
 });
 
+MRT_FACTS("aten::{eq,ne,lt,le,gt,ge}.* #elementwise", Predicate);
+MRT_FACTS(
+    "aten::{maximum,minimum,max.other,min.other,clamp.*,clip.*,clamp_min.*,clamp_max.*} "
+    "#elementwise",
+    Promoted);
+MRT_FACTS("aten::where.*", Promoted);
+
+MRT_IDENTITY("clamp.default(x, a, b) ->> ['clamp', a or -inf, b or inf]");
+MRT_IDENTITY("clip(x, a, b) => clamp(x, a, b)");
+MRT_IDENTITY("clamp_min.default(x, a) => clamp(x, a, None) where is_floating_point(x)");
+MRT_IDENTITY("clamp_max.default(x, b) => clamp(x, None, b) where is_floating_point(x)");
+MRT_IDENTITY("clamp.default(x, -inf, inf) => x where is_floating_point(x)");
+MRT_IDENTITY("clamp.default(x, 0, None) => relu(x) where is_floating_point(x)");
+MRT_IDENTITY("clamp.default(x, 0, inf) => relu(x) where is_floating_point(x)");
+MRT_IDENTITY("clamp.default(relu(x), None, b) => clamp(x, 0, b) where is_floating_point(x)");
+MRT_IDENTITY("max.other(x, y) => maximum(x, y)");
+MRT_IDENTITY("min.other(x, y) => minimum(x, y)");
+
 }  // namespace mrt::ops

@@ -87,4 +87,6 @@ MRT_OPERATOR("aten::lcm", [](Context& context, const Tensor& self, const Tensor&
   return Map<int64_t>(context, lcm, self, other);
 });
 
+MRT_FACTS("aten::{floor_divide.*,remainder.*,fmod.*}", Promoted);
+
 }  // namespace mrt::ops

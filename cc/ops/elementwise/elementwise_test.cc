@@ -1,8 +1,8 @@
 // What PyTorch's own samples do not reach: old meanings, extreme arguments and refusals.
 #include <cmath>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/elementwise/special_functions.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/testing/operators.h"
 
 namespace mrt::ops {

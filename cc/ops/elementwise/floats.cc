@@ -1,6 +1,6 @@
 // Operators on how floats are represented: rounding, signs, exponents, infinities and NaN.
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/elementwise/comparison.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/map.h"
 #include "cc/ops/engine/numbers.h"
 
@@ -113,5 +113,8 @@ MRT_OPERATOR("aten::copysign.{Tensor,Scalar}",
              });
 MRT_OPERATOR("aten::frexp.Tensor", Frexp);
 MRT_OPERATOR("aten::nextafter", NextAfter);
+
+MRT_FACTS("aten::{floor,ceil,trunc,round} #elementwise", LikeFirst);
+MRT_FACTS("aten::{isnan,isinf}", Predicate);
 
 }  // namespace mrt::ops

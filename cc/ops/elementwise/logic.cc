@@ -65,4 +65,7 @@ MRT_OPERATOR("aten::__xor__.{Tensor,Scalar}", Bitwise<kXor>);
 MRT_OPERATOR("aten::__lshift__.{Tensor,Scalar}", ShiftLeft);
 MRT_OPERATOR("aten::__rshift__.{Tensor,Scalar}", ShiftRight);
 
+MRT_FACTS("aten::logical_{not,and,or,xor} #elementwise", Predicate);
+MRT_FACTS("aten::{bitwise_{not,and,or,xor},__{and,or,xor}__}.*", Promoted);
+
 }  // namespace mrt::ops

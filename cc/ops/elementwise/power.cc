@@ -1,6 +1,6 @@
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/elementwise/transcendental.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/map.h"
 #include "cc/ops/engine/numbers.h"
 
@@ -79,5 +79,7 @@ MRT_OPERATOR("aten::ldexp.Tensor", [](Context& context, const Tensor& self, cons
   const Tensor exponent = ToDType(context, Contiguous(context, other), ArithmeticDType(dtype));
   return ToDType(context, Mul(context, self, Pow(context, 2.0, exponent)), dtype);
 });
+
+MRT_FACTS("aten::pow.Tensor_{Tensor,Scalar} #elementwise", Promoted);
 
 }  // namespace mrt::ops

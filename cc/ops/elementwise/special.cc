@@ -1,10 +1,10 @@
 // The error, gamma and Bessel functions and their kin in torch.special.
 #include <numbers>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/elementwise/bessel.h"
 #include "cc/ops/elementwise/special_functions.h"
 #include "cc/ops/elementwise/with_kernel.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/numbers.h"
 
 namespace mrt::ops {
@@ -116,5 +116,7 @@ MRT_OPERATOR("aten::special_scaled_modified_bessel_k0", Unary<ScaledK<0>>);
 MRT_OPERATOR("aten::special_scaled_modified_bessel_k1", Unary<ScaledK<1>>);
 MRT_OPERATOR("aten::special_spherical_bessel_j0", Unary<SphericalJ0>);
 MRT_OPERATOR("aten::special_airy_ai", Unary<special::AiryAi>);
+
+MRT_FACTS("aten::{erf,erfc} #elementwise", Floating);
 
 }  // namespace mrt::ops

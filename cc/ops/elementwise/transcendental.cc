@@ -141,4 +141,16 @@ MRT_OPERATOR("aten::{,special_}sinc",
 MRT_OPERATOR("aten::deg2rad", Analytic<[](auto x) { return x * (pi / 180); }>);
 MRT_OPERATOR("aten::rad2deg", Analytic<[](auto x) { return x * (180 / pi); }>);
 
+MRT_FACTS(
+    "aten::{sqrt,rsqrt,exp,exp2,expm1,log,log2,log10,log1p,sigmoid,sin,cos,tan,sinh,cosh,tanh,asin,"
+    "acos,atan,atan2} #elementwise",
+    Floating);
+
+MRT_IDENTITY("sigmoid(x) ->> ['sigmoid', 0., 0.]");
+MRT_IDENTITY("tanh(x) ->> ['tanh', 0., 0.]");
+MRT_IDENTITY("special_expit(x) => sigmoid(x)");
+MRT_IDENTITY("rsqrt(x) := pow(x, -0.5)");
+MRT_IDENTITY("log2(x) := log(x) * 1.4426950408889634");
+MRT_IDENTITY("log10(x) := log(x) * 0.4342944819032518");
+
 }  // namespace mrt::ops

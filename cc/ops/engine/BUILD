@@ -2,15 +2,12 @@ load("//tools/build:layer.bzl", "layer")
 
 layer(
     name = "engine",
-    cool = [
-        "operand.cc",
-        "strided_loop.cc",
-    ],
+    cool = ["operand.cc"],
     test_deps = ["//cc/testing:operators"],
     test_size = "small",
     visibility = ["//cc/ops:__subpackages__"],
     deps = [
-        "//cc/ops:context",
         "//cc/ops:define",
+        "//cc/ops/copy",
     ],
 )

@@ -3,10 +3,10 @@
 #include <cstring>
 #include <numeric>
 
-#include "cc/ops/engine/convert.h"
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/convert.h"
+#include "cc/ops/copy/copy.h"
+#include "cc/ops/copy/strided_loop.h"
 #include "cc/ops/engine/pacer.h"
-#include "cc/ops/engine/strided_loop.h"
 
 namespace mrt::ops {
 namespace {
@@ -84,7 +84,8 @@ class Mapping {
       };
       if (!std::ranges::all_of(operands_, fits)) continue;
       const Dims strides = DenseStrides(result.sizes(), format);
-      return strides == result.strides() ? result : result.View(result.sizes(), strides, 0);
+      return strides == result.strides() ? result
+                                         : result.View(result.sizes(), strides, result.offset());
     }
     return result;
   }
@@ -129,7 +130,7 @@ class Mapping {
   }
 
   Tensor RunFlat(const Tensor& model) const {
-    Tensor result = context_.ReuseOrEmptyLike(model, result_dtype_);
+    Tensor result = context_.EmptyForMap(result_dtype_, model.sizes(), model.strides());
     std::byte* const output = result.mutable_bytes();
     const int64_t count = model.numel();
     const int64_t step = std::min(capacity(), count);
@@ -139,6 +140,9 @@ class Mapping {
       for (size_t k = 0; const Operand& operand : operands_) {
         if (operand.is_tensor() && operand.tensor().rank() > 0) {
           inputs[k] = operand.tensor().bytes() + start * input_size_;
+          if (operand.tensor().bytes() == output && !loop_.works_in_place)
+            inputs[k] = std::memcpy(buffers[k].bytes, inputs[k],
+                                    std::min(step, count - start) * input_size_);
         } else if (start == 0) {
           Repeat(operand, buffers[k].bytes, step);
           inputs[k] = buffers[k].bytes;
@@ -163,9 +167,10 @@ class Mapping {
       strides[count++] = BroadcastStrides(operand.tensor(), shape);
       row_major = row_major && operand.tensor().IsContiguous() && operand.tensor().sizes() == shape;
     }
-    if (row_major) return context_.Empty(result_dtype_, shape);
-    return Tensor::Allocate(context_.allocator(), result_dtype_, shape,
-                            DenseStridesInOrder(shape, ResultOrder(shape, {strides, count})));
+    return context_.EmptyForMap(
+        result_dtype_, shape,
+        row_major ? DenseStrides(shape)
+                  : DenseStridesInOrder(shape, ResultOrder(shape, {strides, count})));
   }
 
   // A tensor whose elements need at most a widening to be the loop's input.
@@ -215,7 +220,8 @@ class Mapping {
                              plane.strides[k + 1]};
           const Grid to = {loop_.input, buffers[k].bytes, columns * input_size_, input_size_};
           const bool ready = from.dtype == to.dtype && from.stride == to.stride &&
-                             (rows == 1 || from.row_stride == to.row_stride);
+                             (rows == 1 || from.row_stride == to.row_stride) &&
+                             (from.data != corner(0) || loop_.works_in_place);
           inputs[k] = ready ? from.data : to.data;
           if (ready || (gathered[k].first == from.data && gathered[k].second >= columns)) continue;
           CopyGrid(from, to, rows, columns);

@@ -19,6 +19,7 @@ inline constexpr size_t kMaxMapOperands = 3;
 struct MapLoop {
   DType input;
   DType output;
+  bool works_in_place;  // Its output may be one of its inputs.
   void (*run)(const void* function, const void* const* inputs, void* output, int64_t count);
 };
 
@@ -60,23 +61,27 @@ class CompiledMap<T, Function, std::index_sequence<kIndex...>> {
   using Input = const Stored* __restrict;
   using Output = decltype(std::declval<Function>()((void(kIndex), T())...));
 
+  static constexpr bool kHasKernel =
+      std::is_invocable_v<Function, Input<kIndex>..., Output*, int64_t>;
+
   static void Apply(Function function, Input<kIndex>... inputs, Output* __restrict output,
                     int64_t count) {
-    if constexpr (requires { function(inputs..., output, count); }) {
-      function(inputs..., output, count);
-    } else {
 #pragma clang loop unroll(disable) interleave_count(2)
-      for (int64_t i = 0; i < count; ++i) output[i] = function(static_cast<T>(inputs[i])...);
-    }
+    for (int64_t i = 0; i < count; ++i) output[i] = function(static_cast<T>(inputs[i])...);
   }
 
   static void Run(const void* function, const void* const* inputs, void* output, int64_t count) {
-    Apply(*static_cast<const Function*>(function), static_cast<const Stored*>(inputs[kIndex])...,
-          static_cast<Output*>(output), count);
+    const Function& typed = *static_cast<const Function*>(function);
+    if constexpr (kHasKernel) {
+      typed(static_cast<const Stored*>(inputs[kIndex])..., static_cast<Output*>(output), count);
+    } else {
+      Apply(typed, static_cast<const Stored*>(inputs[kIndex])..., static_cast<Output*>(output),
+            count);
+    }
   }
 
  public:
-  static constexpr MapLoop kLoop = {kDTypeOf<T>, kDTypeOf<Output>, Run};
+  static constexpr MapLoop kLoop = {kDTypeOf<T>, kDTypeOf<Output>, kHasKernel, Run};
 };
 
 // List Types from narrow to wide within each category. A dtype that none can compute is refused.

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/testing/operators.h"
 
 namespace mrt::ops {

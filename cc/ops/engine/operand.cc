@@ -1,6 +1,6 @@
 #include "cc/ops/engine/operand.h"
 
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 
 namespace mrt::ops {
 

@@ -1,7 +1,7 @@
 #include "cc/ops/engine/reduce.h"
 
-#include "cc/ops/engine/copy.h"
-#include "cc/ops/engine/strided_loop.h"
+#include "cc/ops/copy/copy.h"
+#include "cc/ops/copy/strided_loop.h"
 
 namespace mrt::ops {
 namespace {
@@ -37,8 +37,8 @@ Arrangement Arrange(Context& context, const Tensor& tensor, const ReducedDims& d
     arranged.outer *= std::exchange(arranged.inner, 1);
   }
   if (!neighbours || !tensor.IsDense() || tensor.dtype() != dtype) {
-    arranged.tensor = Tensor::Allocate(context.allocator(), dtype, tensor.sizes(),
-                                       DenseStridesInOrder(tensor.sizes(), arranged.order));
+    arranged.tensor = context.EmptyStrided(dtype, tensor.sizes(),
+                                           DenseStridesInOrder(tensor.sizes(), arranged.order));
     Copy(context, tensor, arranged.tensor);
   }
   return arranged;
@@ -59,7 +59,7 @@ Tensor EmptyResult(Context& context, const Arrangement& input, const ReducedDims
     sizes.push_back(all_sizes[dim]);
     strides.push_back(all_strides[dim]);
   }
-  return Tensor::Allocate(context.allocator(), dtype, sizes, strides);
+  return context.EmptyStrided(dtype, sizes, strides);
 }
 
 void Fold(Context& context, const ReduceLoop& loop, const void* reducer, const Arrangement& input,

@@ -1,10 +1,10 @@
 // x[i, :, j] with tensors for indices, and masks.
 #include <algorithm>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/elementwise/comparison.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/map.h"
 #include "cc/ops/engine/pacer.h"
 #include "cc/ops/indexing/indexing.h"
@@ -226,5 +226,12 @@ MRT_OPERATOR("aten::_unsafe_masked_index_put_accumulate",
                return IndexPut(context, Clone(context, self), Clamped(context, self, indices),
                                terms, true);
              });
+
+MRT_FACTS("aten::masked_fill.*", [](const Inputs& inputs) {
+  Facts result = Predicate(inputs);
+  result.dtype = inputs[0].dtype;
+  return result;
+});
+MRT_FACTS("aten::index.*", KeepsDType);
 
 }  // namespace mrt::ops

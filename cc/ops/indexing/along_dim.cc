@@ -1,7 +1,7 @@
 // Indices into one dimension: of whole slices (index_*), or of each element (gather and scatter).
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
 #include "cc/ops/elementwise/arithmetic.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/indexing/indexing.h"
 #include "cc/ops/indexing/selection.h"
 #include "cc/ops/shape/shape.h"
@@ -189,5 +189,20 @@ MRT_OPERATOR("aten::scatter_reduce_.two", [](Context& context, const Tensor& sel
                                              std::string_view reduction, bool include_self) {
   return Scatter(context, self, dim, index, source, CombineNamed(reduction), include_self);
 });
+
+namespace {
+
+Facts Picked(const Inputs& inputs, size_t index) {
+  Facts result = inputs[index].OnlySizes();
+  result.dtype = inputs[0].dtype;
+  return result;
+}
+
+}  // namespace
+
+MRT_TRAITS("aten::{scatter_.*,scatter_add_,scatter_reduce_.two,index_{add,copy,reduce}_} #blind");
+MRT_FACTS("aten::index_select", KeepsRank);
+MRT_FACTS("aten::take", [](const Inputs& inputs) { return Picked(inputs, 1); });
+MRT_FACTS("aten::gather", [](const Inputs& inputs) { return Picked(inputs, 2); });
 
 }  // namespace mrt::ops

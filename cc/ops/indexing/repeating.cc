@@ -1,8 +1,8 @@
 // Operators that make up their own indices.
 #include <algorithm>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/indexing/indexing.h"
 #include "cc/ops/shape/shape.h"
 

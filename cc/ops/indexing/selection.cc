@@ -2,12 +2,12 @@
 
 #include <cstring>
 
+#include "cc/ops/copy/copy.h"
+#include "cc/ops/copy/strided_loop.h"
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/elementwise/comparison.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/map.h"
 #include "cc/ops/engine/numbers.h"
-#include "cc/ops/engine/strided_loop.h"
 #include "cc/ops/indexing/indexing.h"
 #include "cc/ops/shape/gather.h"
 #include "cc/ops/shape/shape.h"

@@ -1,6 +1,6 @@
 // A copy of a tensor in which one view has been replaced.
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
@@ -59,5 +59,18 @@ MRT_OPERATOR("aten::as_strided_scatter", [](Context& context, const Tensor& self
     return copy.View(sizes, strides, offset.value_or(copy.offset()));
   });
 });
+
+MRT_TRAITS("aten::as_strided_scatter #strides");
+MRT_FACTS("aten::{select,slice}_scatter", LikeFirst);
+MRT_IDENTITY(
+    "select_scatter(x, source, d, i) <- copy_(select(x, d, i), source) where "
+    "is_same_size(select(x, d, i), source)");
+MRT_IDENTITY(
+    "slice_scatter(x, source, d, a, b, step) <- copy_(slice(x, d, a, b, step), source) where "
+    "is_same_size(slice(x, d, a, b, step), source)");
+
+MRT_IDENTITY(
+    "slice_scatter(x, source, d, a, b, 1) => source where is_same_size(x, source) and "
+    "is_same_size(slice(x, d, a, b), x) and prim::dtype(x) == prim::dtype(source)");
 
 }  // namespace mrt::ops

@@ -1,9 +1,9 @@
 // Each row is a variable, and each column an observation.
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/elementwise/comparison.h"
 #include "cc/ops/elementwise/complex.h"
 #include "cc/ops/elementwise/transcendental.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/linalg/matrices.h"
 #include "cc/ops/matmul/matmul.h"
 #include "cc/ops/reduction/extremes.h"

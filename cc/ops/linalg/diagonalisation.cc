@@ -1,7 +1,7 @@
 // Eigenvalues and eigenvectors, by the QR algorithm. Eigen's own solvers cannot be interrupted.
 #include <Eigen/Householder>
 
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/linalg/eigen_maps.h"
 #include "cc/ops/linalg/factorisations.h"
 

@@ -1,6 +1,6 @@
 // Triangular factors. Eigen's own classes hide the pivots and the place of a failure, which PyTorch
 // returns, and cannot be interrupted.
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/linalg/eigen_maps.h"
 #include "cc/ops/linalg/factorisations.h"
 

@@ -1,8 +1,8 @@
 // Decompositions are checked by multiplying them back together.
 #include <cmath>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/elementwise/arithmetic.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/linalg/matrices.h"
 #include "cc/ops/matmul/matmul.h"
 #include "cc/ops/shape/shape.h"

@@ -1,9 +1,9 @@
 #include "cc/ops/linalg/matrices.h"
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/elementwise/comparison.h"
 #include "cc/ops/elementwise/complex.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/numbers.h"
 #include "cc/ops/reduction/extremes.h"
 #include "cc/ops/shape/shape.h"

@@ -1,7 +1,7 @@
 // Norms and condition numbers of matrices.
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/elementwise/comparison.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/numbers.h"
 #include "cc/ops/linalg/matrices.h"
 #include "cc/ops/linalg/solving.h"

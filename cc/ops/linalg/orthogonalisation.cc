@@ -2,7 +2,7 @@
 #include <Eigen/Householder>
 #include <Eigen/Jacobi>
 
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/linalg/eigen_maps.h"
 #include "cc/ops/linalg/factorisations.h"
 

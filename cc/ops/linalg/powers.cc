@@ -2,9 +2,9 @@
 #include <cmath>
 #include <span>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/elementwise/comparison.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/linalg/matrices.h"
 #include "cc/ops/linalg/solving.h"
 #include "cc/ops/matmul/matmul.h"

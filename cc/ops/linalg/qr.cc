@@ -1,5 +1,5 @@
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/linalg/factorisations.h"
 #include "cc/ops/linalg/matrices.h"
 #include "cc/ops/shape/shape.h"

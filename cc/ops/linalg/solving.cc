@@ -1,9 +1,9 @@
 // What follows from triangular factors: solutions, inverses and determinants.
 #include "cc/ops/linalg/solving.h"
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/elementwise/transcendental.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/linalg/factorisations.h"
 #include "cc/ops/linalg/matrices.h"
 #include "cc/ops/reduction/extremes.h"
@@ -258,5 +258,7 @@ MRT_OPERATOR("aten::cholesky_inverse", [](Context& context, const Tensor& factor
   MRT_CHECK(AllTrue(context, MainDiagonal(factor)), "the matrix is singular");
   return CholeskySolve(context, identity, factor, upper);
 });
+
+MRT_TRAITS("aten::lu_unpack LU_data& LU_pivots&");
 
 }  // namespace mrt::ops

@@ -2,14 +2,12 @@ load("//cc/ops:operators.bzl", "operator_family")
 
 operator_family(
     name = "matmul",
-    cool = [
-        "packed_linear.cc",
-        "packed_weights.cc",
-    ],
+    cool = ["packed_linear.cc"],
     deps = [
         "//cc/kernels",
-        "//cc/ops:storable",
+        "//cc/ops:equation",
         "//cc/ops/elementwise",
+        "//cc/ops/layer",
         "//cc/ops/reduction",
         "//cc/ops/shape",
     ],

@@ -1,7 +1,7 @@
 // Products of operands of a fixed rank, and their scaled sums with another tensor.
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
 #include "cc/ops/elementwise/arithmetic.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/map.h"
 #include "cc/ops/matmul/epilogue.h"
 #include "cc/ops/matmul/matmul.h"
@@ -77,7 +77,7 @@ Tensor AddOuter(Context& context, const Tensor& self, const Tensor& a, const Ten
   Tensor sum = ScaledSum(context, self, Outer(context, ToDType(context, a, dtype), b), beta, alpha);
   const Dims strides = MapStrides(sum.sizes(), {&self, 1});
   if (strides == sum.strides()) return sum;
-  Tensor like_self = Tensor::Allocate(context.allocator(), dtype, sum.sizes(), strides);
+  Tensor like_self = context.EmptyStrided(dtype, sum.sizes(), strides);
   Copy(context, sum, like_self);
   return like_self;
 }
@@ -109,5 +109,25 @@ MRT_OPERATOR("aten::_int_mm", [](Context& context, const Tensor& a, const Tensor
   return Product<2, 2>(context, ToDType(context, a, DType::kInt32),
                        ToDType(context, b, DType::kInt32));
 });
+
+MRT_FACTS("aten::{dot,mv,mm,bmm}",
+          [](const Inputs& inputs) { return ProductFacts(inputs[0], inputs[1]); });
+MRT_FACTS("aten::{addmm,baddbmm}",
+          [](const Inputs& inputs) { return ProductFacts(inputs[1], inputs[2]); });
+
+MRT_IDENTITY("mm(x, w) => linear(x, t(w)) where constant(w) and dim(w) == 2");
+MRT_IDENTITY(
+    "addmm(b, x, w) => linear(x, t(w), b) where constant(w) and dim(w) == 2 and dim(b) == 1 and "
+    "size(b, 0) == size(w, 1)");
+// As core ATen has a product of heads.
+MRT_IDENTITY(
+    "{view.default,reshape}(bmm({view.default,reshape}(a, s), {view.default,reshape}(b, t)), u) => "
+    "reshape(a @ b, u) where dim(a) == 4 and dim(b) == 4 and size(a, 0) == size(b, 0) and size(a, "
+    "1) == size(b, 1) and size(reshape(a, s), 1) == size(a, 2) and size(reshape(a, s), 2) == "
+    "size(a, 3) and size(reshape(b, t), 1) == size(b, 2) and size(reshape(b, t), 2) == size(b, 3)");
+MRT_IDENTITY("{addmm,baddbmm}(x, a, b, 0, alpha) := a @ b * alpha");
+MRT_IDENTITY("{addmm,baddbmm}(x, a, b, beta, alpha) := add(x * beta, a @ b, alpha)");
+MRT_IDENTITY("{dot,mv,mm,bmm}(a, b) := a @ b");
+MRT_IDENTITY("outer(a, b) := unsqueeze(a, 1) * b");
 
 }  // namespace mrt::ops

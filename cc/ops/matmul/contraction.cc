@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
 #include "cc/ops/elementwise/arithmetic.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/matmul/matmul.h"
 #include "cc/ops/reduction/sums.h"
 #include "cc/ops/shape/shape.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cc/ops/define.h"
-#include "cc/ops/engine/equation.h"
+#include "cc/ops/equation.h"
 #include "cc/ops/matmul/contraction.h"
 #include "cc/ops/reduction/sums.h"
 
@@ -82,5 +82,7 @@ Tensor EinsumOfLists(Context& context, const Tensor& first, Arguments rest) {
 
 MRT_OPERATOR("aten::einsum", Einsum);
 MRT_OPERATOR("aten::einsum.sublist", EinsumOfLists);
+
+MRT_TRAITS("aten::einsum tensors& #view_or_copy");
 
 }  // namespace mrt::ops

@@ -4,9 +4,9 @@
 
 #include "cc/core/complex.h"
 #include "cc/kernels/gemm.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
 #include "cc/ops/elementwise/arithmetic.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/matmul/batches.h"
 #include "cc/ops/matmul/blocks.h"
 #include "cc/ops/matmul/packed_linear.h"
@@ -150,6 +150,19 @@ Tensor Multiply(Context& context, const Tensor& a, const Tensor& b, const float*
 
 }  // namespace
 
+Facts ProductFacts(const Facts& a, const Facts& b) {
+  const std::optional<DType> dtype = a.dtype ? a.dtype : b.dtype;
+  if (!a.has_rank() && b.rank == 2) return {.dtype = dtype, .rank = a.rank};
+  if (a.rank < 1 || b.rank < 1) return {.dtype = dtype};
+  const auto batch = [](const Facts& x) {
+    return Dims(x.sizes.begin(), x.sizes.end() - std::min<int64_t>(x.rank, 2));
+  };
+  Dims sizes = BroadcastSizes(batch(a), batch(b));
+  if (a.rank > 1) sizes.push_back(a.size(-2));
+  if (b.rank > 1) sizes.push_back(b.size(-1));
+  return Facts::OfTensor(dtype, sizes);
+}
+
 DType ProductDType(DType dtype) {
   MRT_REQUIRE(dtype != DType::kBool && !IsQuantized(dtype), kUnsupported, "not implemented for ",
               dtype, " tensors");
@@ -179,5 +192,21 @@ Tensor Linear(Context& context, const Tensor& input, const Tensor& weight,
 
 MRT_OPERATOR("aten::{matmul,linalg_matmul}", Matmul);
 MRT_OPERATOR("aten::linear", Linear);
+
+MRT_FACTS("aten::{matmul,linalg_matmul}",
+          [](const Inputs& inputs) { return ProductFacts(inputs[0], inputs[1]); });
+MRT_FACTS("aten::linear #blind", [](const Inputs& inputs) {
+  Facts weight = inputs[1];
+  std::ranges::reverse(weight.sizes);
+  return ProductFacts(inputs[0], weight);
+});
+
+MRT_IDENTITY("linalg_matmul(x, y) => x @ y");
+MRT_IDENTITY("x @ w => linear(x, t(w)) where constant(w) and dim(w) == 2");
+// As core ATen has a linear layer of more than two dimensions.
+MRT_IDENTITY(
+    "{view.default,reshape}(linear({view.default,reshape}(x, _), w, b), s) => reshape(linear(x, w, "
+    "b), s) where dim(w) == 2 and size(x, -1) == size(w, 1)");
+MRT_BECOMES("aten::linear -> mrt::linear aten::to.dtype");
 
 }  // namespace mrt::ops

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/shape/shape.h"
 #include "cc/testing/operators.h"
 
@@ -65,7 +65,7 @@ TEST(Matmul, ABetaOfZeroIgnoresNaN) {
 TEST(PackedLinear, MatchesTheSeparateOperators) {
   const Tensor bias = RandomTensor({150}, 1), input = RandomTensor({3, 17, 40}, 2);
   for (const Tensor& weight : Layouts(RandomTensor({150, 40}, 3))) {
-    const Value packed = CallOperator("mrt::pack_linear", {weight, bias});
+    const Value packed = CallOperator("mrt::pack_layer", {weight, bias});
     for (const Tensor& residual : {RandomTensor({3, 17, 150}, 4), RandomTensor({2, 1, 1, 1}, 5)}) {
       const Value sum =
           CallOperator("aten::add.Tensor", {Linear(TestContext(), input, weight, bias), residual});

@@ -1,15 +1,15 @@
 #include "cc/ops/matmul/packed_linear.h"
 
 #include "cc/kernels/gemm.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/matmul/blocks.h"
 #include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
 
 Dims LinearSizes(const Tensor& input, const Dims& weight) {
-  MRT_CHECK(input.rank() > 0 && input.size(-1) == weight[1],
+  MRT_CHECK(weight.size() == 2 && input.rank() > 0 && input.size(-1) == weight[1],
             "a linear layer with a weight of shape ", weight, " cannot take ", input,
             ": its last dimension must be ", weight[1]);
   Dims sizes = input.sizes();
@@ -23,26 +23,13 @@ Tensor AsRows(Context& context, const Tensor& tensor) {
   return matrix.stride(1) == 1 ? matrix : Contiguous(context, matrix);
 }
 
-PackedLinear::PackedLinear(Context& context, const Tensor& weight,
-                           const std::optional<Tensor>& bias) {
-  MRT_CHECK(weight.rank() == 2, "the weight of a linear layer must be a matrix, but is ", weight);
-  weights = PackedWeights::Pack(context, PackedLayout::kPanels, weight);
-  this->bias = CopyOfVector(context, bias, weight.size(0), "bias");
-}
-
-PackedLinear::PackedLinear(PackedWeights weights, const Tensor& bias)
-    : weights(std::move(weights)),
-      bias(CheckStored(bias, DType::kFloat32, {this->weights.sizes[0]})) {}
-
-Storable::Saved PackedLinear::Save() const {
-  return {"mrt::restore_linear",
-          {static_cast<int>(weights.layout), Box(weights.sizes), weights.data, bias}};
-}
-
-Tensor PackedLinear::Run(Context& context, const Tensor& input, const Epilogue& epilogue) const {
+Tensor RunLinearLayer(Context& context, const Layer& layer, const Tensor& input,
+                      const Epilogue& epilogue) {
+  const PackedWeights& weights = layer.weights;
   MRT_CHECK(input.dtype() == DType::kFloat32, "a float32 linear layer cannot take ", input);
   const Dims sizes = LinearSizes(input, weights.sizes);
-  if (!epilogue.IsFusable(sizes)) return epilogue.ApplyTo(context, Run(context, input));
+  if (!epilogue.IsFusable(sizes))
+    return epilogue.ApplyTo(context, RunLinearLayer(context, layer, input));
   Tensor output = context.Empty(DType::kFloat32, sizes);
   if (output.numel() == 0) return output;
 
@@ -59,7 +46,7 @@ Tensor PackedLinear::Run(Context& context, const Tensor& input, const Epilogue& 
           .columns = block.columns,
           .output = results + corner,
           .output_stride = columns,
-          .bias = bias.data<float>() + block.column,
+          .bias = layer.bias.data<float>() + block.column,
           .residual = residual.defined() ? residual.data<float>() + corner : nullptr,
           .residual_stride = columns,
           .activation = epilogue.activation});
@@ -67,28 +54,17 @@ Tensor PackedLinear::Run(Context& context, const Tensor& input, const Epilogue& 
   return output;
 }
 
-MRT_OPERATOR("mrt::pack_linear(weight: Tensor, bias: Optional[Tensor]) -> Any",
-             [](Context& context, const Tensor& weight, const std::optional<Tensor>& bias) {
-               return Object::Wrap("mrt.PackedLinear", Make<PackedLinear>(context, weight, bias));
-             });
-
-MRT_OPERATOR(
-    "mrt::restore_linear(layout: int, sizes: List[int], data: Tensor, bias: Tensor) -> Any",
-    [](int64_t layout, const Dims& sizes, const Tensor& data, const Tensor& bias) {
-      CheckLayout(layout, PackedLayout::kPanels);
-      MRT_CHECK(sizes.size() == 2, "a linear layer's weight cannot have shape ", sizes);
-      return Object::Wrap(
-          "mrt.PackedLinear",
-          Make<PackedLinear>(PackedWeights::Restore(PackedLayout::kPanels, sizes, 1, data), bias));
-    });
-
+// activation(input @ weight.T + bias + residual)
 MRT_OPERATOR(
     "mrt::linear(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "
     "a: float, b: float) -> Tensor",
     [](Context& context, const Tensor& input, const Object& packed,
        const std::optional<Tensor>& residual, std::string_view activation, double a, double b) {
-      return packed.native_as<PackedLinear>().Run(context, input,
-                                                  {residual, ActivationNamed(activation, a, b)});
+      return RunLinearLayer(context, Layer::OfFloats(packed), input,
+                            {residual, ActivationNamed(activation, a, b)});
     });
+
+MRT_TRAITS("mrt::linear #epilogue #blind");
+MRT_BECOMES("mrt::linear -> mrt::pack_layer");
 
 }  // namespace mrt::ops

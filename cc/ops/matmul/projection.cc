@@ -7,7 +7,7 @@ namespace mrt::ops {
 
 Projection::Projection(const Value& weight, const Value& bias) {
   if (weight.is(Value::kObject)) {
-    packed_ = &weight.AsObject().native_as<PackedLinear>();
+    packed_ = &Layer::OfFloats(weight.AsObject());
   } else {
     weight_ = weight.AsTensor();
     bias_ = Unbox<std::optional<Tensor>>::From(bias);
@@ -15,7 +15,7 @@ Projection::Projection(const Value& weight, const Value& bias) {
 }
 
 Tensor Projection::Run(Context& context, const Tensor& input, const Epilogue& epilogue) const {
-  if (packed_) return packed_->Run(context, input, epilogue);
+  if (packed_) return RunLinearLayer(context, *packed_, input, epilogue);
   return epilogue.ApplyTo(context, Linear(context, input, weight_, bias_));
 }
 

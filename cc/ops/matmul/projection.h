@@ -5,7 +5,7 @@
 namespace mrt::ops {
 
 // A linear layer inside a larger operator. Where the weight is a constant, a pass has put a
-// PackedLinear in its place, which holds the bias too.
+// Layer in its place, which holds the bias too.
 class Projection {
  public:
   Projection(const Value& weight, const Value& bias);
@@ -15,7 +15,7 @@ class Projection {
   Tensor Run(Context& context, const Tensor& input, const Epilogue& epilogue = {}) const;
 
  private:
-  const PackedLinear* packed_ = nullptr;
+  const Layer* packed_ = nullptr;
   Tensor weight_;
   std::optional<Tensor> bias_;
 };

@@ -1,8 +1,8 @@
 // MegEngine's rounding, and the checks on what enters and leaves a graph.
 #include <cmath>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/map.h"
 #include "cc/ops/quantized/affine/affine.h"
 #include "cc/ops/shape/shape.h"

@@ -2,8 +2,8 @@
 #include <bit>
 #include <cmath>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/indexing/indexing.h"
 #include "cc/ops/vision/resizing.h"
 

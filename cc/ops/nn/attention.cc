@@ -118,7 +118,7 @@ Tensor FusedAttention(Context& context, const Tensor& query, const Tensor& key, 
                    .residual_stride = mask ? mask->row_stride() : 0});
     for (int64_t row = 0; row < rows; ++row) {
       const int64_t visible = options.causal ? std::min(first + row + 1, count) : count;
-      ScoresToWeights(scores + row * count, visible, count, mask.has_value());
+      ScoresToWeights(scores + row * count, visible, count, options.safe && mask.has_value());
     }
     kernels::Gemm({.input = {rows, count, scores, count},
                    .panels = value_panels[worker],
@@ -135,17 +135,20 @@ Tensor FusedAttention(Context& context, const Tensor& query, const Tensor& key, 
   return result;
 }
 
+Tensor SharedAmongHeads(Context& context, const Tensor& shared, const Tensor& query) {
+  const int64_t heads = shared.size(-3);
+  MRT_CHECK(heads > 0 && query.size(-3) % heads == 0, "the heads of ", query,
+            " do not form a group for each head of ", shared);
+  return heads == query.size(-3) ? shared
+                                 : RepeatInterleave(context, shared, query.size(-3) / heads, -3);
+}
+
 Tensor ScaledDotProductAttention(Context& context, const Tensor& query, Tensor key, Tensor value,
                                  const OptionalTensor& mask, double dropout, bool causal,
                                  std::optional<double> scale, bool grouped) {
   if (grouped) {
-    for (Tensor* shared : {&key, &value}) {
-      const int64_t heads = shared->size(-3);
-      MRT_CHECK(heads > 0 && query.size(-3) % heads == 0, "the heads of ", query,
-                " do not form a group for each head of ", *shared);
-      if (heads != query.size(-3))
-        *shared = RepeatInterleave(context, *shared, query.size(-3) / heads, -3);
-    }
+    key = SharedAmongHeads(context, key, query);
+    value = SharedAmongHeads(context, value, query);
   }
   const AttentionOptions options = {mask, causal, scale};
   if (dropout == 0) return Attention(context, query, key, value, options);
@@ -158,6 +161,48 @@ Tensor SafeSoftmax(Context& context, const Tensor& scores, int64_t dim) {
   Tensor weights = Softmax(context, scores, dim);
   if (scores.numel() == 0) return weights;
   return Where(context, Eq(context, Amax(context, scores, {dim}, true), -kInfinity), 0, weights);
+}
+
+// Where it was written out, the mask is any operand of a sum.
+bool IsPlainMask(const Tensor& mask, const Tensor& query, const Tensor& key) {
+  const Dims scores = MatrixSizes(BroadcastShapes(BatchSizes(query), BatchSizes(key)),
+                                  query.size(-2), key.size(-2));
+  return mask.dtype() == query.dtype() && BroadcastShapes(mask.sizes(), scores) == scores;
+}
+
+Tensor CanonicalAttention(Context& context, const Tensor& query, const Tensor& key,
+                          const Tensor& value, const OptionalTensor& mask, bool causal,
+                          std::optional<double> scale, bool grouped, bool safe) {
+  if (safe)
+    return ScaledDotProductAttention(context, query, key, value, mask, 0, causal, scale, grouped);
+  const AttentionOptions options = {mask, causal, scale, false};
+  if (!mask || IsPlainMask(*mask, query, key))
+    return Attention(context, query, key, value, options);
+  const Tensor scores =
+      Mul(context, Matmul(context, query, Transpose(key, -2, -1)), ScaleOf(query, options));
+  return Matmul(context, Softmax(context, Add(context, scores, *mask), -1), value);
+}
+
+Facts Attended(const Inputs& inputs) {
+  Facts query = inputs[0].OnlySizes();
+  const Facts &key = inputs[1], &value = inputs[2];
+  const bool is_plain =
+      inputs.IsNone(3) || inputs.signature.name != "mrt::attention" || inputs.Constant(7).AsBool();
+  if (!is_plain && inputs[3].dtype != query.dtype) return {};
+  if (query.rank < 2 || key.rank != query.rank || value.rank != query.rank)
+    return query.OnlyDType();
+  if (!is_plain && (!inputs[3].has_rank() || inputs[3].rank > query.rank)) return query.OnlyDType();
+  // A size of 1 may be broadcast.
+  for (int64_t dim = 0; dim < query.rank - 1; ++dim) {
+    const Size size = query.sizes[dim];
+    const bool agree =
+        dim == query.rank - 2 || (key.sizes[dim] == size && value.sizes[dim] == size);
+    const Size of_mask =
+        is_plain || dim - query.rank < -inputs[3].rank ? 1 : inputs[3].size(dim - query.rank);
+    if (size < 2 && !(agree && (of_mask == 1 || of_mask == size))) query.sizes[dim] = kUnknown;
+  }
+  query.sizes.back() = value.sizes.back();
+  return query;
 }
 
 }  // namespace
@@ -175,7 +220,7 @@ Tensor AttentionWeights(Context& context, const Tensor& query, const Tensor& key
         Add(context, scores,
             Triu(context, Full(context, dtype, {query.size(-2), key.size(-2)}, -kInfinity), 1));
   }
-  return SafeSoftmax(context, scores, -1);
+  return options.safe ? SafeSoftmax(context, scores, -1) : Softmax(context, scores, -1);
 }
 
 Tensor Attention(Context& context, const Tensor& query, const Tensor& key, const Tensor& value,
@@ -201,5 +246,54 @@ MRT_OPERATOR("aten::_safe_softmax", [](Context& context, const Tensor& self, int
                                        std::optional<DType> dtype) {
   return SafeSoftmax(context, ToDType(context, self, dtype.value_or(self.dtype())), dim);
 });
+
+// The canonical form. Unless `safe`, it is as if written out: the mask is added whatever it is.
+MRT_OPERATOR(
+    "mrt::attention(query: Tensor, key: Tensor, value: Tensor, mask: Optional[Tensor], causal: "
+    "bool, scale: Optional[float], grouped: bool, safe: bool) -> Tensor",
+    CanonicalAttention);
+
+MRT_FACTS("{aten::scaled_dot_product_attention,mrt::attention}", Attended);
+MRT_FACTS("aten::_safe_softmax", LikeFirst);
+MRT_IDENTITY(
+    "scaled_dot_product_attention(q, k, v, mask, 0, causal, scale, grouped) => mrt::attention(q, "
+    "k, v, mask, causal, scale, grouped, True) where constant(causal) and constant(grouped)");
+MRT_IDENTITY(
+    "softmax(q @ k * s, d) @ v => mrt::attention(q, transpose(k, -2, -1), v, None, False, s, "
+    "False, False) where last(q, d) and dim(q) >= 3 and dim(k) == dim(q) and dim(v) == dim(q) and "
+    "is_floating_point(q) and constant(s)");
+MRT_IDENTITY(
+    "softmax(q @ k / s, d) @ v => mrt::attention(q, transpose(k, -2, -1), v, None, False, 1. / s, "
+    "False, False) where last(q, d) and dim(q) >= 3 and dim(k) == dim(q) and dim(v) == dim(q) and "
+    "is_floating_point(q) and constant(s)");
+MRT_IDENTITY(
+    "softmax(q @ k * s + m, d) @ v => mrt::attention(q, transpose(k, -2, -1), v, m, False, s, "
+    "False, False) where last(q, d) and dim(q) >= 3 and dim(k) == dim(q) and dim(v) == dim(q) and "
+    "is_floating_point(q) and constant(s)");
+MRT_IDENTITY(
+    "softmax(q @ k / s + m, d) @ v => mrt::attention(q, transpose(k, -2, -1), v, m, False, 1. / s, "
+    "False, False) where last(q, d) and dim(q) >= 3 and dim(k) == dim(q) and dim(v) == dim(q) and "
+    "is_floating_point(q) and constant(s)");
+MRT_IDENTITY(
+    "softmax(q @ k + m, d) @ v => mrt::attention(q, transpose(k, -2, -1), v, m, False, 1., False, "
+    "False) where last(q, d) and dim(q) >= 3 and dim(k) == dim(q) and dim(v) == dim(q) and "
+    "is_floating_point(q)");
+MRT_IDENTITY(
+    "softmax(q @ k, d) @ v => mrt::attention(q, transpose(k, -2, -1), v, None, False, 1., False, "
+    "False) where last(q, d) and dim(q) >= 3 and dim(k) == dim(q) and dim(v) == dim(q) and "
+    "is_floating_point(q)");
+// As core ATen has it.
+MRT_IDENTITY(
+    "where(logical_not(any(logical_not(eq(x, -inf)), d, True)), full_like(softmax(x, d), 0, _, _, "
+    "_, _, _), softmax(x, d)) => _safe_softmax(x, d)");
+MRT_IDENTITY(
+    "_safe_softmax((q * s) @ (k * t), d) @ v => mrt::attention(q, transpose(k, -2, -1), v, None, "
+    "False, s * t, False, True) where last(q, d) and dim(q) >= 3 and dim(k) == dim(q) and dim(v) "
+    "== dim(q) and is_floating_point(q) and constant(s) and constant(t)");
+MRT_IDENTITY(
+    "_safe_softmax((q * s) @ (k * t) + m, d) @ v => mrt::attention(q, transpose(k, -2, -1), v, m, "
+    "False, s * t, False, True) where last(q, d) and dim(q) >= 3 and dim(k) == dim(q) and dim(v) "
+    "== dim(q) and is_floating_point(q) and constant(s) and constant(t) and prim::dtype(m) == "
+    "prim::dtype(q) and is_same_size(q @ k + m, q @ k)");
 
 }  // namespace mrt::ops

@@ -8,6 +8,7 @@ struct AttentionOptions {
   OptionalTensor mask;  // Added to the scores; or bools, which are true where a key may be seen.
   bool causal = false;
   std::optional<double> scale;
+  bool safe = true;  // If not, a query that sees no key gets NaN.
 };
 
 // softmax(query @ key.T * scale + mask) over the last two dimensions. A query that sees no key gets

@@ -57,4 +57,10 @@ MRT_OPERATOR("aten::native_dropout", [](Context& context, const Tensor& input, d
                     kept);
 });
 
+// Numbers are drawn in the order of memory.
+MRT_FACTS("aten::{,feature_,alpha_,feature_alpha_}dropout input& #dropout #random #strides",
+          LikeFirst);
+MRT_TRAITS("aten::native_dropout #strides");
+MRT_IDENTITY("native_dropout(x, _, False) => clone(x)");
+
 }  // namespace mrt::ops

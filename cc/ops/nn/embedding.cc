@@ -23,6 +23,7 @@ Tensor Embedding(Context& context, const Tensor& weight, const Tensor& indices) 
 // A row of the table is a column of one panel.
 Tensor PackedEmbedding(Context& context, const PackedWeights& table, const Tensor& indices) {
   using kernels::kPanelWidth;
+  MRT_CHECK(table.sizes.size() == 2, "a table cannot have shape ", table.sizes);
   const int64_t rows = table.sizes[0], width = table.sizes[1];
   const Tensor dense = AsIndices(context, indices);
   Dims shape = indices.sizes();
@@ -112,11 +113,11 @@ Bags EmbeddingBag(Context& context, const Tensor& weight, const Tensor& indices,
 
 }  // namespace
 
-// The further arguments only concern gradients. A pass may put a PackedLinear for the weight.
+// The further arguments only concern gradients. A pass may put a Layer for the weight.
 MRT_OPERATOR("aten::embedding", [](Context& context, const Value& weight, const Tensor& indices,
                                    Ignored, Ignored, Ignored) {
   if (!weight.is(Value::kObject)) return Embedding(context, weight.AsTensor(), indices);
-  return PackedEmbedding(context, weight.AsObject().native_as<PackedLinear>().weights, indices);
+  return PackedEmbedding(context, Layer::OfFloats(weight.AsObject()).weights, indices);
 });
 
 MRT_OPERATOR("aten::embedding_renorm_", Renormalize);
@@ -133,5 +134,12 @@ MRT_OPERATOR("aten::embedding_bag",
                return EmbeddingBag(context, weight, indices, offsets, {}, mode, {}, sample_weights,
                                    include_last_offset, {});
              });
+
+MRT_FACTS("aten::embedding weight%", [](const Inputs& inputs) {
+  if (!inputs[1].has_rank() || inputs[0].rank != 2) return inputs[0].OnlyDType();
+  Dims sizes = inputs[1].sizes;
+  sizes.push_back(inputs[0].sizes[1]);
+  return Facts::OfTensor(inputs[0].dtype, sizes);
+});
 
 }  // namespace mrt::ops

@@ -274,4 +274,54 @@ MRT_OPERATOR("aten::_batch_norm_with_update",
                    std::tuple(context.Empty(DType::kUInt8, {0})));
              });
 
+MRT_TRAITS("aten::{batch_norm,instance_norm,native_batch_norm} running_mean? running_var?");
+MRT_TRAITS("aten::_weight_norm v&");
+MRT_FACTS(
+    "aten::{{,native_}{batch,layer,group}_norm,instance_norm,_native_batch_norm_legit_no_training}",
+    LikeFirst);
+MRT_FACTS("aten::rms_norm", [](const Inputs& inputs) {
+  return inputs.IsNone(2) || inputs[2].dtype == inputs[0].dtype ? LikeFirst(inputs) : Facts();
+});
+
+MRT_IDENTITY(
+    "_native_batch_norm_legit_no_training(x, w, b, m, v, _, eps) => batch_norm(x, w, b, m, v, "
+    "False, 0., eps, False)");
+MRT_IDENTITY(
+    "{native_batch_norm,_native_batch_norm_legit.default}(x, w, b, m, v, False, _, eps) => "
+    "batch_norm(x, w, b, m, v, False, 0., eps, False)");
+MRT_IDENTITY(
+    "instance_norm(x, w, b, m, v, False, _, eps, _) := batch_norm(x, w, b, m, v, False, 0., eps, "
+    "False)");
+MRT_IDENTITY(
+    "instance_norm(x, w, b, _, _, True, _, eps, _) := group_norm(x, size(x, 1), w, b, eps)");
+MRT_IDENTITY("native_layer_norm(x, s, w, b, eps) => layer_norm(x, s, w, b, eps)");
+MRT_IDENTITY(
+    "native_group_norm(x, w, b, _, _, _, groups, eps) => group_norm(x, groups, w, b, eps)");
+MRT_IDENTITY(
+    "(x - mean(x, d, True)) / sqrt(mean(pow(x - mean(x, d, True), 2), e, True) + eps) => "
+    "layer_norm(x, [size(x, -1)], None, None, eps) where last(x, d) and last(x, e) and "
+    "is_floating_point(x) and constant(eps)");
+MRT_IDENTITY(
+    "(x - mean(x, d, True)) / sqrt(var.dim(x, e, False, True) + eps) => layer_norm(x, [size(x, "
+    "-1)], None, None, eps) where last(x, d) and last(x, e) and is_floating_point(x) and "
+    "constant(eps)");
+MRT_IDENTITY(
+    "(x - mean(x, d, True)) / sqrt(var.correction(x, e, 0, True) + eps) => layer_norm(x, [size(x, "
+    "-1)], None, None, eps) where last(x, d) and last(x, e) and is_floating_point(x) and "
+    "constant(eps)");
+MRT_IDENTITY(
+    "x * rsqrt(mean(pow(x, 2), d, True) + eps) => rms_norm(x, [size(x, -1)], None, eps) where "
+    "last(x, d) and prim::dtype(x) == 6 and constant(eps)");
+MRT_IDENTITY(
+    "layer_norm(x, s, None, None, eps, _) * w => layer_norm(x, size(w), w, None, eps) where len(s) "
+    "== 1 and dim(w) == 1 and size(w, 0) == s[0] and prim::dtype(w) == prim::dtype(x)");
+MRT_IDENTITY(
+    "layer_norm(x, s, w, None, eps, _) + b => layer_norm(x, s, w, b, eps) where len(s) == 1 and "
+    "dim(b) == 1 and size(b, 0) == s[0] and prim::dtype(b) == prim::dtype(x)");
+MRT_IDENTITY(
+    "rms_norm(x, s, None, eps) * w => rms_norm(x, size(w), w, eps) where len(s) == 1 and dim(w) == "
+    "1 and size(w, 0) == s[0] and prim::dtype(w) == prim::dtype(x)");
+// For the rank check that the compiler puts back.
+MRT_BECOMES("aten::batch_norm -> aten::{ne.int,size}");
+
 }  // namespace mrt::ops

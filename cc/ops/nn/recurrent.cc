@@ -18,25 +18,24 @@ using Values = std::vector<Value>;
 // A weight that is applied at more steps than this repays being packed first.
 constexpr int64_t kFewSteps = 4;
 
-LinearMap MapOf(Context& context, const Ref<PackedLinear>& layer) {
-  return [&context, layer](const Tensor& rows) { return layer->Run(context, rows); };
+LinearMap MapOf(Context& context, const Ref<Layer>& layer) {
+  return [&context, layer](const Tensor& rows) { return RunLinearLayer(context, *layer, rows); };
 }
 
-// A pass may put a PackedLinear for the weight. Its own bias is not used.
+// A pass may put a Layer for the weight. Its own bias is not used.
 LinearMap MapOf(Context& context, const Value& stored_weight, OptionalTensor bias,
                 int64_t uses = 1) {
   if (stored_weight.is(Value::kObject)) {
-    const PackedWeights& weights = stored_weight.AsObject().native_as<PackedLinear>().weights;
-    if (bias) bias = ToDType(context, *bias, DType::kFloat32);
-    return MapOf(context, Make<PackedLinear>(
-                              weights, CopyOfVector(context, bias, weights.sizes[0], "bias")));
+    const Layer& layer = Layer::OfFloats(stored_weight.AsObject());
+    return MapOf(context, Make<Layer>(layer.filter, layer.weights,
+                                      CopyOfVector(context, bias, layer.filter.outputs, "bias")));
   }
   const DType dtype = LayerDType(stored_weight.AsTensor());
   const Tensor weight = ToDType(context, stored_weight.AsTensor(), dtype);
   MRT_CHECK(weight.rank() == 2, "expected a matrix of weights, but got ", weight);
   if (bias) bias = ToDType(context, *bias, dtype);
-  if (dtype == DType::kFloat32 && uses > kFewSteps)
-    return MapOf(context, Make<PackedLinear>(context, weight, bias));
+  if (dtype == DType::kFloat32 && uses > kFewSteps && weight.numel() > 0)
+    return MapOf(context, Layer::Pack(context, Filter::OfMatrix(weight.sizes()), weight, bias));
   return
       [&context, weight, bias](const Tensor& rows) { return Linear(context, rows, weight, bias); };
 }
@@ -167,5 +166,11 @@ MRT_OPERATOR("aten::rnn_relu.data", OverPacked<kRnnRelu>);
 MRT_OPERATOR("aten::rnn_relu_cell", OneStep<kRnnRelu>);
 MRT_OPERATOR("aten::_pack_padded_sequence", PackPadded);
 MRT_OPERATOR("aten::_pad_packed_sequence", PadPacked);
+
+MRT_TRAITS("aten::_pack_padded_sequence input&");
+MRT_TRAITS("aten::_pad_packed_sequence data&");
+MRT_FACTS("aten::{lstm,gru,rnn_tanh,rnn_relu}.* params%", KeepsRank);
+MRT_FACTS("aten::{lstm,gru,rnn_tanh,rnn_relu}_cell w_ih% w_hh%", KeepsDType);
+MRT_BECOMES("aten::{lstm,gru,rnn_}* -> mrt::pack_layer");
 
 }  // namespace mrt::ops

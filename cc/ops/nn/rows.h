@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/engine/operand.h"
 
 namespace mrt::ops {

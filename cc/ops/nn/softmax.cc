@@ -65,4 +65,9 @@ MRT_OPERATOR("aten::{log_softmax.int,special_log_softmax}", InDType<LogSoftmax>)
 MRT_OPERATOR("aten::_softmax", Widening<Softmax>);
 MRT_OPERATOR("aten::_log_softmax", Widening<LogSoftmax>);
 
+MRT_FACTS("aten::{softmax.int,log_softmax.int}", LikeFirst);
+MRT_IDENTITY("_softmax(x, d, False) => softmax(x, d)");
+MRT_IDENTITY("_log_softmax(x, d, False) => log_softmax(x, d)");
+MRT_IDENTITY("log_softmax(x, d, _) := x - logsumexp(x, [d], True)");
+
 }  // namespace mrt::ops

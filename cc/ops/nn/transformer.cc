@@ -4,9 +4,9 @@
 // padded batch with its lengths attached, which only the operators in this file look at.
 #include <cmath>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
 #include "cc/ops/elementwise/comparison.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/matmul/matmul.h"
 #include "cc/ops/matmul/projection.h"
 #include "cc/ops/nn/attention.h"
@@ -159,5 +159,13 @@ MRT_OPERATOR("aten::_nested_tensor_from_mask_left_aligned", IsLeftAligned);
 MRT_OPERATOR("aten::_nested_tensor_from_mask", Nest);
 MRT_OPERATOR("aten::{,nested_}to_padded_tensor", ToPadded);
 MRT_OPERATOR("prim::is_nested", [](const Tensor& self) { return LengthsOf(self) != nullptr; });
+
+MRT_TRAITS("aten::_nested_tensor_from_mask t&");
+MRT_TRAITS("aten::to_padded_tensor self&");
+MRT_TRAITS("aten::_native_multi_head_attention qkv_weight% proj_weight%");
+MRT_TRAITS(
+    "aten::_transformer_encoder_layer_fwd qkv_weight% proj_weight% ffn_weight_1% ffn_weight_2%");
+MRT_BECOMES(
+    "aten::{_native_multi_head_attention,_transformer_encoder_layer_fwd} -> mrt::pack_layer");
 
 }  // namespace mrt::ops

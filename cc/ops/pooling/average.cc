@@ -1,7 +1,7 @@
 #include "cc/kernels/rows.h"
 #include "cc/ops/convolution/channels_last.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/pooling/regions.h"
 #include "cc/ops/quantized/affine/affine.h"
 #include "cc/ops/shape/shape.h"
@@ -163,5 +163,15 @@ MRT_OPERATOR("aten::_adaptive_avg_pool2d", AdaptiveAvgPoolIn<2>);
 MRT_OPERATOR("aten::_adaptive_avg_pool3d", AdaptiveAvgPoolIn<3>);
 MRT_OPERATOR("aten::adaptive_avg_pool2d", AdaptiveAvgPoolOrMean<2>);
 MRT_OPERATOR("aten::adaptive_avg_pool3d", AdaptiveAvgPoolOrMean<3>);
+
+MRT_FACTS("aten::{avg_pool{1,3}d,adaptive_avg_pool{1,3}d}", KeepsRank);
+MRT_FACTS("aten::avg_pool2d", KeepsChannels);
+MRT_FACTS("aten::{,_}adaptive_avg_pool2d", [](const Inputs& inputs) {
+  Facts result = KeepsChannels(inputs);
+  if (result.rank >= 3 && inputs[1].rank == 2)
+    std::ranges::copy(inputs[1].sizes, result.sizes.end() - 2);
+  return result;
+});
+MRT_IDENTITY("_adaptive_avg_pool2d(x, s) := adaptive_avg_pool2d(x, s)");
 
 }  // namespace mrt::ops

@@ -1,7 +1,7 @@
 #include <cmath>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/pooling/regions.h"
 #include "cc/ops/quantized/affine/affine.h"
 #include "cc/ops/shape/shape.h"
@@ -177,5 +177,11 @@ MRT_OPERATOR("aten::adaptive_max_pool2d", AdaptiveMaxPool<2>);
 MRT_OPERATOR("aten::adaptive_max_pool3d", AdaptiveMaxPool<3>);
 MRT_OPERATOR("aten::fractional_max_pool2d", FractionalMaxPoolIn<2>);
 MRT_OPERATOR("aten::fractional_max_pool3d", FractionalMaxPoolIn<3>);
+
+MRT_FACTS("aten::max_pool{1,3}d", KeepsRank);
+MRT_FACTS("aten::max_pool2d{,_with_indices}", KeepsChannels);
+MRT_IDENTITY(
+    "max_pool2d_with_indices(x, k, s, p, d, up) => max_pool2d(x, k, s, p, d, up) where "
+    "is_floating_point(x)");
 
 }  // namespace mrt::ops

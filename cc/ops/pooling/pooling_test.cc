@@ -1,5 +1,5 @@
 #include "cc/ops/convolution/channels_last.h"
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/testing/operators.h"
 
 namespace mrt::ops {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cc/ops/convolution/channels_last.h"
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {

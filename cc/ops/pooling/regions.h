@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cc/kernels/pooling.h"
-#include "cc/ops/convolution/sliding.h"
+#include "cc/ops/layer/sliding.h"
 
 namespace mrt::ops {
 

@@ -1,7 +1,7 @@
 #include <cstring>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/pooling/regions.h"
 
 namespace mrt::ops {

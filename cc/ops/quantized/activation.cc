@@ -2,10 +2,10 @@
 // relu and sigmoid, are the ordinary operators.
 #include "cc/ops/elementwise/activation.h"
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
 #include "cc/ops/elementwise/comparison.h"
 #include "cc/ops/elementwise/transcendental.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/quantized/affine/affine.h"
 #include "cc/ops/shape/shape.h"
 

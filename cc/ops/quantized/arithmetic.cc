@@ -3,11 +3,11 @@
 #include <cmath>
 
 #include "cc/kernels/quantized.h"
+#include "cc/ops/copy/copy.h"
+#include "cc/ops/copy/strided_loop.h"
 #include "cc/ops/define.h"
 #include "cc/ops/elementwise/activation.h"
 #include "cc/ops/elementwise/arithmetic.h"
-#include "cc/ops/engine/copy.h"
-#include "cc/ops/engine/strided_loop.h"
 #include "cc/ops/matmul/matmul.h"
 #include "cc/ops/quantized/affine/affine.h"
 #include "cc/ops/shape/shape.h"
@@ -160,5 +160,7 @@ MRT_OPERATOR("quantized::mul{_relu.Scalar,_relu.Scalar2,_scalar_relu,_scalar_rel
 MRT_OPERATOR("quantized::matmul", MatmulOfBytes);
 MRT_OPERATOR("quantized::cat", Join<false>);
 MRT_OPERATOR("quantized::cat_relu", Join<true>);
+
+MRT_FACTS("quantized::{add,mul}", KeepsDType);
 
 }  // namespace mrt::ops

@@ -2,17 +2,17 @@
 
 #include <algorithm>
 
+#include "cc/kernels/byte_gemm.h"
+#include "cc/ops/convolution/channels_last.h"
 #include "cc/ops/convolution/depthwise.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/matmul/blocks.h"
-#include "cc/ops/matmul/packed_weights.h"
+#include "cc/ops/matmul/packed_linear.h"
+#include "cc/ops/quantized/dynamic.h"
 #include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
 namespace {
-
-using kernels::kPanelWidth;
 
 // Halves go to even. Limited to 30 bits, so that adding a sum seldom wraps.
 int32_t RoundBias(float steps) {
@@ -21,232 +21,183 @@ int32_t RoundBias(float steps) {
   return static_cast<int32_t>(clamped + kRounder - kRounder);
 }
 
-// Between the weight of a transposed convolution and that of a plain one, either way.
-Tensor SwapInputsAndOutputs(Context& context, const Tensor& weight, const Filter& filter) {
-  return Flatten(context, Transpose(Unflatten(weight, 0, {filter.groups, -1}), 1, 2), 0, 1);
-}
+// Kernels take a parameter for each output channel, with each group filled up to whole panels.
+class OutputChannels {
+ public:
+  OutputChannels(Context& context, const Layer& layer)
+      : count(layer.filter.outputs / (layer.filter.IsDepthwise() ? 1 : layer.filter.groups)),
+        padded(RoundUp(count, kernels::kPanelWidth)),
+        groups_(layer.filter.outputs / count),
+        context_(context) {}
 
-Ref<Object> Restore(Context& context, int64_t layout, const Tensor& outline, const Value& panels,
-                    const Value& column_sums, const std::optional<Tensor>& bias, const Dims& stride,
-                    const Dims& padding, const Dims& dilation,
-                    const std::optional<Dims>& output_padding, int64_t groups) {
-  Dims sizes = outline.sizes();
-  if (sizes.size() == 2) sizes.push_back(1);  // A linear layer.
-  const Filter filter(sizes, stride, padding, dilation, groups,
-                      output_padding ? &*output_padding : nullptr);
-  CheckLayout(layout, filter.IsDepthwise() ? PackedLayout::kPlain : PackedLayout::kBytePanels);
-  return Object::Wrap("mrt.ByteLayer",
-                      filter.IsDepthwise()
-                          ? Make<ByteLayer>(context, filter, outline, bias)
-                          : Make<ByteLayer>(context, filter, outline, bias, panels.AsTensor(),
-                                            column_sums.AsTensor()));
-}
-
-}  // namespace
-
-template <typename T>
-ByteLayer::PerChannel<T> ByteLayer::NewPerChannel(Context& context) const {
-  const int64_t count = CheckedMul(filter_.outputs / group_columns_, padded_columns_);
-  PerChannel<T> items = context.AllocateScratch<T>(count);
-  std::fill_n(items.data(), count, 0);
-  return items;
-}
-
-int64_t ByteLayer::Place(int64_t channel) const {
-  return channel / group_columns_ * padded_columns_ + channel % group_columns_;
-}
-
-ByteLayer::ByteLayer(Context& context, const Filter& filter, const Tensor& weight,
-                     const std::optional<Tensor>& bias)
-    : filter_(filter), given_bias_(bias) {
-  ReadParameters(context, ToByteDType(context, weight, DType::kQInt8));
-  Tensor stored = ViewAsStored(outline_);
-  if (filter.IsDepthwise()) {
-    PackDepthwise(context, stored);
-    return;
+  template <typename Function, typename T = std::invoke_result_t<Function, int64_t>>
+  Scratch<T> Map(Function of_channel) const {
+    Scratch<T> items = context_.AllocateScratch<T>(groups_ * padded);
+    for (int64_t group = 0; group < groups_; ++group) {
+      T* const own = items.data() + group * padded;
+      for (int64_t i = 0; i < count; ++i) own[i] = of_channel(group * count + i);
+      std::fill(own + count, own + padded, 0);
+    }
+    return items;
   }
-  PackPanels(context,
-             filter.sliding.transposed ? SwapInputsAndOutputs(context, stored, filter) : stored);
-  outline_ = Tensor(Full(context, DType::kInt8, {}, 0).storage(), DType::kQInt8, weight.sizes(),
-                    Dims(weight.rank(), 0), 0, outline_.attachment());
+
+  const int64_t count;  // In a group.
+  const int64_t padded;
+
+ private:
+  int64_t groups_;
+  Context& context_;
+};
+
+// A transposed layer's groups share one list.
+double OfChannel(const std::vector<double>& items, size_t channel) {
+  return items[channel < items.size() ? channel : items.size() == 1 ? 0 : channel % items.size()];
 }
 
-ByteLayer::ByteLayer(Context& context, const Filter& filter, const Tensor& outline,
-                     const std::optional<Tensor>& bias, const Tensor& panels,
-                     const Tensor& column_sums)
-    : filter_(filter), given_bias_(bias) {
-  // First, so that what is allocated for each channel is bounded by the file.
-  MRT_CHECK(outline.dtype() == DType::kQInt8 && outline.numel() <= panels.SpanInBytes(),
-            "the weight ", outline, " cannot be packed into ", panels);
-  ReadParameters(context, outline);
-  weights_ = CheckStored(panels, DType::kInt8, PanelSizes());
-  column_sums_ = CheckStored(column_sums, DType::kInt32, {Place(filter.outputs)});
-}
-
-void ByteLayer::ReadParameters(Context& context, const Tensor& weight) {
-  MRT_CHECK(weight.numel() > 0, "the weight ", weight, " is empty");
-  outline_ = weight;
-  group_columns_ = filter_.IsDepthwise() ? filter_.outputs : filter_.outputs / filter_.groups;
-  padded_columns_ = RoundUp(group_columns_, kPanelWidth);
-  const Quantizer& quantizer = weight.quantizer();
-  const int64_t output_axis = filter_.sliding.transposed ? 1 : 0;
-  MRT_REQUIRE(quantizer.scheme == Quantizer::kPerTensor ||
-                  (quantizer.scheme == Quantizer::kPerChannel && quantizer.axis == output_axis),
-              kUnsupported, "a weight must be quantized per tensor or per output channel");
-
-  const Tensor biases = CopyOfVector(context, given_bias_, filter_.outputs, "bias");
-  scales_ = NewPerChannel<float>(context);
-  bias_ = NewPerChannel<float>(context);
-  zero_points_ = NewPerChannel<int32_t>(context);
-  for (int64_t channel = 0; channel < filter_.outputs; ++channel) {
-    const size_t index = channel % quantizer.scales.size();
-    const Affine affine = {quantizer.scales[index], TruncateToInt(quantizer.zero_points[index])};
-    affine.Check(DType::kQInt8);
-    scales_[Place(channel)] = affine.scale;
-    zero_points_[Place(channel)] = affine.zero_point;
-    bias_[Place(channel)] = biases.data<float>()[channel];
-    is_symmetric_ &= affine.zero_point == 0;
-  }
-}
-
-Dims ByteLayer::PanelSizes() const {
-  const int64_t pieces = outline_.numel() / filter_.outputs / PieceDepth();
-  return {filter_.groups, padded_columns_ / kPanelWidth, pieces * kernels::ByteSteps(PieceDepth()),
-          kPanelWidth, kernels::kBytesPerStep};
-}
-
-void ByteLayer::PackPanels(Context& context, const Tensor& weight) {
-  const Tensor columns = Contiguous(context, MoveDim(weight, 1, -1));
-  const int64_t depth = PieceDepth(), pieces = weight.numel() / filter_.outputs / depth;
-  weights_ = context.Empty(DType::kInt8, PanelSizes());
-  column_sums_ = Full(context, DType::kInt32, {Place(filter_.outputs)}, 0);
-  for (int64_t group = 0; group < filter_.groups; ++group) {
-    kernels::PackByteColumns(columns.data<int8_t>() + group * group_columns_ * pieces * depth,
-                             group_columns_, pieces, depth,
-                             weights_.mutable_data<int8_t>() + group * weights_.stride(0),
-                             column_sums_.mutable_data<int32_t>() + group * padded_columns_);
-  }
-}
-
-Tensor ByteLayer::Unpack(Context& context) const {
-  if (filter_.IsDepthwise()) return Clone(context, outline_);
-  const int64_t padded_depth = RoundUp(PieceDepth(), kernels::kBytesPerStep);
-  const Tensor padded = Reshape(context, Transpose(weights_, 2, 3),
-                                {filter_.groups, padded_columns_, -1, padded_depth});
-  Dims sizes = {filter_.outputs};
-  sizes.append(outline_.sizes().begin() + 2, outline_.sizes().end());
-  sizes.push_back(filter_.inputs / filter_.groups);
-  Tensor stored = MoveDim(
-      Reshape(context, Narrow(Narrow(padded, 1, 0, group_columns_), 3, 0, PieceDepth()), sizes), -1,
-      1);
-  if (filter_.sliding.transposed) stored = SwapInputsAndOutputs(context, stored, filter_);
-  return Reinterpreted(Clone(context, stored, MemoryFormat::kRowMajor), DType::kQInt8,
-                       outline_.attachment());
-}
-
-Storable::Saved ByteLayer::Save() const {
-  const Sliding& sliding = filter_.sliding;
-  const bool plain = filter_.IsDepthwise();
-  return {"mrt::restore_byte_layer",
-          {static_cast<int>(plain ? PackedLayout::kPlain : PackedLayout::kBytePanels), outline_,
-           plain ? Tensor() : weights_, column_sums_, Box(given_bias_), Box(sliding.stride),
-           Box(sliding.padding), Box(sliding.dilation),
-           sliding.transposed ? Box(sliding.trailing) : Value(), filter_.groups}};
-}
-
-void ByteLayer::PackDepthwise(Context& context, const Tensor& weight) {
-  const Tensor by_tap = Transpose(Flatten(context, weight, 1), 0, 1);
-  weights_ = context.Empty(DType::kInt16, by_tap.sizes());
-  Copy(context, by_tap, weights_);
-  int16_t* const weights = weights_.mutable_data<int16_t>();
-  for (int64_t i = 0; !is_symmetric_ && i < weights_.numel(); ++i)
-    weights[i] -= zero_points_[i % filter_.outputs];
-}
-
-void ByteLayer::Multiply(Context& context, const Tensor& image, const kernels::Window& window,
-                         const kernels::ByteProduct& result) const {
+// `result` says where the output goes and how it is scaled. Floats then get the activation.
+void MultiplyBytes(Context& context, const Layer& layer, const Tensor& image,
+                   const kernels::Window& window, const kernels::ByteProduct& result,
+                   const kernels::Activation& activation = {}) {
+  const Filter& filter = layer.filter;
+  const OutputChannels channels(context, layer);
+  const std::vector<double>& given = layer.weights.outline.quantizer().zero_points;
+  const bool is_symmetric = std::ranges::count(given, 0) == std::ssize(given);
+  const Scratch<int32_t> zero_points =
+      is_symmetric
+          ? Scratch<int32_t>()
+          : channels.Map([&](int64_t i) { return static_cast<int32_t>(OfChannel(given, i)); });
   const int32_t zero_point = AffineOf(image).zero_point;
-  const TapSource source(context, image, filter_, window, zero_point);
-  const int64_t steps = weights_.size(2);
-  const Blocks blocks(context, {filter_.groups, window.output_pixels(), group_columns_, steps});
+  const TapSource source(context, image, filter, window, zero_point);
+  const int64_t steps = layer.weights.data.size(2);
+  const Blocks blocks(context, {filter.groups, window.output_pixels(), channels.count, steps});
   const WorkerScratch<const void*> tables(context, blocks.rows() * source.taps());
   const WorkerScratch<int32_t> row_sums(context, blocks.rows());
   blocks.ForEach([&](const Block& block, int worker) {
-    const int64_t place = block.matrix * padded_columns_ + block.column;
+    const int64_t place = block.matrix * channels.padded + block.column;
     const int64_t corner =
-        block.row * filter_.outputs + block.matrix * group_columns_ + block.column;
+        block.row * filter.outputs + block.matrix * channels.count + block.column;
     const auto from = [](auto* pointer, int64_t offset) {
       return pointer ? pointer + offset : nullptr;
     };
     const auto input = source.Rows<uint8_t>(block.matrix, block.row, block.rows, tables[worker]);
-    if (!is_symmetric_) kernels::SumRows(input, zero_point, row_sums[worker]);
-    kernels::ByteGemm({.input = input,
-                       .input_zero_point = zero_point,
-                       .panels = weights_.data<int8_t>() + place * steps * kernels::kBytesPerStep,
-                       .columns = block.columns,
-                       .column_sums = column_sums_.data<int32_t>() + place,
-                       .weight_zero_points = is_symmetric_ ? nullptr : zero_points_.data() + place,
-                       .row_sums = row_sums[worker],
-                       .scales = result.scales + place,
-                       .output_stride = filter_.outputs,
-                       .bytes = from(result.bytes, corner),
-                       .bias = from(result.bias, place),
-                       .range = result.range,
-                       .floats = from(result.floats, corner),
-                       .float_bias = bias_.data() + place});
+    if (!is_symmetric) kernels::SumRows(input, zero_point, row_sums[worker]);
+    kernels::ByteGemm(
+        {.input = input,
+         .input_zero_point = zero_point,
+         .panels = layer.weights.data.data<int8_t>() + place * steps * kernels::kBytesPerStep,
+         .columns = block.columns,
+         .column_sums = layer.weights.column_sums.data<int32_t>() + place,
+         .weight_zero_points = from(zero_points.data(), place),
+         .row_sums = row_sums[worker],
+         .scales = result.scales + place,
+         .output_stride = filter.outputs,
+         .bytes = from(result.bytes, corner),
+         .bias = from(result.bias, place),
+         .range = result.range,
+         .floats = from(result.floats, corner),
+         .float_bias = from(result.float_bias, place)});
+    if (!activation.IsIdentity())
+      kernels::Activate(activation, result.floats + corner, block.rows, block.columns,
+                        filter.outputs);
   });
 }
 
-Tensor ByteLayer::Run(Context& context, const Tensor& image, Affine result, bool relu) const {
+Tensor ConvolveBytes(Context& context, const Layer& layer, const Tensor& image, Affine result,
+                     const kernels::Activation& clamp) {
+  const Filter& filter = layer.filter;
   const Tensor input = ToByteDType(context, image, DType::kQUInt8);
   const Affine from = AffineOf(input), to = UnsignedAffine(result, image.dtype());
-  const kernels::Window window = filter_.Over(input.sizes());
-  const Tensor output = EmptyChannelsLast(context, DType::kQUInt8, filter_.OutputSizes(window),
+  const kernels::Window window = filter.Over(input.sizes());
+  const Tensor output = EmptyChannelsLast(context, DType::kQUInt8, filter.OutputSizes(window),
                                           to.For(DType::kQUInt8));
   if (output.numel() == 0) return ToByteDType(context, output, image.dtype());
 
   // As in QNNPACK, the bias is rounded to the unit of the sums.
-  const PerChannel<float> scales = NewPerChannel<float>(context);
-  const PerChannel<int32_t> bias = NewPerChannel<int32_t>(context);
+  const OutputChannels channels(context, layer);
+  const std::vector<double>& weight_scales = layer.weights.outline.quantizer().scales;
   const float input_scale = from.scale, inverse_scale = 1 / static_cast<float>(to.scale);
-  for (int64_t i = 0, count = Place(filter_.outputs); i < count; ++i) {
-    const float unit = scales_[i] * input_scale;
-    scales[i] = unit * inverse_scale;
-    bias[i] = RoundBias(bias_[i] * (1 / unit));
-  }
-  const int32_t zero_point = to.zero_point;
-  const kernels::ByteRange range = {zero_point, relu ? zero_point : 0};
+  const auto unit = [&](int64_t i) {
+    return static_cast<float>(OfChannel(weight_scales, i)) * input_scale;
+  };
+  const float* const real_bias = layer.bias.data<float>();
+  const Scratch<float> scales = channels.Map([&](int64_t i) { return unit(i) * inverse_scale; });
+  const Scratch<int32_t> bias =
+      channels.Map([&](int64_t i) { return RoundBias(real_bias[i] * (1 / unit(i))); });
+  const kernels::ByteRange whole = {static_cast<int32_t>(to.zero_point)};
+  const kernels::ByteRange range = {whole.zero_point, whole.Round(clamp.a * inverse_scale),
+                                    whole.Round(clamp.b * inverse_scale)};
   uint8_t* const bytes = output.mutable_data<uint8_t>();
-  if (filter_.IsDepthwise()) {
+  if (filter.IsDepthwise()) {
     const kernels::ByteScaling scaling = {static_cast<int32_t>(from.zero_point), bias.data(),
                                           scales.data(), range};
     ForEachDepthwiseLine<uint8_t, int16_t>(
-        context, input, filter_, window, weights_, bytes,
+        context, input, filter, window, layer.weights.data, bytes,
         [&](const auto& line, int64_t) { kernels::ByteDepthwise(line, scaling); });
   } else {
-    Multiply(context, input, window,
-             {.scales = scales.data(), .bytes = bytes, .bias = bias.data(), .range = range});
+    MultiplyBytes(context, layer, input, window,
+                  {.scales = scales.data(), .bytes = bytes, .bias = bias.data(), .range = range});
   }
   return ToByteDType(context, output, image.dtype());
 }
 
-Tensor ByteLayer::RunToFloat(Context& context, const Tensor& image) const {
-  const kernels::Window window = filter_.Over(image.sizes());
-  Tensor output = EmptyChannelsLast(context, DType::kFloat32, filter_.OutputSizes(window));
+// A linear layer takes its input's rows as the pixels of an image.
+Tensor AsPixels(Context& context, const Tensor& input) {
+  return Unsqueeze(AsRows(context, input), 2);
+}
+
+}  // namespace
+
+Tensor RunByteLayer(Context& context, const Layer& layer, const Tensor& input, Affine result,
+                    const Epilogue& epilogue) {
+  const kernels::Activation& clamp = epilogue.activation;
+  if (epilogue.residual || clamp.kind != kernels::Activation::kClamp || clamp.a > clamp.b)
+    return epilogue.ApplyTo(context, RunByteLayer(context, layer, input, result));
+  if (layer.weights.sizes.size() > 2) return ConvolveBytes(context, layer, input, result, clamp);
+  const Dims sizes = LinearSizes(input, layer.weights.sizes);
+  return ConvolveBytes(context, layer, AsPixels(context, input), result, clamp)
+      .View(sizes, DenseStrides(sizes), 0);
+}
+
+Tensor RunDynamically(Context& context, const Layer& layer, const Tensor& input,
+                      const Epilogue& epilogue) {
+  if (!layer.weights.is_quantized()) return RunLinearLayer(context, layer, input, epilogue);
+  if (epilogue.residual) return epilogue.ApplyTo(context, RunDynamically(context, layer, input));
+  const Dims sizes = LinearSizes(input, layer.weights.sizes);
+  const Tensor image = AsPixels(context, QuantizeDynamically(context, input));
+  Tensor output = context.Empty(DType::kFloat32, sizes);
   if (output.numel() == 0) return output;
-  const PerChannel<float> scales = NewPerChannel<float>(context);
+  const OutputChannels channels(context, layer);
+  const std::vector<double>& weight_scales = layer.weights.outline.quantizer().scales;
   const float input_scale = AffineOf(image).scale;
-  for (int64_t i = 0, count = Place(filter_.outputs); i < count; ++i)
-    scales[i] = scales_[i] * input_scale;
-  Multiply(context, image, window,
-           {.scales = scales.data(), .floats = output.mutable_data<float>()});
+  const float* const real_bias = layer.bias.data<float>();
+  const Scratch<float> scales = channels.Map(
+      [&](int64_t i) { return static_cast<float>(OfChannel(weight_scales, i)) * input_scale; });
+  const Scratch<float> bias = channels.Map([&](int64_t i) { return real_bias[i]; });
+  MultiplyBytes(
+      context, layer, image, layer.filter.Over(image.sizes()),
+      {.scales = scales.data(), .floats = output.mutable_data<float>(), .float_bias = bias.data()},
+      epilogue.activation);
   return output;
 }
 
+// As mrt::linear and mrt::conv2d, from a quantized tensor to one with this scale and zero point.
 MRT_OPERATOR(
-    "mrt::restore_byte_layer(layout: int, outline: Tensor, panels: Optional[Tensor], "
-    "column_sums: Optional[Tensor], bias: Optional[Tensor], stride: List[int], padding: List[int], "
-    "dilation: List[int], output_padding: Optional[List[int]], groups: int) -> Any",
-    Restore);
+    "mrt::byte_layer(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "
+    "a: float, b: float, scale: float, zero_point: int) -> Tensor",
+    [](Context& context, const Tensor& input, const Object& packed,
+       const std::optional<Tensor>& residual, std::string_view activation, double a, double b,
+       double scale, int64_t zero_point) {
+      return RunByteLayer(context, Layer::OfBytes(packed), input, {scale, zero_point},
+                          {residual, ActivationNamed(activation, a, b)});
+    });
+MRT_OPERATOR(
+    "mrt::dynamic_linear(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "
+    "a: float, b: float) -> Tensor",
+    [](Context& context, const Tensor& input, const Object& packed,
+       const std::optional<Tensor>& residual, std::string_view activation, double a, double b) {
+      return RunDynamically(context, packed.native_as<Layer>(), input,
+                            {residual, ActivationNamed(activation, a, b)});
+    });
+MRT_TRAITS("mrt::{byte_layer,dynamic_linear} #epilogue");
 
 }  // namespace mrt::ops

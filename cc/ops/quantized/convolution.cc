@@ -1,8 +1,8 @@
 // Quantized convolutions. A packed object's one slot is the bias. The newest of its state's three
 // forms is (3, [rank, stride..., padding..., dilation..., output padding..., groups, flags], [None,
 // weight, bias]). There is no class for one dimension, which is two with a height of 1.
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/quantized/byte_layer.h"
 #include "cc/ops/quantized/dynamic.h"
 #include "cc/ops/shape/shape.h"
@@ -80,8 +80,9 @@ State State::Parse(Context& context, const Value& state) {
 void State::Install(Context& context, Object& object) const {
   const Filter filter(weight.sizes(), stride, padding, dilation, groups,
                       transposed ? &output_padding : nullptr);
+  MRT_CHECK(IsQuantized(weight.dtype()), "the weight ", weight, " is not quantized");
   object.SetSlot(0, Box(bias));
-  object.native = Make<ByteLayer>(context, filter, weight, bias);
+  object.native = Layer::Pack(context, filter, weight, bias);
 }
 
 // Adds or removes a height of 1. A weight's channels lie before it, so its quantizer still holds.
@@ -132,15 +133,16 @@ Ref<Object> PrepackTransposed(Context& context, const Tensor& weight,
 
 template <bool kOneDimension>
 std::tuple<Tensor, Value> UnpackConvolution(Context& context, const Object& packed) {
-  const Tensor weight = packed.native_as<ByteLayer>().Unpack(context);
+  const Tensor weight = Layer::OfBytes(packed).Unpack(context);
   return {kOneDimension ? WithHeight(weight, false) : weight, packed.slot(0)};
 }
 
 template <bool kOneDimension, bool kRelu>
 Tensor Convolve(Context& context, const Tensor& input, const Object& packed, double scale,
                 int64_t zero_point) {
-  const Tensor result = packed.native_as<ByteLayer>().Run(
-      context, kOneDimension ? WithHeight(input, true) : input, {scale, zero_point}, kRelu);
+  const Tensor result =
+      RunByteLayer(context, Layer::OfBytes(packed), kOneDimension ? WithHeight(input, true) : input,
+                   {scale, zero_point}, ReluIf(kRelu));
   return kOneDimension ? WithHeight(result, false) : result;
 }
 
@@ -160,7 +162,7 @@ Tensor ConvolveDynamically(Context& context, const Tensor& input, const Object& 
                     Convolve<kOneDimension, false>(context, quantized, packed, scale, zero_point));
 }
 
-const Filter& FilterOf(const Object& packed) { return packed.native_as<ByteLayer>().filter(); }
+const Filter& FilterOf(const Object& packed) { return Layer::OfBytes(packed).filter; }
 
 template <Dims Sliding::* kList>
 Dims Setting(const Object& packed) {
@@ -200,5 +202,16 @@ MRT_OPERATOR("quantized::conv{,_transpose}{2,3}d_groups",
              [](const Object& packed) { return FilterOf(packed).groups; });
 MRT_OPERATOR("quantized::conv{,_transpose}{2,3}d_transpose",
              [](const Object& packed) { return FilterOf(packed).sliding.transposed ? 1 : 0; });
+
+MRT_TRAITS("quantized::conv{,1d,2d,3d,_transpose{1,2,3}d}_prepack weight& bias&");
+MRT_TRAITS("quantized::conv{,1d,2d,3d,_transpose{1,2,3}d}_unpack packed_weights&");
+MRT_FACTS("quantized::conv{{1,2,3}d{,_relu},_transpose{1,2,3}d}.*", KeepsRank);
+MRT_IDENTITY(
+    "quantized::conv{2,3}d.new(x, p, s, z) => mrt::byte_layer(x, p, None, 'none', -inf, inf, s, z) "
+    "where constant(p) and constant(s) and constant(z)");
+MRT_IDENTITY(
+    "quantized::conv{2,3}d_relu.new(x, p, s, z) => mrt::byte_layer(x, p, None, 'clamp', 0., inf, "
+    "s, z) where constant(p) and constant(s) and constant(z)");
+MRT_BECOMES("quantized::conv* -> quantized::Conv{2,3}dPackedParamsBase.__setstate__");
 
 }  // namespace mrt::ops

@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "cc/kernels/rows.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 
 namespace mrt::ops {
 Affine ChooseAffine(Context& context, const Tensor& real, StoredRange range) {

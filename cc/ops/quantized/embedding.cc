@@ -8,8 +8,8 @@
 #include <cstring>
 
 #include "cc/kernels/rows.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
@@ -248,5 +248,9 @@ MRT_OPERATOR("quantized::embedding_bag_2bit_prepack", PackNarrowRows<2>);
 MRT_OPERATOR("quantized::embedding_bag_byte_unpack", UnpackRows<8>);
 MRT_OPERATOR("quantized::embedding_bag_4bit_unpack", UnpackRows<4>);
 MRT_OPERATOR("quantized::embedding_bag_2bit_unpack", UnpackRows<2>);
+
+MRT_TRAITS("quantized::embedding_bag_{prepack,{byte,4bit,2bit}_{prepack,unpack}} weight&");
+MRT_TRAITS("quantized::embedding_bag_unpack W_prepack&");
+MRT_BECOMES("quantized::embedding_* -> quantized::EmbeddingPackedParamsBase.__setstate__");
 
 }  // namespace mrt::ops

@@ -1,9 +1,9 @@
 // Quantized linear layers. A packed object's one slot is the bias.
 #include "cc/ops/quantized/linear.h"
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
 #include "cc/ops/elementwise/activation.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/matmul/packed_linear.h"
 #include "cc/ops/quantized/byte_layer.h"
 #include "cc/ops/quantized/dynamic.h"
@@ -25,53 +25,31 @@ void SetLinearState(Context& context, Object& self, const Value& state) {
             items.size());
   Tensor weight = items[0].AsTensor();
   const auto bias = Unbox<std::optional<Tensor>>::From(items[1]);
-  MRT_CHECK(weight.rank() == 2, "the weight of a linear layer must be a matrix, but is ", weight);
   if (!IsQuantized(weight.dtype())) weight = RoundedToHalf(context, weight);
   self.SetSlot(0, items[1]);
-  if (IsQuantized(weight.dtype())) {
-    self.native = Make<ByteLayer>(
-        context, Filter({weight.size(0), weight.size(1), 1}, {1}, {0}, {1}, 1), weight, bias);
-  } else {
-    self.native = Make<PackedLinear>(context, weight, bias);
-  }
+  self.native = Layer::Pack(context, Filter::OfMatrix(weight.sizes()), weight, bias);
 }
 
 std::tuple<Tensor, Value> UnpackLinear(Context& context, const Object& packed) {
-  const auto* half = dynamic_cast<const PackedLinear*>(packed.native.get());
-  return {half ? half->weights.Unpack(context) : packed.native_as<ByteLayer>().Unpack(context),
-          packed.slot(0)};
-}
-
-// Runs a layer on the input's rows, as the pixels of an image.
-Tensor OverRows(Context& context, const Tensor& input, const ByteLayer& layer, TensorFunction run) {
-  const Dims sizes = LinearSizes(input, {layer.filter().outputs, layer.filter().inputs});
-  return run(Unsqueeze(AsRows(context, input), 2)).View(sizes, DenseStrides(sizes), 0);
+  return {packed.native_as<Layer>().Unpack(context), packed.slot(0)};
 }
 
 template <bool kRelu>
 Tensor StaticLinear(Context& context, const Tensor& input, const Object& packed, double scale,
                     int64_t zero_point) {
-  const auto& layer = packed.native_as<ByteLayer>();
-  return OverRows(context, input, layer, [&](const Tensor& image) {
-    return layer.Run(context, image, {scale, zero_point}, kRelu);
-  });
+  return RunByteLayer(context, Layer::OfBytes(packed), input, {scale, zero_point}, ReluIf(kRelu));
 }
 
 template <bool kRelu, typename... ReduceRange>
 Tensor DynamicLinearOperator(Context& context, const Tensor& input, const Object& packed,
                              ReduceRange...) {
-  const Tensor result = DynamicLinear(context, input, packed);
-  return kRelu ? Relu(context, result) : result;
+  return RunDynamically(context, packed.native_as<Layer>(), input, ReluIf(kRelu));
 }
 
 }  // namespace
 
 Tensor DynamicLinear(Context& context, const Tensor& input, const Object& packed) {
-  if (const auto* half = dynamic_cast<const PackedLinear*>(packed.native.get()))
-    return half->Run(context, input);
-  const auto& layer = packed.native_as<ByteLayer>();
-  return OverRows(context, QuantizeDynamically(context, input), layer,
-                  [&](const Tensor& image) { return layer.RunToFloat(context, image); });
+  return RunDynamically(context, packed.native_as<Layer>(), input);
 }
 
 Ref<Object> PrepackLinear(Context& context, const Tensor& weight,
@@ -92,5 +70,24 @@ MRT_OPERATOR("quantized::linear_dynamic", DynamicLinearOperator<false, Ignored>)
 MRT_OPERATOR("quantized::linear_relu_dynamic", DynamicLinearOperator<true, Ignored>);
 MRT_OPERATOR("quantized::linear_dynamic_fp16", DynamicLinear);
 MRT_OPERATOR("quantized::linear_relu_dynamic_fp16", DynamicLinearOperator<true>);
+
+MRT_TRAITS("quantized::linear_prepack{,_fp16} W& B&");
+MRT_TRAITS("quantized::linear_unpack{,_fp16} W_prepack&");
+MRT_FACTS("quantized::linear{,_relu}{,_dynamic,_dynamic_fp16} #blind", KeepsRank);
+MRT_IDENTITY(
+    "quantized::linear(x, p, s, z) => mrt::byte_layer(x, p, None, 'none', -inf, inf, s, z) where "
+    "constant(p) and constant(s) and constant(z)");
+MRT_IDENTITY(
+    "quantized::linear_relu(x, p, s, z) => mrt::byte_layer(x, p, None, 'clamp', 0., inf, s, z) "
+    "where constant(p) and constant(s) and constant(z)");
+MRT_IDENTITY(
+    "quantized::linear_dynamic{,_fp16}(x, p, _) => mrt::dynamic_linear(x, p, None, 'none', -inf, "
+    "inf) where constant(p)");
+MRT_IDENTITY(
+    "quantized::linear_relu_dynamic{,_fp16}(x, p, _) => mrt::dynamic_linear(x, p, None, 'clamp', "
+    "0., inf) where constant(p)");
+MRT_BECOMES(
+    "{quantized::linear*,quantized::*quantized_*,aten::quantized_*} -> "
+    "quantized::LinearPackedParamsBase.__setstate__");
 
 }  // namespace mrt::ops

@@ -1,10 +1,10 @@
 // Normalisations of quantized tensors. Their statistics and parameters are real numbers, so they
 // compute in float32, as PyTorch's do.
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
 #include "cc/ops/elementwise/activation.h"
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/elementwise/transcendental.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/nn/nn.h"
 #include "cc/ops/quantized/affine/affine.h"
 #include "cc/ops/shape/shape.h"
@@ -80,5 +80,7 @@ MRT_OPERATOR("quantized::dropout", [](Context& context, const Tensor& input, dou
   return InFloat(context, input, {scale, zero_point},
                  [&](const Tensor& x) { return Dropout(context, x, probability, training); });
 });
+
+MRT_TRAITS("quantized::dropout #random");
 
 }  // namespace mrt::ops

@@ -130,4 +130,6 @@ MRT_OPERATOR("quantized::quantized_gru_cell_dynamic", Step<CellKind::kGru>);
 MRT_OPERATOR("quantized::quantized_rnn_tanh_cell_dynamic", Step<CellKind::kRnnTanh>);
 MRT_OPERATOR("quantized::quantized_rnn_relu_cell_dynamic", Step<CellKind::kRnnRelu>);
 
+MRT_BECOMES("aten::quantized_{gru,lstm} -> rnn::CellParamsBase.__setstate__");
+
 }  // namespace mrt::ops

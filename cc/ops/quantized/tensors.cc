@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/map.h"
 #include "cc/ops/quantized/affine/affine.h"
 #include "cc/ops/shape/shape.h"
@@ -172,5 +172,21 @@ MRT_OPERATOR("aten::q_per_channel_scales", [](Context& context, const Tensor& se
 MRT_OPERATOR("aten::q_per_channel_zero_points", [](Context& context, const Tensor& self) {
   return ParameterTensor(context, self, self.quantizer().zero_points, DType::kInt64);
 });
+
+namespace {
+
+Facts DequantizedFacts(const Inputs& inputs) {
+  Facts result = inputs[0].OnlySizes();
+  result.dtype = DType::kFloat32;
+  return result;
+}
+
+}  // namespace
+
+MRT_TRAITS("aten::dequantize.list qtensors&");
+MRT_TRAITS("aten::dequantize.tensors tensors&");
+MRT_FACTS("aten::dequantize.self self&", DequantizedFacts);
+MRT_FACTS("aten::dequantize.tensor qtensor&", DequantizedFacts);
+MRT_FACTS("aten::quantize_per_tensor{,.tensor_qparams}", LikeFirst);
 
 }  // namespace mrt::ops

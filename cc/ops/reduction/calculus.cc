@@ -1,9 +1,9 @@
 // Finite differences and the trapezoid rule.
 #include <numeric>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/elementwise/comparison.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/reduction/scans.h"
 #include "cc/ops/reduction/sums.h"
 #include "cc/ops/shape/shape.h"

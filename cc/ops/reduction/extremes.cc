@@ -1,8 +1,8 @@
 #include "cc/ops/reduction/extremes.h"
 
 #include "cc/kernels/rows.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/elementwise/comparison.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/numbers.h"
 #include "cc/ops/engine/reduce.h"
 #include "cc/ops/quantized/affine/affine.h"
@@ -184,5 +184,7 @@ MRT_OPERATOR("aten::allclose", [](Context& context, const Tensor& self, const Te
                                   double relative, double absolute, bool equal_nan) {
   return AllTrue(context, IsClose(context, self, other, relative, absolute, equal_nan));
 });
+
+MRT_FACTS("aten::{amax,amin,{max,min}{,.dim}}", Reduced);
 
 }  // namespace mrt::ops

@@ -1,7 +1,7 @@
 #include <span>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/elementwise/arithmetic.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/numbers.h"
 #include "cc/ops/engine/pacer.h"
 #include "cc/ops/reduction/extremes.h"
@@ -183,5 +183,7 @@ MRT_OPERATOR("aten::histogram.bins_tensor",
                 const std::optional<Tensor>& weights, bool density) {
                return Histogram(context, self, bins, std::nullopt, weights, density);
              });
+
+MRT_TRAITS("aten::histogramdd.TensorList_bins bins&");
 
 }  // namespace mrt::ops

@@ -1,8 +1,8 @@
 #include "cc/ops/reduction/norms.h"
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/elementwise/comparison.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/numbers.h"
 #include "cc/ops/engine/reduce.h"
 #include "cc/ops/quantized/affine/affine.h"
@@ -185,5 +185,25 @@ MRT_OPERATOR("aten::var_mean.correction", VarianceAndMean::Corrected);
 MRT_OPERATOR("aten::std_mean", DeviationAndMean::OfAll);
 MRT_OPERATOR("aten::std_mean.dim", DeviationAndMean::Along);
 MRT_OPERATOR("aten::std_mean.correction", DeviationAndMean::Corrected);
+
+MRT_FACTS("aten::{var,std}.{dim,correction}", [](const Inputs& inputs) {
+  Facts result = Reduced(inputs);
+  if (result.dtype) result.dtype = RealDType(*result.dtype);
+  return result;
+});
+
+MRT_IDENTITY("std.default(x, unbiased) := sqrt(var(x, None, unbiased))");
+MRT_IDENTITY("std.dim(x, d, unbiased, keep) := sqrt(var.dim(x, d, unbiased, keep))");
+MRT_IDENTITY("std.correction(x, d, c, keep) := sqrt(var.correction(x, d, c, keep))");
+MRT_IDENTITY("var.default(x, unbiased) := var.dim(x, None, unbiased)");
+MRT_IDENTITY("var.dim(x, d, unbiased, keep) := var.correction(x, d, Int(unbiased), keep)");
+MRT_IDENTITY(
+    "var.correction(x, d, c, keep) := sum(pow(x - mean(x, d, True), 2), d, keep) / (numel(x) / "
+    "numel(mean(x, d)) - (c or 1))");
+MRT_IDENTITY("norm.Scalar(x, p) := linalg_vector_norm(x, p)");
+MRT_IDENTITY("norm.ScalarOpt_dim(x, p, d, keep) := linalg_vector_norm(x, p or 2, d, keep)");
+MRT_IDENTITY("frobenius_norm(x, d, keep) := linalg_vector_norm(x, 2, d, keep)");
+MRT_IDENTITY("linalg_vector_norm(x, 1, d, keep) := sum(abs(x), d, keep)");
+MRT_IDENTITY("linalg_vector_norm(x, 2, d, keep) := sqrt(sum(pow(x, 2), d, keep))");
 
 }  // namespace mrt::ops

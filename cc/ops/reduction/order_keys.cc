@@ -1,6 +1,6 @@
 #include "cc/ops/reduction/order_keys.h"
 
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/engine/map.h"
 
 namespace mrt::ops {

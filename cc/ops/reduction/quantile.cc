@@ -1,4 +1,4 @@
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/engine/numbers.h"
 #include "cc/ops/engine/operand.h"
 #include "cc/ops/engine/pacer.h"

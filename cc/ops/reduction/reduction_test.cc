@@ -1,7 +1,7 @@
 // What PyTorch's own samples do not reach: long dimensions, every layout, and ties.
 #include <cmath>
 
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/reduction/extremes.h"
 #include "cc/ops/reduction/norms.h"
 #include "cc/ops/reduction/sorting.h"

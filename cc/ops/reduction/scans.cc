@@ -1,7 +1,7 @@
 #include "cc/ops/reduction/scans.h"
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/numbers.h"
 #include "cc/ops/engine/pacer.h"
 #include "cc/ops/reduction/sums.h"

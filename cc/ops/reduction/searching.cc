@@ -1,6 +1,6 @@
 // Binary search in sorted tensors.
-#include "cc/ops/engine/convert.h"
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/convert.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/engine/operand.h"
 #include "cc/ops/engine/pacer.h"
 #include "cc/ops/reduction/order_keys.h"

@@ -1,6 +1,6 @@
 // Reductions over consecutive stretches of one dimension.
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/numbers.h"
 #include "cc/ops/reduction/scans.h"
 #include "cc/ops/shape/shape.h"

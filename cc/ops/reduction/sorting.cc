@@ -3,8 +3,8 @@
 
 #include <cstring>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/numbers.h"
 #include "cc/ops/engine/pacer.h"
 #include "cc/ops/reduction/order_keys.h"

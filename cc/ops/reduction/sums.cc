@@ -2,10 +2,10 @@
 
 #include "cc/kernels/elementwise.h"
 #include "cc/kernels/rows.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/elementwise/comparison.h"
 #include "cc/ops/elementwise/transcendental.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/numbers.h"
 #include "cc/ops/engine/reduce.h"
 #include "cc/ops/quantized/affine/affine.h"
@@ -186,5 +186,20 @@ MRT_OPERATOR("aten::count_nonzero",
              [](Context& context, const Tensor& self, std::optional<int64_t> dim) {
                return CountNonzero(context, self, dim ? Dims{*dim} : Dims{});
              });
+
+MRT_TRAITS("aten::sum_to_size self&");
+MRT_FACTS("aten::mean.*", Reduced);
+MRT_FACTS("aten::sum.*", [](const Inputs& inputs) {
+  Facts result = Reduced(inputs);
+  if (result.dtype && Category(*result.dtype) < 2) result.dtype = inputs.DTypeOr(DType::kInt64);
+  return result;
+});
+MRT_FACTS("aten::logsumexp", [](const Inputs& inputs) {
+  Facts result = Reduced(inputs);
+  if (result.dtype) result.dtype = FloatingDType(*result.dtype);
+  return result;
+});
+MRT_IDENTITY(
+    "logsumexp(x, d, keep) := log(sum(exp(x - amax(x, d, True)), d, keep)) + amax(x, d, keep)");
 
 }  // namespace mrt::ops

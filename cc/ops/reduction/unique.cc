@@ -1,8 +1,8 @@
 #include <cstring>
 #include <span>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/engine/pacer.h"
 #include "cc/ops/reduction/order_keys.h"
 #include "cc/ops/shape/shape.h"

@@ -2,8 +2,8 @@
 // `count` dimensions before that.
 #include <cmath>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/shape/shape.h"
 #include "cc/ops/spectral/transforms.h"
 

@@ -1,6 +1,6 @@
 // What lives on under another name, or with its arguments in another order.
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/linalg/matrices.h"
 #include "cc/ops/linalg/solving.h"
 #include "cc/ops/linalg/spectra.h"

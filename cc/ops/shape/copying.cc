@@ -3,8 +3,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/shape/channel_scales.h"
 #include "cc/ops/shape/shape.h"
 
@@ -127,8 +127,7 @@ Tensor NewEmpty(Context& context, const Tensor& like, const Dims& sizes, MemoryF
   if (!IsQuantized(like.dtype())) return context.Empty(like.dtype(), sizes, format);
   MRT_REQUIRE(like.quantizer().scheme == Quantizer::kPerTensor, kUnsupported,
               "this operator does not take tensors that are quantized per channel");
-  return Tensor::Allocate(context.allocator(), like.dtype(), sizes, DenseStrides(sizes, format),
-                          like.attachment());
+  return context.EmptyStrided(like.dtype(), sizes, DenseStrides(sizes, format), like.attachment());
 }
 
 void CopyValues(Context& context, const Tensor& from, const Tensor& to) {
@@ -269,5 +268,54 @@ MRT_OPERATOR("aten::set_.source_Tensor_storage_offset",
 
 MRT_OPERATOR("aten::set_data(self: Tensor!, new_data: Tensor^) -> () #reshapes #strides",
              [](const Tensor& self, const Tensor& data) { self.Rebind(data); });
+
+// For a tensor that one attribute and one register hold: itself, or a copy if anything else sees
+// it.
+MRT_OPERATOR("mrt::unshared(self: Tensor&) -> Tensor", [](Context& context, const Tensor& self) {
+  const Storage& storage = *self.storage();
+  const bool is_private = self.identity()->references() == 2 && storage.is_unique() &&
+                          storage.is_allocated() && !storage.is_frozen() && self.IsDense();
+  return is_private ? self : Clone(context, self);
+});
+MRT_BECOMES("aten::{index_*,scatter*,*_scatter,copy,fill} -> mrt::unshared aten::alias");
+
+namespace {
+
+Facts ConvertedAs(const Inputs& inputs) {
+  Facts result = inputs[0].OnlySizes();
+  result.dtype = inputs[1].dtype;
+  return result;
+}
+
+}  // namespace
+
+MRT_TRAITS("aten::{_cast_{Byte,Char,Short,Int,Long,Half,Float,Double},to_dense} self&");
+MRT_TRAITS("aten::{resize_,resize_as_,set_.*} #reshapes #strides");
+MRT_TRAITS("aten::set_.source_Tensor{,_storage_offset} source^");
+MRT_FACTS("aten::{clone,cpu}", LikeFirst);
+MRT_FACTS("aten::contiguous #view_or_copy", [](const Inputs& inputs) {
+  Facts result = LikeFirst(inputs);
+  result.row_major = inputs[1].value == 0;
+  return result;
+});
+MRT_FACTS("aten::to.{device,dtype,dtype_layout,prim_Device,prim_dtype,prim_other} #view_or_copy",
+          LikeFirst);
+MRT_FACTS("aten::_to_copy", LikeFirst);
+MRT_FACTS("aten::to.other #view_or_copy #outline", ConvertedAs);
+MRT_FACTS("aten::type_as self& #outline", ConvertedAs);
+
+MRT_IDENTITY("to.dtype(x, dtype, _) => x where prim::dtype(x) == dtype");
+MRT_IDENTITY("to.device(x, _, dtype, _) => to.dtype(x, dtype)");
+MRT_IDENTITY(
+    "to.dtype_layout(x, dtype, layout, _, _, _) => to.dtype(x, dtype or prim::dtype(x)) where "
+    "(layout or 0) == 0 and constant(dtype or prim::dtype(x))");
+MRT_IDENTITY(
+    "_to_copy(x, dtype, layout, _, _, _) => to.dtype(x, dtype) where (layout or 0) == 0 and "
+    "prim::dtype(x) != dtype");
+MRT_IDENTITY(
+    "type_as(x, y) => to.dtype(x, prim::dtype(y)) where is_floating_point(x) and "
+    "is_floating_point(y)");
+MRT_IDENTITY("contiguous(x) => x where is_contiguous(x)");
+MRT_IDENTITY("clone(x, 0) => contiguous(x) where is_floating_point(x)");
 
 }  // namespace mrt::ops

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "cc/ops/engine/strided_loop.h"
+#include "cc/ops/copy/strided_loop.h"
 
 namespace mrt::ops {
 namespace {

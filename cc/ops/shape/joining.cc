@@ -1,8 +1,8 @@
 // Building one tensor from several, and grids from their axes.
 #include <algorithm>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
@@ -170,5 +170,42 @@ MRT_OPERATOR("aten::dstack", [](Context& context, const Tensors& tensors) {
 MRT_OPERATOR("aten::column_stack", [](Context& context, const Tensors& tensors) {
   return Cat(context, Raised(tensors, 2, -1), 1);
 });
+
+namespace {
+
+Facts JoinedFacts(const std::vector<Facts>& parts, int64_t dim) {
+  if (parts.empty()) return {};
+  Facts result = parts[0].OnlySizes();
+  for (const Facts& part : std::span(parts).subspan(1)) {
+    if (part.dtype != result.dtype) result.dtype.reset();
+    if (part.rank != result.rank) result = result.OnlyDType();
+    for (int64_t i = 0; i < result.rank; ++i) {
+      Size& size = result.sizes[i];
+      if (i != WrapDim(dim, result.rank)) {
+        size = std::max(size, IsNumber(part.sizes[i]) ? part.sizes[i] : size);
+      } else {
+        size =
+            IsNumber(size) && IsNumber(part.sizes[i]) ? CheckedAdd(size, part.sizes[i]) : kUnknown;
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+MRT_TRAITS("aten::{cartesian_prod,meshgrid.*} tensors&");
+MRT_TRAITS("aten::cartesian_prod #view_or_copy");
+MRT_FACTS("aten::cat",
+          [](const Inputs& inputs) { return JoinedFacts(inputs[0].items, inputs.Int(1)); });
+MRT_FACTS("aten::stack", [](const Inputs& inputs) {
+  std::vector<Facts> parts = inputs[0].items;
+  for (Facts& part : parts) {
+    if (part.has_rank())
+      part.sizes.insert(part.sizes.begin() + WrapDim(inputs.Int(1), ++part.rank), 1);
+  }
+  return JoinedFacts(parts, inputs.Int(1));
+});
+MRT_IDENTITY("{concat,concatenate}(parts, d) => cat(parts, d)");
 
 }  // namespace mrt::ops

@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/shape/gather.h"
 #include "cc/ops/shape/shape.h"
 
@@ -132,5 +132,7 @@ MRT_OPERATOR("aten::_pad_enum", [](Context& context, const Tensor& self, const D
             mode);
   return PadOptionally(context, self, pads, static_cast<PadMode>(mode), value);
 });
+
+MRT_FACTS("aten::{pad,constant_pad_nd,{reflection,replication}_pad{1,2,3}d}", KeepsRank);
 
 }  // namespace mrt::ops

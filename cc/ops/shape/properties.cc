@@ -80,4 +80,39 @@ MRT_OPERATOR(
     "_get_tracing_state}",
     [] { return false; });
 
+MRT_TRAITS(
+    "aten::{{,sym_}{stride.*,storage_offset},is_contiguous.memory_format,sym_is_contiguous,is_non_"
+    "overlapping_and_dense,is_set_to} #strides #outline");
+MRT_TRAITS("aten::set_grad_enabled #effect");
+MRT_TRAITS(
+    "{aten::{_shape_as_tensor,get_device,is_complex},prim::{device,layout,requires_grad,is_{cpu,"
+    "cuda,quantized,sparse,meta}}} #outline");
+MRT_FACTS("aten::{,sym_}size #outline", [](const Inputs& inputs) {
+  return Facts{.rank = inputs[0].rank, .sizes = inputs[0].sizes};
+});
+MRT_FACTS("aten::{,sym_}size.int #outline",
+          [](const Inputs& inputs) { return Facts::OfInt(inputs[0].size(inputs[1].value)); });
+MRT_FACTS("aten::len.Tensor #outline",
+          [](const Inputs& inputs) { return Facts::OfInt(inputs[0].size(0)); });
+MRT_FACTS("aten::dim #outline", [](const Inputs& inputs) { return Facts::OfInt(inputs[0].rank); });
+MRT_FACTS("aten::{,sym_}numel #outline", [](const Inputs& inputs) {
+  return Facts::OfInt(inputs[0].has_rank() ? ProductOfSizes(inputs[0].sizes) : kUnknown);
+});
+MRT_FACTS("prim::dtype #outline", [](const Inputs& inputs) {
+  return Facts::OfInt(inputs[0].dtype ? static_cast<int>(*inputs[0].dtype) : kUnknown);
+});
+MRT_FACTS("aten::is_floating_point #outline", [](const Inputs& inputs) {
+  return inputs[0].dtype ? Facts::Of(IsFloating(*inputs[0].dtype)) : Facts();
+});
+MRT_FACTS("aten::is_contiguous #strides #outline",
+          [](const Inputs& inputs) { return inputs[0].row_major ? Facts::Of(true) : Facts(); });
+MRT_FACTS("aten::is_same_size", [](const Inputs& inputs) {
+  const bool is_same = inputs[0].has_rank() && inputs[0].rank == inputs[1].rank &&
+                       inputs[0].sizes == inputs[1].sizes &&
+                       std::ranges::count(inputs[0].sizes, kUnknown) == 0;
+  return is_same ? Facts::Of(true) : Facts();
+});
+// Bytecode has instructions for these, which PyTorch's lists of operators therefore leave out.
+MRT_BECOMES("* -> aten::dim prim::{device,dtype,is_cuda}");
+
 }  // namespace mrt::ops

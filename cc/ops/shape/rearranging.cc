@@ -1,8 +1,8 @@
 // Copies whose elements are repeated or put in another order.
 #include <algorithm>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/shape/gather.h"
 #include "cc/ops/shape/shape.h"
 
@@ -141,5 +141,21 @@ MRT_OPERATOR("aten::flipud", [](Context& context, const Tensor& self) {
   MRT_CHECK(self.rank() > 0, "a 0-d tensor has no rows to flip");
   return Flip(context, self, {0});
 });
+
+MRT_FACTS("aten::{flip,roll,channel_shuffle}", LikeFirst);
+MRT_FACTS("aten::pixel_{,un}shuffle", KeepsRank);
+MRT_FACTS("aten::{repeat,tile}", KeepsDType);
+
+MRT_IDENTITY(
+    "pixel_shuffle(x, n) := reshape(permute(reshape(x, [-1, floordiv(size(x, 1), n * n), n, n, "
+    "size(x, 2), size(x, 3)]), [0, 1, 4, 2, 5, 3]), [-1, floordiv(size(x, 1), n * n), size(x, 2) * "
+    "n, size(x, 3) * n]) where dim(x) == 4");
+MRT_IDENTITY(
+    "pixel_unshuffle(x, n) := reshape(permute(reshape(x, [-1, size(x, 1), floordiv(size(x, 2), n), "
+    "n, floordiv(size(x, 3), n), n]), [0, 1, 3, 5, 2, 4]), [-1, size(x, 1) * n * n, "
+    "floordiv(size(x, 2), n), floordiv(size(x, 3), n)]) where dim(x) == 4");
+MRT_IDENTITY(
+    "channel_shuffle(x, n) := reshape(transpose(reshape(x, [-1, n, floordiv(size(x, 1), n), "
+    "size(x, 2), size(x, 3)]), 1, 2), [-1, size(x, 1), size(x, 2), size(x, 3)]) where dim(x) == 4");
 
 }  // namespace mrt::ops

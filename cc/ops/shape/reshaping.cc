@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "cc/base/limits.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
@@ -165,5 +165,65 @@ MRT_OPERATOR("aten::_reshape_from_tensor",
                const int64_t* sizes = dense.data<int64_t>();
                return ReshapedCopy(context, self, Dims(sizes, sizes + dense.numel()));
              });
+
+namespace {
+
+// A size of -1 is what remains once the others have been divided out.
+Facts ReshapedFacts(const Facts& self, const Facts& shape) {
+  Facts result = {
+      .dtype = self.dtype, .rank = shape.rank, .sizes = shape.sizes, .row_major = self.row_major};
+  Size* const open = std::ranges::find(result.sizes, -1);
+  if (open == result.sizes.end()) return result;
+  *open = kUnknown;
+  if (!self.has_rank() || std::ranges::count(self.sizes, kUnknown) > 0) return result;
+  Dims rest = self.sizes;
+  int64_t divisor = 1;
+  for (const Size& size : result.sizes) {
+    if (IsNumber(size)) divisor = CheckedMul(divisor, size);
+    if (IsNumber(size) || &size == open) continue;
+    Size* const same = std::ranges::find(rest, size);
+    if (same == rest.end()) return result;
+    *same = 1;
+  }
+  int64_t dividend = 1;
+  for (Size& size : rest) {
+    if (IsNumber(size)) dividend = CheckedMul(dividend, std::exchange(size, 1));
+  }
+  if (divisor <= 0 || dividend % divisor != 0) return result;
+  rest.push_back(dividend / divisor);
+  *open = ProductOfSizes(rest);
+  return result;
+}
+
+Facts FlattenedFacts(const Inputs& inputs) {
+  const Facts& self = inputs[0];
+  if (self.rank < 1) return self.OnlyDType();
+  const int64_t first = inputs.Dim(1), end = std::max(inputs.Dim(2), first) + 1;
+  Dims sizes(self.sizes.begin(), self.sizes.begin() + first);
+  sizes.push_back(ProductOfSizes({self.sizes.begin() + first, self.sizes.begin() + end}));
+  sizes.append(self.sizes.begin() + end, self.sizes.end());
+  return Facts::OfTensor(self.dtype, sizes);
+}
+
+}  // namespace
+
+MRT_TRAITS("aten::{view.dtype,view_as_complex} #strides");
+MRT_TRAITS("aten::ravel #view_or_copy");
+MRT_TRAITS("aten::_unsafe_view self&");
+MRT_FACTS("aten::{view,_unsafe_view,reshape} #view_or_copy",
+          [](const Inputs& inputs) { return ReshapedFacts(inputs[0], inputs[1]); });
+MRT_FACTS("aten::{view,reshape}_as #view_or_copy #outline",
+          [](const Inputs& inputs) { return ReshapedFacts(inputs[0], inputs[1]); });
+MRT_FACTS("aten::flatten.using_ints #view_or_copy", FlattenedFacts);
+MRT_FACTS("aten::unflatten.int", KeepsDType);
+
+MRT_IDENTITY("_unsafe_view(x, s) => view(x, s)");
+MRT_IDENTITY("{view.default,reshape}(x, s) => x where is_same_size(reshape(x, s), x)");
+MRT_IDENTITY(
+    "{view.default,reshape}({view.default,reshape}(x, _), s) => reshape(x, s) where "
+    "is_floating_point(x)");
+MRT_IDENTITY(
+    "{view.default,reshape}(contiguous(x), s) => reshape(x, s) where is_floating_point(x)");
+MRT_BECOMES("aten::view{,_as} -> aten::reshape{,_as}");
 
 }  // namespace mrt::ops

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/testing/operators.h"
 
 namespace mrt::ops {

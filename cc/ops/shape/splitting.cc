@@ -105,4 +105,6 @@ MRT_OPERATOR("aten::tensor_split.tensor_indices_or_sections",
                return SplitAt(context, self, cuts, dim);
              });
 
+MRT_TRAITS("aten::unsafe_{chunk,split.Tensor,split_with_sizes} self&");
+
 }  // namespace mrt::ops

@@ -308,4 +308,98 @@ MRT_OPERATOR("aten::_reshape_alias",
                return self.View(sizes, strides, self.offset());
              });
 
+namespace {
+
+Facts PermutedFacts(const Inputs& inputs) {
+  Dims sizes = inputs[1].sizes;
+  for (Size& dim : sizes) dim = inputs[0].size(dim);
+  return {.dtype = inputs[0].dtype, .rank = inputs[1].rank, .sizes = sizes};
+}
+
+Facts TransposedFacts(const Inputs& inputs) {
+  if (inputs[0].rank < 1) return KeepsRank(inputs);
+  Facts result = LikeFirst(inputs);
+  const bool has_dims = inputs.size() == 3;
+  std::swap(result.sizes[has_dims ? inputs.Dim(1) : 0],
+            result.sizes[has_dims ? inputs.Dim(2) : result.rank - 1]);
+  return result;
+}
+
+// These take their dimension from the second input.
+Facts WithSize(const Inputs& inputs, Size size) {
+  Facts result = LikeFirst(inputs);
+  if (result.has_rank()) result.sizes[inputs.Dim(1)] = size;
+  return result;
+}
+
+Facts WithoutDim(const Inputs& inputs) {
+  if (!inputs[0].has_rank()) return KeepsDType(inputs);
+  Dims sizes = inputs[0].sizes;
+  sizes.erase(sizes.begin() + inputs.Dim(1));
+  return Facts::OfTensor(inputs[0].dtype, sizes);
+}
+
+Facts UnsqueezedFacts(const Inputs& inputs) {
+  if (!inputs[0].has_rank()) return KeepsDType(inputs);
+  Dims sizes = inputs[0].sizes;
+  sizes.insert(sizes.begin() + inputs.Dim(1, 1), 1);
+  return Facts::OfTensor(inputs[0].dtype, sizes);
+}
+
+Facts SlicedFacts(const Inputs& inputs) {
+  const Size size = inputs[0].size(inputs[1].value), step = inputs[4].value;
+  const Size start = inputs.IsNone(2) ? 0 : inputs[2].value;
+  const Size end = inputs.IsNone(3) ? INT64_MAX : inputs[3].value;
+  if (start == 0 && step == 1 && (end == INT64_MAX || end == size)) return WithSize(inputs, size);
+  if (!IsNumber(size) || !IsNumber(start) || !IsNumber(end) || step < 1)
+    return WithSize(inputs, kUnknown);
+  const auto place = [&](int64_t index) {
+    return std::clamp<int64_t>(index < 0 ? index + size : index, 0, size);
+  };
+  const int64_t length = place(end) - place(start);
+  return WithSize(inputs, length > 0 ? (length - 1) / step + 1 : 0);
+}
+
+Facts ExpandedFacts(const Inputs& inputs) {
+  Dims sizes = inputs[1].sizes;
+  for (int64_t dim = -1; dim >= -std::ssize(sizes); --dim) {
+    if (sizes.end()[dim] == -1) sizes.end()[dim] = inputs[0].size(dim);
+  }
+  return {.dtype = inputs[0].dtype, .rank = inputs[1].rank, .sizes = sizes};
+}
+
+}  // namespace
+
+MRT_TRAITS("aten::{as_strided,_reshape_alias} #view #strides");
+MRT_TRAITS("aten::{atleast_{1,2,3}d,data} self&");
+MRT_TRAITS("aten::{atleast_{1,2,3}d.Sequence,broadcast_tensors} tensors&");
+MRT_FACTS("aten::{alias,detach} #view", LikeFirst);
+MRT_FACTS("aten::permute #view", PermutedFacts);
+MRT_FACTS("aten::{transpose.int,swapaxes,swapdims,t} #view", TransposedFacts);
+MRT_FACTS("aten::slice.Tensor #view", SlicedFacts);
+MRT_FACTS("aten::narrow #view",
+          [](const Inputs& inputs) { return WithSize(inputs, inputs[3].value); });
+MRT_FACTS("aten::select.int #view", WithoutDim);
+MRT_FACTS("aten::squeeze.dim #view", [](const Inputs& inputs) {
+  const Size size = inputs[0].size(inputs[1].value);
+  return size == 1 ? WithoutDim(inputs) : IsNumber(size) ? LikeFirst(inputs) : KeepsDType(inputs);
+});
+MRT_FACTS("aten::squeeze{,.dims} #view", KeepsDType);
+MRT_FACTS("aten::unsqueeze #view", UnsqueezedFacts);
+MRT_FACTS("aten::{expand,broadcast_to} #view", ExpandedFacts);
+MRT_TRAITS("aten::expand_as #view #outline");
+
+MRT_IDENTITY("{alias,detach}(x) => x");
+MRT_IDENTITY("{swapaxes,swapdims}(x, a, b) => transpose(x, a, b)");
+MRT_IDENTITY("broadcast_to(x, s) => expand(x, s)");
+MRT_IDENTITY("expand(x, s, _) => x where is_same_size(expand(x, s), x)");
+MRT_IDENTITY(
+    "transpose(transpose(x, a, b), -2, -1) => x where (a == -2 or a == dim(x) - 2) and last(x, b)");
+MRT_IDENTITY(
+    "transpose(transpose(x, a, b), -2, -1) => x where (b == -2 or b == dim(x) - 2) and last(x, a)");
+MRT_IDENTITY(
+    "narrow.default(x, d, start, length) := slice(x, d, start, start + length) where start >= 0");
+
+MRT_IDENTITY("slice.Tensor(x, d, a, b, 1) => x where is_same_size(slice(x, d, a, b), x)");
+
 }  // namespace mrt::ops

@@ -1,8 +1,8 @@
 // The short-time Fourier transform and its inverse.
 #include <cmath>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/elementwise/arithmetic.h"
-#include "cc/ops/engine/copy.h"
 #include "cc/ops/shape/shape.h"
 #include "cc/ops/spectral/transforms.h"
 

@@ -1,7 +1,7 @@
 #include <numbers>
 
 #include "cc/core/complex.h"
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/testing/operators.h"
 
 namespace mrt::ops {

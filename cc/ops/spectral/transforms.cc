@@ -4,8 +4,8 @@
 #include <numeric>
 #include <span>
 
-#include "cc/ops/engine/convert.h"
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/convert.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/engine/operand.h"
 #include "cc/ops/shape/shape.h"
 #include "cc/ops/spectral/fft.h"

@@ -120,4 +120,7 @@ MRT_OPERATOR("aten::__upsample_bilinear{,.size_list,.scale_list,.size_list_scale
                return Interpolate(context, input, size, scale, "bilinear", true, {}, false);
              });
 
+MRT_FACTS("aten::upsample_{nearest{1,3}d,linear1d,trilinear3d}.*", KeepsRank);
+MRT_FACTS("aten::upsample_{nearest,bilinear,bicubic}2d.*", KeepsChannels);
+
 }  // namespace mrt::ops

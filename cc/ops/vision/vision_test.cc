@@ -1,4 +1,4 @@
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/vision/resizing.h"
 #include "cc/testing/operators.h"
 

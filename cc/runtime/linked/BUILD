@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//cc/formats:front_ends.bzl", "FRONT_ENDS")
 load(":parts.bzl", "parts_library")
 
@@ -6,9 +7,12 @@ package(default_visibility = ["//visibility:public"])
 exports_files(["parts.cc"])
 
 # For parts_library, which any package may use.
-alias(
+cc_library(
     name = "runtime",
-    actual = "//cc/runtime",
+    deps = [
+        "//cc/convert",
+        "//cc/runtime",
+    ],
 )
 
 parts_library(

@@ -1,5 +1,6 @@
 // Compiled once for each selection, with the defines that parts_library gives it.
 #include "cc/runtime/parts.h"
+#include "cc/convert/convert.h"
 
 namespace mrt {
 namespace {
@@ -12,7 +13,7 @@ constexpr Parts kParts = {
 #if MRT_WITH_PASSES
     .adjust_attributes = AdjustAttributes,
     .find_state = passes::FindState,
-    .optimize = passes::Optimize,
+    .optimize = Specializations::Optimize,
     .advice_on = AdviceOn,
     .warn_of_certain_failure = WarnOfCertainFailure,
 #endif

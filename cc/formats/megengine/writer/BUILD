@@ -3,7 +3,7 @@ load("//tools/build:layer.bzl", "layer")
 layer(
     name = "writer",
     test_deps = ["//cc/testing:megengine"],
-    visibility = ["//cc/runtime:__subpackages__"],
+    visibility = ["//cc/convert:__pkg__"],
     deps = [
         "//cc/formats/megengine",
         "//cc/formats/pickle",

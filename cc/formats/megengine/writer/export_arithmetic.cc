@@ -1,6 +1,5 @@
 // Elementwise operators.
 #include <cmath>
-#include <numbers>
 
 #include "cc/formats/megengine/writer/exporter.h"
 
@@ -15,10 +14,6 @@ VariableId Second(Exporter& e) { return e.Operand(e[1], e.dtype()); }
 
 VariableId WithNumber(Exporter& e, Mode mode, VariableId x, double number) {
   return e.Elemwise(mode, {x, e.Number(number, e.dtype())});
-}
-
-VariableId Scaled(Exporter& e, VariableId x, double factor) {
-  return factor == 1 ? x : WithNumber(e, Mul, x, factor);
 }
 
 // MegEngine has only logic for bools.
@@ -41,8 +36,8 @@ VariableId Sum(Exporter& e) {
   RequireNumbers(e);
   VariableId a = First(e), b = Second(e);
   if (e.name() == "rsub") std::swap(a, b);
-  const Mode mode = e.name() == "add" ? Add : e.name() == "_add_relu" ? FuseAddRelu : Sub;
-  return e.Elemwise(mode, {a, Scaled(e, b, e.Float("alpha", 1))});
+  const Mode mode = e.name() == "add" ? Add : Sub;
+  return e.Elemwise(mode, {a, e.Float("alpha") == 1 ? b : WithNumber(e, Mul, b, e.Float("alpha"))});
 }
 
 VariableId Product(Exporter& e) {
@@ -87,23 +82,9 @@ VariableId Clamp(Exporter& e) {
 }
 
 VariableId Gaussian(Exporter& e) {
-  const VariableId x = First(e);
-  if (e["approximate"].is_none() || e["approximate"].AsString() == "none")
-    return e.Elemwise(Gelu, {x});
-  const VariableId factor = WithNumber(e, Add, Scaled(e, e.Elemwise(Square, {x}), 0.044715), 1);
-  const double twice_root = 2 * std::sqrt(2 / std::numbers::pi);
-  return e.Elemwise(
-      Mul, {x, e.Elemwise(Sigmoid, {Scaled(e, e.Elemwise(Mul, {x, factor}), twice_root)})});
-}
-
-VariableId Exponential(Exporter& e) {
-  const bool is_selu = e.name() == "selu";
-  const double alpha = is_selu ? 1.6732632423543772 : e.Float("alpha");
-  const double inner = e.name() == "celu" ? 1 / alpha : e.Float("input_scale", 1);
-  const VariableId x = First(e);
-  const VariableId below = e.Elemwise(Expm1, {Scaled(e, WithNumber(e, Min, x, 0), inner)});
-  return Scaled(e, e.Elemwise(Add, {e.Elemwise(Relu, {x}), Scaled(e, below, alpha)}),
-                is_selu ? 1.0507009873554805 : e.Float("scale", 1));
+  e.Require(e["approximate"].is_none() || e["approximate"].AsString() == "none",
+            "in its approximation");
+  return Unary<Gelu>(e);
 }
 
 VariableId Leaky(Exporter& e) {
@@ -114,13 +95,8 @@ VariableId Leaky(Exporter& e) {
 }
 
 VariableId SmoothRelu(Exporter& e) {
-  const double beta = e.Float("beta", 1);
-  e.Require(e.Float("threshold", 20) >= 16, "with a low threshold");
-  return Scaled(e, e.Elemwise(Softplus, {Scaled(e, First(e), beta)}), 1 / beta);
-}
-
-VariableId Mish(Exporter& e) {
-  return e.Elemwise(Mul, {First(e), e.Elemwise(Tanh, {SmoothRelu(e)})});
+  e.Require(e.Float("beta") == 1 && e.Float("threshold") >= 16, "with a low threshold");
+  return Unary<Softplus>(e);
 }
 
 // Halves go to even: twice the rounded half.
@@ -131,16 +107,6 @@ VariableId RoundToEven(Exporter& e) {
   const VariableId away = e.Elemwise(Round, {x});
   const VariableId is_half = WithNumber(e, Eq, e.Elemwise(Abs, {e.Elemwise(Sub, {away, x})}), 0.5);
   return e.Elemwise(Sub, {away, e.Elemwise(Mul, {is_half, WithNumber(e, Mod, away, 2)})});
-}
-
-template <int kHalves>
-VariableId ToHalves(Exporter& e) {
-  return WithNumber(e, Pow, First(e), kHalves / 2.0);
-}
-
-template <int kBase>
-VariableId Logarithm(Exporter& e) {
-  return Scaled(e, e.Elemwise(Log, {First(e)}), 1 / std::log(kBase));
 }
 
 VariableId Compare(Exporter& e) {
@@ -198,7 +164,7 @@ VariableId Overwritten(Exporter& e) {
 }
 
 constexpr Rule kArithmeticRules[] = {
-    {"abs absolute ", One<Unary<Abs>>},
+    {"abs ", One<Unary<Abs>>},
     {"acos ", One<Unary<Acos>>},
     {"acosh ", One<Unary<Acosh>>},
     {"asin ", One<Unary<Asin>>},
@@ -218,7 +184,7 @@ constexpr Rule kArithmeticRules[] = {
     {"log ", One<Unary<Log>>},
     {"log1p ", One<Unary<Log1p>>},
     {"log_sigmoid ", One<Unary<LogSigmoid>>},
-    {"neg negative ", One<Unary<Negate>>},
+    {"neg ", One<Unary<Negate>>},
     {"relu ", One<Unary<Relu>>},
     {"relu6 ", One<Unary<Relu6>>},
     {"sigmoid ", One<Unary<Sigmoid>>},
@@ -234,27 +200,21 @@ constexpr Rule kArithmeticRules[] = {
     {"logaddexp ", One<Binary<LogSumExp>>},
     {"maximum ", One<Binary<Max>>},
     {"minimum ", One<Binary<Min>>},
-    {"add sub rsub _add_relu ", One<Sum>},
-    {"mul multiply ", One<Product>},
-    {"div divide true_divide floor_divide ", One<Quotient>},
+    {"add sub rsub ", One<Sum>},
+    {"mul ", One<Product>},
+    {"div floor_divide ", One<Quotient>},
     {"remainder ", One<Remainder>},
     {"pow ", One<Power>},
-    {"rsqrt ", One<ToHalves<-1>>},
-    {"reciprocal ", One<ToHalves<-2>>},
-    {"log2 ", One<Logarithm<2>>},
-    {"log10 ", One<Logarithm<10>>},
     {"round ", One<RoundToEven>},
-    {"clamp clip clamp_min clamp_max hardtanh ", One<Clamp>},
+    {"clamp clamp_min clamp_max hardtanh ", One<Clamp>},
     {"gelu ", One<Gaussian>},
-    {"elu celu selu ", One<Exponential>},
     {"leaky_relu prelu ", One<Leaky>},
     {"softplus ", One<SmoothRelu>},
-    {"mish ", One<Mish>},
     {"eq ne lt le gt ge isnan isinf ", One<Compare>},
     {"logical_not bitwise_not ", One<Logic<Not>>},
-    {"logical_and bitwise_and __and__ __iand__ ", One<Logic<And>>},
-    {"logical_or bitwise_or __or__ __ior__ ", One<Logic<Or>>},
-    {"logical_xor bitwise_xor __xor__ __ixor__ ", One<Logic<Xor>>},
+    {"logical_and bitwise_and __and__ ", One<Logic<And>>},
+    {"logical_or bitwise_or __or__ ", One<Logic<Or>>},
+    {"logical_xor bitwise_xor __xor__ ", One<Logic<Xor>>},
     {"where ", One<Where>},
     {"masked_fill ", One<MaskedFill>},
     {"to _to_copy type_as contiguous clone detach alias cpu prim::data dropout feature_dropout "

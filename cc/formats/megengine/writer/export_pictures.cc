@@ -30,25 +30,6 @@ class Pictures {
 
   VariableId Finish(VariableId y) const { return is_1d_ ? e_.Shuffle(y, {0, 1, 3}, 4) : y; }
 
-  // Each position of the result is a weighted sum along each axis: weights[source * to + position].
-  using Weigher =
-      FunctionRef<void(int axis, int64_t position, FunctionRef<void(int64_t, double)> add)>;
-  VariableId Mix(Weigher weigh) const {
-    VariableId y = x;
-    for (const int axis : {1, 0}) {
-      std::vector<double> weights(from[axis] * to[axis]);
-      for (int64_t at = 0; at < to[axis]; ++at)
-        weigh(axis, at,
-              [&](int64_t source, double weight) { weights[source * to[axis] + at] += weight; });
-      const VariableId product = e_.Add(Kind::kMatrixMul, wire::MatrixMulT(),
-                                        {e_.Reshape(y, Dims{-1, from[axis]}),
-                                         e_.Constant(e_.dtype(), {from[axis], to[axis]}, weights)});
-      const Dims shape = {-1, e_.input().size(1), axis == 1 ? from[0] : to[1], to[axis]};
-      y = e_.Shuffle(e_.Reshape(product, shape), {0, 1, 3, 2}, 4);
-    }
-    return Finish(y);
-  }
-
   VariableId x;
   Dims from, to;
 
@@ -103,18 +84,10 @@ VariableId Pool(Exporter& e) {
   }
   if (beyond == Dims{0, 0, 0, 0})
     return pictures.Finish(AddPooling(e, pictures.x, mode, window, stride, padding));
-  if (mode == PoolMode::Max) {
-    const VariableId x =
-        AddPadding(e, pictures.x, {0, 0, 0, 0}, beyond, wire::PadMode::Constant, -INFINITY);
-    return pictures.Finish(AddPooling(e, x, mode, window, stride, padding));
-  }
-  return pictures.Mix([&](int axis, int64_t at, FunctionRef<void(int64_t, double)> add) {
-    const int64_t size = pictures.from[axis], start = at * stride[axis] - padding[axis];
-    const int64_t stop = std::min(start + window[axis], size + padding[axis]);
-    const int64_t first = std::max<int64_t>(start, 0), end = std::min(stop, size);
-    for (int64_t i = first; i < end; ++i)
-      add(i, 1.0 / (counts_padding ? stop - start : end - first));
-  });
+  e.Require(mode == PoolMode::Max, "in ceil mode");
+  const VariableId x =
+      AddPadding(e, pictures.x, {0, 0, 0, 0}, beyond, wire::PadMode::Constant, -INFINITY);
+  return pictures.Finish(AddPooling(e, x, mode, window, stride, padding));
 }
 
 // MegEngine's windows are PyTorch's only where the sizes divide.
@@ -122,58 +95,32 @@ VariableIds AdaptivePool(Exporter& e) {
   const Pictures pictures(e);
   const PoolMode mode = e.name().starts_with("adaptive_max") ? PoolMode::Max : PoolMode::Average;
   const auto& [from, to] = std::tie(pictures.from, pictures.to);
-  if (from[0] % to[0] == 0 && from[1] % to[1] == 0) {
-    return {pictures.Finish(
-        e.Add(Kind::kAdaptivePooling, wire::AdaptivePoolingT{{}, mode}, {pictures.x, e.Ints(to)}))};
-  }
-  e.Require(mode != PoolMode::Max, "with uneven windows");
-  return {pictures.Mix([&](int axis, int64_t at, FunctionRef<void(int64_t, double)> add) {
-    const int64_t first = at * pictures.from[axis] / pictures.to[axis];
-    const int64_t end = DivideRoundingUp((at + 1) * pictures.from[axis], pictures.to[axis]);
-    for (int64_t i = first; i < end; ++i) add(i, 1.0 / (end - first));
-  })};
-}
-
-// Input positions per output position, in PyTorch's own precision.
-float SourceStep(Exporter& e, const Pictures& pictures, int axis) {
-  const int64_t from = pictures.from[axis], to = pictures.to[axis];
-  if (e.Float("align_corners") != 0) return to > 1 ? static_cast<float>(from - 1) / (to - 1) : 0;
-  const Value& factors = e["scale_factors"];
-  double factor = e.Float(axis == 0 ? "scales_h" : "scales_w", e.Float("scales"));
-  if (!factors.is_none())
-    factor = Scalar::From(axis == 0 ? factors.ItemAt(0) : factors.AsSequence().back()).ToFloat();
-  return factor > 0 && from != to ? static_cast<float>(1 / factor) : static_cast<float>(from) / to;
+  e.Require(from[0] % to[0] == 0 && from[1] % to[1] == 0, "with uneven windows");
+  return {pictures.Finish(
+      e.Add(Kind::kAdaptivePooling, wire::AdaptivePoolingT{{}, mode}, {pictures.x, e.Ints(to)}))};
 }
 
 VariableId Upsample(Exporter& e) {
   using enum wire::Interpolation;
   const Pictures pictures(e);
-  const auto& from = pictures.from;
   const wire::Interpolation kind = e.name().find("nearest") != std::string_view::npos ? Nearest
                                    : e.name().find("cubic") != std::string_view::npos ? Cubic
                                                                                       : Linear;
-  const bool aligns = e.Float("align_corners") != 0;
-  const float steps[] = {SourceStep(e, pictures, 0), SourceStep(e, pictures, 1)};
-  const auto agrees = [&](int i) {
+  e.Require(e.Float("align_corners") == 0, "with aligned corners");
+  for (const int axis : {0, 1}) {
+    const Value& factors = e["scale_factors"];
+    double factor = e.Float(axis == 0 ? "scales_h" : "scales_w", e.Float("scales"));
+    if (!factors.is_none())
+      factor = Scalar::From(axis == 0 ? factors.ItemAt(0) : factors.AsSequence().back()).ToFloat();
+    // Input positions per output position, in PyTorch's own precision.
+    const float step = static_cast<float>(pictures.from[axis]) / pictures.to[axis];
     int exponent;
-    return steps[i] == static_cast<float>(from[i]) / pictures.to[i] &&
-           (kind != Nearest || std::frexp(steps[i], &exponent) == 0.5);
-  };
-  if (!aligns && agrees(0) && agrees(1)) {
-    return pictures.Finish(e.Add(Kind::kResize, wire::ResizeT{{}, kind, wire::Layout::NCHW},
-                                 {pictures.x, e.Ints(pictures.to)}));
+    e.Require((factor <= 0 || step == 1 || static_cast<float>(1 / factor) == step) &&
+                  (kind != Nearest || std::frexp(step, &exponent) == 0.5),
+              "with an uneven factor");
   }
-  e.Require(kind != Cubic, "with aligned corners or an uneven factor");
-  return pictures.Mix([&](int axis, int64_t at, FunctionRef<void(int64_t, double)> add) {
-    const float position = static_cast<float>(at);
-    const float source = aligns || kind == Nearest
-                             ? steps[axis] * position
-                             : std::max(steps[axis] * (position + 0.5F) - 0.5F, 0.0F);
-    const int64_t below = std::min(TruncateToInt(source), from[axis] - 1);
-    const double fraction = kind == Nearest ? 0 : source - static_cast<float>(below);
-    add(below, 1 - fraction);
-    add(std::min(below + 1, from[axis] - 1), fraction);
-  });
+  return pictures.Finish(e.Add(Kind::kResize, wire::ResizeT{{}, kind, wire::Layout::NCHW},
+                               {pictures.x, e.Ints(pictures.to)}));
 }
 
 // Negative amounts crop.
@@ -199,7 +146,7 @@ VariableId Pad(Exporter& e) {
 
 constexpr Rule kPictureRules[] = {
     {"max_pool1d max_pool2d avg_pool1d avg_pool2d ", One<Pool>},
-    {"adaptive_avg_pool1d adaptive_avg_pool2d _adaptive_avg_pool2d adaptive_max_pool1d "
+    {"adaptive_avg_pool1d adaptive_avg_pool2d adaptive_max_pool1d "
      "adaptive_max_pool2d ",
      AdaptivePool},
     {"upsample_nearest1d upsample_nearest2d upsample_linear1d upsample_bilinear2d "

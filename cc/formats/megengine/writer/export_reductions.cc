@@ -21,7 +21,7 @@ class Axes {
     }
     for (int64_t& axis : axes_) {
       axis = WrapDim(axis, std::ssize(kept_));
-      count_ *= std::exchange(kept_[axis], 1);
+      kept_[axis] = 1;
     }
   }
 
@@ -33,12 +33,10 @@ class Axes {
   VariableId Fit(VariableId reduced, size_t result = 0) const {
     return e_.Fit(reduced, kept_, result);
   }
-  int64_t count() const { return count_; }
 
  private:
   Exporter& e_;
   Dims axes_, kept_;
-  int64_t count_ = 1;
 };
 
 VariableId NumericInput(Exporter& e) {
@@ -71,35 +69,6 @@ VariableIds Extreme(Exporter& e) {
   VariableIds results = {Plain<kMode>(e)};
   if (e.result_count() == 2) results.push_back(PlaceOfExtreme(e, 1));
   return results;
-}
-
-VariableId Spread(Exporter& e) {
-  const Axes axes(e);
-  const VariableId x = NumericInput(e),
-                   centred = e.Elemwise(Sub, {x, axes.Reduce(Reduction::Mean, x)});
-  const double divisor = axes.count() - e.Float("unbiased", e.Float("correction", 1));
-  const VariableId variance = e.Elemwise(
-      TrueDiv,
-      {axes.Reduce(Reduction::Sum, e.Elemwise(Square, {centred})), e.Number(divisor, e.dtype())});
-  return axes.Fit(e.name() == "std" ? e.Elemwise(Sqrt, {variance}) : variance);
-}
-
-VariableId Norm(Exporter& e) {
-  const double order = e.Float("p", e.Float("ord", 2));
-  e.Require(order == 1 || order == 2, "of an order besides 1 and 2");
-  const Axes axes(e);
-  const VariableId sum =
-      axes.Reduce(Reduction::Sum, e.Elemwise(order == 1 ? Abs : Square, {NumericInput(e)}));
-  return axes.Fit(order == 1 ? sum : e.Elemwise(Sqrt, {sum}));
-}
-
-VariableId LogOfSum(Exporter& e) {
-  const Axes axes(e);
-  const VariableId x = NumericInput(e), most = axes.Reduce(Reduction::Max, x);
-  const VariableId shifted = e.Elemwise(Sub, {x, most});
-  const VariableId log = e.Elemwise(Log, {axes.Reduce(Reduction::Sum, e.Elemwise(Exp, {shifted}))});
-  return e.name() == "logsumexp" ? axes.Fit(e.Elemwise(Add, {log, most}))
-                                 : e.Elemwise(Sub, {shifted, log});
 }
 
 VariableId Softmax(Exporter& e) {
@@ -141,10 +110,7 @@ constexpr Rule kReductionRules[] = {
     {"max amax ", Extreme<Reduction::Max>},
     {"min amin ", Extreme<Reduction::Min>},
     {"argmax argmin ", One<ArgExtreme>},
-    {"var std ", One<Spread>},
-    {"norm linalg_vector_norm frobenius_norm ", One<Norm>},
-    {"logsumexp log_softmax _log_softmax ", One<LogOfSum>},
-    {"softmax _softmax ", One<Softmax>},
+    {"softmax ", One<Softmax>},
     {"cumsum ", One<Cumsum>},
     {"topk sort argsort ", Order},
 };

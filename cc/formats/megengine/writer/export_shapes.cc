@@ -16,7 +16,12 @@ Dims AllAxes(int64_t rank) {
 
 VariableId Reshape(Exporter& e) {
   e.Require(e["dtype"].is_none(), "as another dtype");
-  return e.Fit(Input(e), e.ShapeOf(e.input()));
+  Dims shape = e.ShapeOf(e.result());
+  // A batch that the model leaves open stays so.
+  const bool is_open = e.name() == "reshape" && e.result().rank() > 1 && e[1].AsInts()[0] == -1;
+  if (!is_open || shape == e.input().sizes()) return e.Fit(Input(e), e.ShapeOf(e.input()));
+  shape[0] = -1;
+  return e.Reshape(Input(e), shape);
 }
 
 VariableId Unsqueeze(Exporter& e) {
@@ -29,21 +34,8 @@ VariableId Unsqueeze(Exporter& e) {
 VariableId Permute(Exporter& e) {
   const int64_t rank = e.input().rank();
   if (rank < 2) return Input(e);
-  Dims order = AllAxes(rank);
-  if (e.name() == "permute") {
-    order = e[1].AsInts();
-    for (int64_t& axis : order) axis = WrapDim(axis, rank);
-  } else if (e.name() == "movedim") {
-    e.Require(e[1].is(Value::kInt), "of several axes");
-    order.erase(order.begin() + e.Axis("source"));
-    order.insert(order.begin() + e.Axis("destination"), e.Axis("source"));
-  } else if (e.name() == "transpose") {
-    std::swap(order[e.Axis("dim0")], order[e.Axis("dim1")]);
-  } else if (e.name() == "mT") {
-    std::swap(order[rank - 2], order[rank - 1]);
-  } else {
-    std::ranges::reverse(order);
-  }
+  Dims order = e[1].AsInts();
+  for (int64_t& axis : order) axis = WrapDim(axis, rank);
   return e.Shuffle(Input(e), order, rank);
 }
 
@@ -54,7 +46,7 @@ VariableId Expand(Exporter& e) {
 VariableId Slice(Exporter& e) {
   const int64_t axis = e.Axis("dim"), size = e.input().size(axis), count = e.result().size(axis);
   if (count == size) return Input(e);
-  e.Require(e.IsConstant(e["start"]), "from a computed start");
+  e.Require(!e["start"].is(Value::kTensor), "from a computed start");
   const double given = e.Float("start");
   const int64_t start = std::clamp<double>(given < 0 ? given + size : given, 0, size);
   const int64_t step = std::min<double>(e.Float("step", 1), size);
@@ -84,12 +76,7 @@ VariableId Concatenate(Exporter& e) {
   const int64_t rank = e.result().rank(), axis = WrapDim(e["dim"].AsInt(), rank);
   VariableIds parts;
   for (const Value& part : e[0].AsSequence()) {
-    if (part.AsTensor().numel() == 0) continue;
-    parts.push_back(e.Operand(part, e.dtype()));
-    if (e.name() != "stack" || rank == 1) continue;
-    Dims pattern = AllAxes(rank - 1);
-    pattern.insert(pattern.begin() + axis, -1);
-    parts.back() = e.Shuffle(parts.back(), pattern, rank - 1);
+    if (part.AsTensor().numel() > 0) parts.push_back(e.Operand(part, e.dtype()));
   }
   e.Require(!parts.empty(), "of empty tensors");
   return parts.size() == 1 ? parts[0] : e.Concat(parts, axis);
@@ -101,47 +88,6 @@ VariableId Flip(Exporter& e) {
     x = e.Index(Kind::kSubtensor, {x},
                 {{.axis = WrapDim(dim, e.input().rank()), .step = e.Ints({-1})}});
   return x;
-}
-
-VariableId Roll(Exporter& e) {
-  const Dims shifts = e["shifts"].AsInts(), dims = e["dims"].AsInts();
-  e.Require(shifts.size() == dims.size() && e.input().rank() > 0, "without dims");
-  VariableId x = Input(e);
-  for (size_t i = 0; i < dims.size(); ++i) {
-    const int64_t axis = WrapDim(dims[i], e.input().rank()), size = e.input().size(axis);
-    const int64_t cut = size - FloorMod(shifts[i], size);
-    if (cut != size) x = e.Concat({e.Slice(x, axis, cut, size), e.Slice(x, axis, 0, cut)}, axis);
-  }
-  return x;
-}
-
-VariableId Repeat(Exporter& e) {
-  Dims shape = BroadcastShapes(e.input().sizes(), Dims(e.ShapeOf(e.result()).size(), 1));
-  VariableId x = Input(e);
-  for (int64_t axis = 0; axis < e.result().rank(); ++axis) {
-    if (shape[axis] == e.result().size(axis)) continue;
-    const int64_t outer = ElementCount({shape.begin(), shape.begin() + axis});
-    const int64_t inner = ElementCount({shape.begin() + axis, shape.end()});
-    x = e.Broadcast(e.Reshape(x, Dims{-1, 1, inner}), {outer, 1, inner},
-                    {outer, e.result().size(axis) / shape[axis], inner});
-    shape[axis] = e.result().size(axis);
-  }
-  shape[0] = -1;
-  return e.Reshape(x, shape);
-}
-
-VariableId Shuffle(Exporter& e) {
-  e.Require(e.input().rank() == 4, "of anything but pictures");
-  const Dims &in = e.input().sizes(), &out = e.result().sizes();
-  const int64_t n = e[1].AsInt();
-  const auto [parts, order] =
-      e.name() == "pixel_shuffle"
-          ? std::pair(Dims{-1, out[1], n, n, in[2], in[3]}, Dims{0, 1, 4, 2, 5, 3})
-      : e.name() == "pixel_unshuffle"
-          ? std::pair(Dims{-1, in[1], out[2], n, out[3], n}, Dims{0, 1, 3, 5, 2, 4})
-          : std::pair(Dims{-1, n, in[1] / n, in[2], in[3]}, Dims{0, 2, 1, 3, 4});
-  return e.Reshape(e.Shuffle(e.Reshape(Input(e), parts), order, std::ssize(order)),
-                   Dims{-1, out[1], out[2], out[3]});
 }
 
 VariableId Flat(Exporter& e, const Value& tensor, DType dtype) {
@@ -198,40 +144,20 @@ VariableId Index(Exporter& e) {
                      e.input().rank() - std::ssize(subscripts) + 1);
 }
 
-// Each index is turned into a place in the flattened input.
-VariableId Gather(Exporter& e) {
-  const int64_t axis = e.Axis("dim");
-  const Dims shape = e.ShapeOf(e.result()), strides = DenseStrides(e.ShapeOf(e.input()));
-  VariableId places = e.Elemwise(wire::Mode::Mul, {e.Operand(e["index"]), e.Ints({strides[axis]})});
-  for (int64_t dim = 0; dim < std::ssize(shape); ++dim) {
-    if (dim == axis || shape[dim] == 1) continue;
-    Dims along(shape.size(), 1);
-    along[dim] = shape[dim];
-    std::vector<double> offsets(shape[dim]);
-    for (int64_t i = 0; i < shape[dim]; ++i) offsets[i] = i * strides[dim];
-    places = e.Elemwise(wire::Mode::Add, {places, e.Constant(DType::kInt32, along, offsets)});
-  }
-  return Pick(e, Flat(e, e[0], e.dtype()), 1, 0, e.Reshape(places, Dims{-1}));
-}
-
 constexpr Rule kShapeRules[] = {
-    {"view reshape _unsafe_view view_as reshape_as flatten unflatten ravel squeeze ", One<Reshape>},
+    {"view reshape view_as reshape_as flatten unflatten ravel squeeze ", One<Reshape>},
     {"unsqueeze ", One<Unsqueeze>},
-    {"permute transpose movedim t numpy_T mT ", One<Permute>},
-    {"expand expand_as broadcast_to ", One<Expand>},
+    {"permute ", One<Permute>},
+    {"expand expand_as ", One<Expand>},
     {"slice narrow ", One<Slice>},
     {"select ", One<Select>},
     {"chunk split split_with_sizes unsafe_chunk unsafe_split unbind ", Split},
-    {"cat concat concatenate stack ", One<Concatenate>},
+    {"cat ", One<Concatenate>},
     {"flip ", One<Flip>},
-    {"roll ", One<Roll>},
-    {"repeat tile ", One<Repeat>},
-    {"pixel_shuffle pixel_unshuffle channel_shuffle ", One<Shuffle>},
     {"embedding index_select ", One<IndexSelect>},
     {"take ", One<Take>},
     {"put ", One<Put>},
     {"index ", One<Index>},
-    {"gather ", One<Gather>},
 };
 
 }  // namespace

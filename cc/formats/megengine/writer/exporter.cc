@@ -1,14 +1,16 @@
 #include "cc/formats/megengine/writer/exporter.h"
 
-#include "cc/formats/megengine/writer/rules.h"
-
 namespace mrt::megengine {
 namespace {
 
-std::string_view PlainName(const Operator& op) {
-  std::string_view name = op.signature.base_name();
-  if (name.ends_with('_') && !name.ends_with("__")) name.remove_suffix(1);
-  return name.starts_with("aten::") ? name.substr(6) : name;
+const Rule* FindRule(std::string_view name) {
+  for (const auto rules :
+       {ArithmeticRules(), LayerRules(), PictureRules(), ReductionRules(), ShapeRules()}) {
+    for (const Rule& rule : rules) {
+      if (Concat(" ", rule.names).find(Concat(" ", name, " ")) != std::string::npos) return &rule;
+    }
+  }
+  return nullptr;
 }
 
 void CheckTensor(const Tensor& tensor) {
@@ -17,6 +19,12 @@ void CheckTensor(const Tensor& tensor) {
 }
 
 }  // namespace
+
+const Value& Exporter::operator[](std::string_view parameter) const {
+  const std::vector<Parameter>& parameters = node_->op->signature.parameters;
+  return arguments_[std::ranges::find(parameters, parameter, &Parameter::name) -
+                    parameters.begin()];
+}
 
 int64_t Exporter::Axis(std::string_view parameter) const {
   return WrapDim((*this)[parameter].AsInt(), input().rank());
@@ -40,9 +48,8 @@ VariableId Exporter::AddConstant(const Tensor& tensor, const Dims& shape, DType 
   stored.value = tensor.dtype() == dtype && tensor.IsContiguous()
                      ? tensor.View(shape, DenseStrides(shape), tensor.offset())
                      : TensorFrom(dtype, shape, ElementsOfRowMajor(tensor));
-  const auto named = trace_.constant_names.find(tensor.identity());
-  if (named != trace_.constant_names.end() && IsFloating(dtype) &&
-      weight_names_.insert(named->second).second) {
+  const auto named = names_.find(tensor.identity());
+  if (named != names_.end() && IsFloating(dtype) && weight_names_.insert(named->second).second) {
     stored.name = named->second;
   }
   const Kind kind = stored.name.empty() ? Kind::kConstant : Kind::kWeight;
@@ -71,30 +78,37 @@ VariableId Exporter::Fit(VariableId x, const Dims& shape, size_t result_index) {
   return Reshape(x, wanted);
 }
 
-const Step& Exporter::Maker(VariableId id) const {
-  // New variables and steps come in the same order.
-  return *std::ranges::partition_point(graph_.steps,
-                                       [&](const Step& step) { return step.outputs.back() < id; });
+const Value& Exporter::Example(ir::Var var) {
+  if (const Value* constant = function_.constant(var)) return *constant;
+  const Facts& facts = function_.facts(var);
+  std::vector<Value> items;
+  for (const Facts& item : facts.items)
+    items.emplace_back(item.IsComplete() ? item.Zeros() : Tensor());
+  return examples_
+      .try_emplace(var, facts.IsComplete() ? Value(facts.Zeros())
+                        : items.empty()    ? Value()
+                                           : Value::NewList(items))
+      .first->second;
 }
 
-void Exporter::ExportCall(const Trace::Call& call) {
-  call_ = &call;
-  name_ = PlainName(*call.op);
+void Exporter::ExportCall(const ir::Node& node, const ir::Vars& results, size_t number) {
+  node_ = &node;
+  name_ = node.op->signature.base_name();
+  if (name_.starts_with("aten::")) name_.remove_prefix(6);
+  arguments_.clear();
   results_.clear();
-  for (const Value& result : call.results) {
-    for (const Value& item : result.is(Value::kList) ? result.AsSequence() : std::vector{result}) {
-      if (item.is(Value::kTensor)) results_.push_back(item.AsTensor());
-    }
+  for (const ir::Var input : node.inputs) arguments_.push_back(Example(input));
+  arguments_.emplace_back();
+  for (const ir::Var result : results) {
+    if (Example(result).is(Value::kTensor)) results_.push_back(Example(result).AsTensor());
   }
-  Require(!results_.empty(), "it takes a value out of a tensor");
-  const Rule* rule = FindRule(
-      {ArithmeticRules(), LayerRules(), PictureRules(), ReductionRules(), ShapeRules()}, name_);
+  const Rule* rule = FindRule(name_);
   Require(rule, "");
   for (const Tensor& result : results_) CheckTensor(result);
   const size_t first = graph_.steps.size();
   const VariableIds ids = rule->apply(*this);
   Require(ids.size() == results_.size(), "");
-  const std::string name = mrt::Concat(name_, "_", &call - trace_.calls.data());
+  const std::string name = mrt::Concat(name_.substr(name_.rfind(':') + 1), "_", number);
   for (size_t i = 0; i < ids.size(); ++i) {
     variables_[results_[i].identity()] = ids[i];
     std::string& variable = graph_.variable_names[ids[i]];
@@ -105,41 +119,74 @@ void Exporter::ExportCall(const Trace::Call& call) {
   }
 }
 
-void Exporter::Run() {
-  for (const auto& [name, tensor] : trace_.inputs) {
+void Exporter::Try(const ir::Node& node) {
+  for (const ir::Var input : node.inputs) {
+    for (const Value& item : Example(input).is(Value::kList) ? Example(input).AsSequence()
+                                                             : std::vector{Example(input)}) {
+      if (item.is(Value::kTensor)) variables_[item.identity()] = Number(0);
+    }
+  }
+  ExportCall(node, node.outputs, 0);
+}
+
+void Exporter::Run(std::set<std::string> refused) {
+  for (size_t i = 0; i < function_.parameters.size(); ++i) {
+    const Tensor& tensor = Example(function_.body.parameters[i]).AsTensor();
+    const std::string& name = function_.parameters[i].name;
     CheckTensor(tensor);
     const VariableId id =
         AddTensor(Kind::kInput, {name, ShapeOf(tensor), {Narrowed(tensor.dtype())}});
     variables_[tensor.identity()] = id;
     graph_.variable_names[id] = name;
   }
-  std::set<std::string> refused;
-  for (const Trace::Call& call : trace_.calls) {
+  const std::vector<ir::Node>& nodes = function_.body.nodes;
+  for (size_t at = 0; at < nodes.size(); ++at) {
+    const ir::Node& node = nodes[at];
+    if (node.kind == ir::Node::kNewList) {
+      std::vector<Value> items;
+      for (const ir::Var item : node.inputs) items.push_back(Example(item));
+      examples_[node.outputs[0]] = Value::NewList(std::move(items));
+    }
+    if (!node.op) continue;
     try {
-      ExportCall(call);
+      ExportCall(
+          node, nodes[at + 1].kind == ir::Node::kUnpack ? nodes[at + 1].outputs : node.outputs, at);
     } catch (const Error& error) {
       const std::string_view why = error.what();
-      refused.insert(mrt::Concat(call.op->name(), why.empty() ? "" : mrt::Concat(" (", why, ")")));
+      refused.insert(mrt::Concat(node.op->name(), why.empty() ? "" : mrt::Concat(" (", why, ")")));
       // Stand-ins let the calls after it be tried too.
       for (const Tensor& result : results_) variables_[result.identity()] = Number(0);
     }
   }
   MRT_REQUIRE(refused.empty(), kUnsupported, "a MegEngine graph cannot express ", Join(refused));
 
-  for (const auto& [name, tensor] : trace_.outputs) {
-    CheckTensor(tensor);
-    VariableId id = Operand(tensor);
-    if (Maker(id).inputs.empty() || std::ranges::count(graph_.outputs, id) > 0)
+  for (size_t i = 0; i < nodes.back().inputs.size(); ++i) {
+    const Value& output = Example(nodes.back().inputs[i]);
+    CheckTensor(output.AsTensor());
+    VariableId id = Operand(output);
+    const auto makes = [&](const Step& step) {
+      return step.inputs.empty() && step.outputs[0] == id;
+    };
+    if (std::ranges::any_of(graph_.steps, makes) || std::ranges::count(graph_.outputs, id) > 0)
       id = Copy(id);  // A variable has only one name.
-    graph_.variable_names[id] = name;
+    graph_.variable_names[id] = nodes.back().type->fields[i];
     graph_.outputs.push_back(id);
   }
 }
 
-Graph Export(const Trace& trace) {
+Graph Export(const ir::Function& function, const WeightNames& names,
+             std::set<std::string> refused) {
   Graph graph;
-  Exporter(graph, trace).Run();
+  Exporter(graph, function, names).Run(std::move(refused));
   return graph;
+}
+
+bool CanExport(const ir::Function& function, const ir::Node& node) try {
+  Graph scratch;
+  Exporter(scratch, function, {}).Try(node);
+  return true;
+} catch (const Error&) {
+  return false;
 }
 
 }  // namespace mrt::megengine

@@ -5,24 +5,32 @@
 
 #include "cc/core/scalar.h"
 #include "cc/formats/megengine/writer/editor.h"
-#include "cc/formats/megengine/writer/trace.h"
+#include "cc/ir/function.h"
 
 namespace mrt::megengine {
 
-// The error names every operator that cannot be expressed.
-Graph Export(const Trace& trace);
+// The function is straight and has no writes. Its parameters are tensors, it returns a named tuple
+// of them, its constants are row-major, and the facts of all are complete.
+using WeightNames = std::map<const HeapObject*, std::string>;
+// The error names every operator that cannot be expressed, beside those that are refused already.
+Graph Export(const ir::Function& function, const WeightNames& names, std::set<std::string> refused);
+
+// Whether Export could express the node, if its operands were inputs.
+bool CanExport(const ir::Function& function, const ir::Node& node);
 
 // The rest is for the rules, in export_*.cc.
 class Exporter : public Editor {
  public:
-  Exporter(Graph& graph, const Trace& trace) : Editor(graph), graph_(graph), trace_(trace) {}
+  Exporter(Graph& graph, const ir::Function& function, const WeightNames& names)
+      : Editor(graph), graph_(graph), function_(function), names_(names) {}
+  void Run(std::set<std::string> refused);
+  void Try(const ir::Node& node);
 
-  void Run();
-
-  // The call that is being exported. Its name has no namespace, overload or trailing underscore.
+  // The call that is being exported. Its name has no overload, nor the namespace aten. Tensors
+  // that are no constants serve only as examples of their shape and dtype.
   std::string_view name() const { return name_; }
-  const Value& operator[](size_t index) const { return call_->arguments[index]; }
-  const Value& operator[](std::string_view parameter) const { return call_->Argument(parameter); }
+  const Value& operator[](size_t index) const { return arguments_[index]; }
+  const Value& operator[](std::string_view parameter) const;  // None if there is no such.
   const Tensor& input() const { return (*this)[0].AsTensor(); }
   const Tensor& result(size_t index = 0) const { return results_[index]; }
   size_t result_count() const { return results_.size(); }
@@ -39,7 +47,6 @@ class Exporter : public Editor {
     return Operand(tensor, Narrowed(tensor.AsTensor().dtype()));
   }
   VariableId Reshaped(const Value& tensor, const Dims& shape);  // In dtype().
-  bool IsConstant(const Value& value) const;
 
   // Brings a variable of that shape to the result's.
   VariableId Fit(VariableId x, const Dims& shape, size_t result_index = 0);
@@ -47,21 +54,23 @@ class Exporter : public Editor {
     return tensor.rank() == 0 ? Dims{1} : tensor.sizes();
   }
 
-  // The step that makes the variable. Adding a step invalidates it.
-  const Step& Maker(VariableId id) const;
-
   // For a use of the operator that MegEngine cannot follow.
   static void Require(bool condition, const char* otherwise) {
     MRT_REQUIRE(condition, kUnsupported, otherwise);
   }
 
  private:
-  void ExportCall(const Trace::Call& call);
+  bool IsConstant(const Value& value) const;
+  const Value& Example(ir::Var var);
+  void ExportCall(const ir::Node& node, const ir::Vars& results, size_t number);
   VariableId AddConstant(const Tensor& tensor, const Dims& shape, DType dtype);
 
   Graph& graph_;
-  const Trace& trace_;
-  const Trace::Call* call_ = nullptr;
+  const ir::Function& function_;
+  const WeightNames& names_;
+  const ir::Node* node_ = nullptr;
+  std::map<ir::Var, Value> examples_;
+  std::vector<Value> arguments_;
   std::string_view name_;
   std::vector<Tensor> results_;
   std::map<const HeapObject*, VariableId> variables_;

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "cc/kernels/quantized.h"
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/engine/map.h"
 
 namespace mrt::ops {

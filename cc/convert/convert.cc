@@ -1,0 +1,76 @@
+#include "cc/convert/convert.h"
+
+#include <algorithm>
+
+#include "cc/convert/megengine.h"
+#include "cc/formats/native/writer.h"
+#include "cc/runtime/inspect.h"
+#include "cc/runtime/model.h"
+
+namespace mrt {
+namespace {
+
+// A method that cannot be read does not stop the others from running, and so not from being stored.
+std::optional<native::Routine> FindRoutine(Model& model, const std::string& name) {
+  const std::string prefix = model.root().AsObject().class_name() + ".";
+  const std::vector<std::string>& methods = model.method_names();
+  const std::string method = name.starts_with(prefix) ? name.substr(prefix.size()) : "";
+  const bool is_method = std::find(methods.begin(), methods.end(), method) != methods.end();
+  try {
+    if (!is_method) return native::Routine{&model.FunctionCode(name).function};
+    model.MethodAsWritten(method);
+  } catch (const Error& error) {
+    Checkpoint();
+    if (!is_method && error.code() == ErrorCode::kNotFound) return std::nullopt;
+    return native::Routine{.failure = error};
+  }
+  return native::Routine{&model.MethodCode(method).function};
+}
+
+Value ConvertToMrt(const Bytes& file, const LoadOptions& load_options,
+                   const ConvertOptions& options, const std::string& path) {
+  MRT_CHECK(options.output_aliases.empty(), "a .mrt file has no output aliases");
+  options.progress("compiling", 0, 1);
+  Model model(file, load_options);
+  int64_t operator_count = 0;
+  const int64_t size =
+      WriteFile(path, [&](ByteSink sink) { operator_count = WriteMrt(model, options, sink); });
+  return MakeRecord({{"format", "mrt"}, {"size", size}, {"operator_count", operator_count}});
+}
+
+}  // namespace
+
+int64_t WriteMrt(Model& model, const ConvertOptions& options, ByteSink sink) {
+  ir::FileFacts facts = model.facts();
+  for (const auto& [key, value] : options.metadata) facts.metadata[key] = value;
+
+  int64_t found = 0;
+  const int64_t methods = std::ssize(model.method_names());
+  const auto find = [&](const std::string& name) {
+    if (found < methods) options.progress("compiling", found++, methods);
+    return FindRoutine(model, name);
+  };
+  const auto describe = [&](ir::Location location) {
+    return model.Describe(options.Keeps(Detail::kSourceLocations) ? location : ir::Location());
+  };
+  const auto origin = [&](const Object& object) -> std::optional<native::Packing> {
+    const auto* packed = options.prefer_size ? model.evaluator().Origin(object) : nullptr;
+    if (!packed) return std::nullopt;
+    return native::Packing{packed->op, packed->arguments};
+  };
+  const auto is_assignable = [&](Object& object, uint32_t slot) {
+    return model.IsAssignable(model.methods(), {&object, slot});
+  };
+  return native::Write(
+      {facts, model.root(), model.method_names(), model.operators(), find, is_assignable, describe,
+       origin},
+      sink, [&](int64_t done, int64_t total) { options.progress("writing", done, total); });
+}
+
+Value Convert(const Bytes& file, const LoadOptions& load_options, const ConvertOptions& options,
+              const std::string& path) {
+  const auto convert = options.format == ModelFormat::kMrt ? ConvertToMrt : ConvertToMegEngine;
+  return convert(file, load_options, options, path);
+}
+
+}  // namespace mrt

@@ -1,0 +1,10 @@
+load("//tools/build:layer.bzl", "layer")
+
+layer(
+    name = "copy",
+    cool = ["strided_loop.cc"],
+    test_deps = ["//cc/testing:operators"],
+    test_size = "small",
+    visibility = ["//cc:__subpackages__"],
+    deps = ["//cc/ops:context"],
+)

@@ -1,0 +1,49 @@
+// A linear layer or a convolution whose weights are packed, whatever their element type.
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "cc/ops/layer/packed_weights.h"
+#include "cc/ops/storable.h"
+
+namespace mrt::ops {
+
+struct Layer final : Storable {
+  // The arguments are those of PackedWeights::Pack.
+  static Ref<Layer> Pack(Context& context, const Filter& filter, const Tensor& weight,
+                         const std::optional<Tensor>& bias,
+                         const std::optional<Tensor>& scale = {});
+  // Throws unless the parts fit each other. They may come from a file.
+  Layer(const Filter& filter, PackedWeights weights, const Tensor& bias);
+
+  // These throw for an object that holds anything else.
+  static const Layer& OfFloats(const Object& object);
+  static const Layer& OfBytes(const Object& object);
+
+  Saved Save() const override;
+  Tensor Unpack(Context& context) const { return weights.Unpack(context, filter); }
+
+  Filter filter;
+  PackedWeights weights;
+  Tensor bias;                           // float32.
+  bool weight_is_channels_last = false;  // Which makes PyTorch's result so.
+  bool allows_winograd = false;
+  // See convolution/exactness.h. The weights are looked at when it first matters, so that a load
+  // need not read them.
+  enum class Origin : uint8_t { kUnknown, kTrained, kDesigned };
+  mutable std::atomic<Origin> origin = Origin::kUnknown;
+};
+
+// A matrix has none of the settings.
+Ref<Object> PackLayer(Context& context, const Tensor& weight, const std::optional<Tensor>& bias,
+                      const std::optional<Tensor>& scale, const Dims& stride, const Dims& padding,
+                      const Dims& dilation, int64_t groups, bool winograd);
+Ref<Object> RestoreLayer(int64_t layout, const Dims& sizes, const Tensor& data, const Tensor& bias,
+                         const Dims& stride, const Dims& padding, const Dims& dilation,
+                         int64_t groups, bool channels_last, bool winograd,
+                         const std::optional<Dims>& output_padding = {},
+                         const std::optional<Tensor>& outline = {},
+                         const std::optional<Tensor>& column_sums = {});
+
+}  // namespace mrt::ops

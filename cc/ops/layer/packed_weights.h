@@ -1,0 +1,52 @@
+// Weights in the order in which kernels read them. It is the same on every CPU.
+#pragma once
+
+#include <optional>
+
+#include "cc/ops/context.h"
+#include "cc/ops/layer/filter.h"
+
+namespace mrt::ops {
+
+// The numbers are fixed, so that files can hold packed weights. The depth runs over the taps, and
+// within a tap over the input channels.
+enum class PackedLayout : uint8_t {
+  kPanels = 1,      // [groups][panels][depth][16]; see kernels/layout.h.
+  kDepthwise = 2,   // [depth][outputs]. Integers have 16 bits here, and are less their zero point.
+  kBytePanels = 3,  // [groups][panels][steps][16][4]; see kernels/byte_gemm.h.
+  kPlain = 4,       // As PyTorch has them. Only release 0.1.0 wrote it.
+};
+
+struct PackedWeights {
+  // The weight is shaped as the filter says, with any strides. It is of floats, which `scale` may
+  // give a factor for each output, or is quantized per tensor or per output.
+  static PackedWeights Pack(Context& context, const Filter& filter, const Tensor& weight,
+                            const std::optional<Tensor>& scale = {});
+  // Throws unless the members are what Pack would have made for the filter.
+  void Check(const Filter& filter) const;
+  // The weight that was packed, as float32 with its scale applied, or as qint8.
+  Tensor Unpack(Context& context, const Filter& filter) const;
+
+  bool is_quantized() const { return outline.defined(); }
+  // For kPanels: the panel whose first column is `column`.
+  const float* Panel(int64_t group, int64_t column) const;
+
+  PackedLayout layout;
+  Dims sizes;  // Of the weight.
+  Tensor data;
+  // Of quantized weights: a tensor with their sizes and scales, and one element.
+  Tensor outline;
+  // For kBytePanels: the int32 sum of each column, with each group filled up to whole panels.
+  Tensor column_sums;
+};
+
+PackedLayout LayoutFor(const Filter& filter, bool is_quantized);
+// Throws unless `stored` is the number of that layout.
+PackedLayout CheckLayout(int64_t stored, PackedLayout expected);
+const Tensor& CheckStored(const Tensor& data, DType dtype, const Dims& sizes);
+
+// A float32 copy of a vector of `count` floats, or zeros. `role` names it in errors.
+Tensor CopyOfVector(Context& context, const std::optional<Tensor>& vector, int64_t count,
+                    const char* role);
+
+}  // namespace mrt::ops
