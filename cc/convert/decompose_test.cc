@@ -33,7 +33,7 @@ void ExpectDecomposed(const std::string& name, const std::vector<Value>& argumen
   passes::Decompose(host->methods().environment(), function,
                     [&](const ir::Node& node) { return node.op != &op; });
   ir::Verify(function);
-  for (const ir::Node& node : function.body.nodes) ASSERT_NE(node.op, &op);
+  for (const ir::Node& node : function.body.nodes) ASSERT_NE(node.op, &op) << name;
 
   // Other elements show whether anything that was computed has become a constant.
   for (uint32_t seed = 1000; const Value& input : inputs)

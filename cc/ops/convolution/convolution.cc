@@ -179,8 +179,8 @@ MRT_OPERATOR("aten::conv_tbc", ConvTbc);
 // dimension.
 MRT_OPERATOR(
     "mrt::convolution(input: Tensor, weight: Tensor, bias: Optional[Tensor], stride: List[int], "
-    "padding: List[int], dilation: List[int], transposed: bool, output_padding: List[int], "
-    "groups: int, scale: Optional[Tensor] = None, winograd: bool = False) -> Tensor",
+    "padding: List[int], dilation: List[int], transposed: bool, output_padding: List[int], groups: "
+    "int, scale: Optional[Tensor] = None, winograd: bool = False) -> Tensor",
     CanonicalConv);
 MRT_OPERATOR(
     "mrt::even_padding(weight: List[int], stride: List[int], padding: str, dilation: List[int]) -> "
@@ -200,10 +200,11 @@ MRT_IDENTITY(
     "d), d, g) where constant(mrt::even_padding(size(w), s, p, d))");
 MRT_IDENTITY(
     "conv2d.default(x, w, b, s, p, d, g) => mrt::convolution(x, w, b, s, p, d, False, [0], g) "
-    "where dim(w) == 4");
+    "where dim(w) == 4 or len(s) == 2");
 MRT_IDENTITY(
     "conv_transpose2d(x, w, b, s, p, o, g, d) => mrt::convolution(x, w, b, s, p, d, True, o, g) "
     "where dim(w) == 4");
+MRT_IDENTITY("conv2d.padding(x, w, b, s, 'valid', d, g) => conv2d(x, w, b, s, [0], d, g)");
 MRT_IDENTITY(
     "conv2d.padding(x, w, b, s, p, d, g) => conv2d(x, w, b, s, mrt::even_padding(size(w), s, p, "
     "d), d, g) where constant(mrt::even_padding(size(w), s, p, d))");

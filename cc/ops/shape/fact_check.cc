@@ -39,6 +39,14 @@ bool Share(const Value& a, const Value& b) {
   return a.is(Value::kTensor) && b.is(Value::kTensor) && MayOverlap(a.AsTensor(), b.AsTensor());
 }
 
+// The same tensor may be given twice.
+bool MayBeViewed(std::string_view roles, Arguments values, const Value& input) {
+  for (size_t i = 0; i < std::min(values.size(), roles.size()); ++i) {
+    if (roles[i] != 'i' && roles[i] != 'r' && Share(values[i], input)) return true;
+  }
+  return false;
+}
+
 // There is a claim for each value: (dtype, rank, sizes, row_major, value). A character of `roles`
 // says what it is: a result (r), an input that results do not alias (i), that they view (v), or
 // any.
@@ -52,9 +60,10 @@ void CheckFacts(std::string_view name, std::string_view roles, const Value& clai
     for (size_t k = 0; k < i && roles[i] == 'r'; ++k) {
       const bool shares = Share(values[k], values[i]);
       const bool is_empty = values[i].is(Value::kTensor) && values[i].AsTensor().numel() == 0;
-      MRT_REQUIRE(roles[k] == 'i' ? !shares : roles[k] != 'v' || shares || is_empty, kInternal,
-                  "the facts of ", name, " are wrong about whether it returns a view of operand ",
-                  k);
+      MRT_REQUIRE(roles[k] == 'i' ? !shares || MayBeViewed(roles, values, values[k])
+                                  : roles[k] != 'v' || shares || is_empty,
+                  kInternal, "the facts of ", name,
+                  " are wrong about whether it returns a view of operand ", k);
     }
   }
 }
