@@ -54,6 +54,20 @@ Dims ResultOrder(const Dims& shape, std::span<const Dims> operand_strides) {
   return order;
 }
 
+// Whether a dimension of size 1 has a stride that no new tensor would, as a slice leaves it.
+bool HasStrayStride(const Tensor& dense) {
+  const Dims& sizes = dense.sizes();
+  const Dims& strides = dense.strides();
+  for (size_t unit = 0; unit < sizes.size(); ++unit) {
+    if (sizes[unit] != 1) continue;
+    bool follows = strides[unit] == 1;
+    for (size_t dim = 0; dim < sizes.size() && !follows; ++dim)
+      follows = sizes[dim] > 1 && sizes[dim] * strides[dim] == strides[unit];
+    if (!follows) return true;
+  }
+  return false;
+}
+
 class Mapping {
  public:
   Mapping(Context& context, DType dtype, const MapLoop& loop, const void* function,
@@ -111,8 +125,8 @@ class Mapping {
         return nullptr;
       }
     }
-    return model && model->IsDense() && model->numel() < 2 * StridedLoop::kDefaultGrain ? model
-                                                                                        : nullptr;
+    if (!model || !model->IsDense() || HasStrayStride(*model)) return nullptr;
+    return model->numel() < 2 * StridedLoop::kDefaultGrain ? model : nullptr;
   }
 
   // Writes the value of a single operand `count` times, as the loop reads it.

@@ -63,6 +63,13 @@ TEST(Map, ChannelsLastFlowsThroughFromEitherOperand) {
   EXPECT_TRUE(Difference(1, image).IsContiguous(MemoryFormat::kChannelsLast));
 }
 
+TEST(Map, DropsTheStrideThatASliceLeftToOneElement) {
+  const Tensor row = RandomTensor({3}, 1);
+  EXPECT_EQ(Difference(row.View({1}, {2}, 0), 1).strides(), (Dims{1}));
+  EXPECT_EQ(Difference(row.View({1, 3}, {6, 1}, 0), 1).strides(), (Dims{3, 1}));
+  EXPECT_EQ(Difference(row.View({1, 3, 1, 1}, {6, 1, 1, 1}, 0), 1).strides(), (Dims{3, 1, 1, 1}));
+}
+
 TEST(Map, RefusesWhatItCannotCompute) {
   EXPECT_ERROR(Difference(RandomTensor({2}, 1), RandomTensor({3}, 1)), kInvalidArgument,
                "broadcast");

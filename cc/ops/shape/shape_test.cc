@@ -52,6 +52,18 @@ TEST(Views, SelectTheRightElements) {
   EXPECT_TRUE(Matches(ViewAsReal(ViewAsComplex(Iota({3, 2}))), Iota({3, 2})));
 }
 
+TEST(Views, KeepTheStepOfOneElement) {
+  const Tensor row = Iota({1, 3});
+  EXPECT_EQ(Slice(row, 0, {}, {}, 2).strides(), (Dims{6, 1}));
+  EXPECT_EQ(Slice(row, 1, {}, {}, 5).strides(), (Dims{3, 5}));
+  EXPECT_EQ(Slice(row, 0, 1, {}, 2).strides(), (Dims{6, 1}));
+  EXPECT_EQ(Unfold(row, 1, 3, 4).strides(), (Dims{3, 4, 1}));
+  for (const int64_t step : {INT64_MAX, INT64_MAX / 3, int64_t{1} << 46}) {
+    EXPECT_EQ(Slice(Slice(row, 0, {}, {}, step), 0, 1, {}, step).sizes(), (Dims{0, 3}));
+    EXPECT_EQ(ElementsOf(Unfold(row, 0, 1, step)), (Elements{0, 1, 2}));
+  }
+}
+
 TEST(Views, NeverLeaveTheStorage) {
   const Tensor vector = Iota({4});
   EXPECT_ERROR(Select(vector, 0, 4), kInvalidArgument, "out of range");

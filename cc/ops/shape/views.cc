@@ -19,6 +19,15 @@ struct Layout {
     offset = CheckedAdd(offset, CheckedMul(steps, strides[dim]));
   }
 
+  // For a dimension that has its new size. With one element left, only a model can see the stride,
+  // so a step that no storage could hold is left out: later views would overflow on it.
+  void Step(int64_t dim, int64_t step) {
+    constexpr int64_t kLongestUnusedStride = int64_t{1} << 48;
+    if (sizes[dim] > 1 || strides[dim] <= kLongestUnusedStride / step) {
+      strides[dim] = CheckedMul(strides[dim], step);
+    }
+  }
+
   void Insert(int64_t dim, int64_t size, int64_t stride) {
     sizes.insert(sizes.begin() + dim, size);
     strides.insert(strides.begin() + dim, stride);
@@ -151,7 +160,7 @@ Tensor Slice(const Tensor& self, int64_t dim, std::optional<int64_t> start,
   Layout view(self);
   view.Advance(dim, first);
   view.sizes[dim] = DivideRoundingUp(std::max(first, clamp(end.value_or(size))) - first, step);
-  if (step <= size) view.strides[dim] = CheckedMul(view.strides[dim], step);
+  view.Step(dim, step);
   if (!HasChannelScales(self)) return view.Of(self);
   Channels channels = {self.quantizer().axis};
   if (dim == channels.axis) channels = {dim, first, step};
@@ -241,7 +250,7 @@ Tensor Unfold(const Tensor& self, int64_t dim, int64_t size, int64_t step) {
   view.Insert(self.rank(), size, scalar ? 1 : self.stride(dim));
   if (!scalar) {
     view.sizes[dim] = CheckedAdd((length - size) / step, 1);
-    view.strides[dim] = CheckedMul(view.strides[dim], step);
+    view.Step(dim, step);
   }
   return view.Of(self);
 }
