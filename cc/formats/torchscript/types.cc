@@ -26,31 +26,6 @@ TypeRef Compose(Type::Kind kind, std::vector<TypeRef> elements) {
   return type;
 }
 
-bool IsSubtype(const Type& type, const Type& of) {
-  if (of.kind == Type::kAny || type == of) return true;
-  if (type.kind == Type::kUnion || type.kind == Type::kOptional) {
-    return (type.kind == Type::kUnion || IsSubtype(*Type::Of(Type::kNone), of)) &&
-           std::all_of(type.elements.begin(), type.elements.end(),
-                       [&](const TypeRef& choice) { return IsSubtype(*choice, of); });
-  }
-  switch (of.kind) {
-    case Type::kNumber:
-      return type.kind >= Type::kInt && type.kind <= Type::kComplex;
-    case Type::kOptional:
-      return type.kind == Type::kNone || IsSubtype(type, *of.elements[0]);
-    case Type::kUnion:
-      return std::any_of(of.elements.begin(), of.elements.end(),
-                         [&](const TypeRef& choice) { return IsSubtype(type, *choice); });
-    case Type::kTuple:
-      return type.kind == Type::kTuple && of.name.empty() &&
-             std::equal(type.elements.begin(), type.elements.end(), of.elements.begin(),
-                        of.elements.end(),
-                        [](const TypeRef& a, const TypeRef& b) { return IsSubtype(*a, *b); });
-    default:
-      return false;
-  }
-}
-
 const TypeRef& WithoutNone(const TypeRef& type) {
   return type->kind == Type::kOptional ? type->elements[0] : type;
 }

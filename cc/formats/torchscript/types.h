@@ -5,10 +5,11 @@
 #include <span>
 
 #include "cc/core/value.h"
+#include "cc/ir/instance.h"
 
 namespace mrt::torchscript {
 
-bool IsSubtype(const Type& type, const Type& of);
+using ir::IsSubtype;
 
 // The narrowest type that covers both.
 TypeRef Unify(const TypeRef& a, const TypeRef& b);
