@@ -32,6 +32,7 @@ NO_REFERENCE = re.compile(
     r"|dtypes match|view size is not compatible"
 )
 FORK = re.compile(r"torch\.jit\.wait\(torch\.jit\.fork\((\w+), ")
+NEUTRAL = {"aten::add": 0, "aten::sub": 0, "aten::mul": 1, "aten::div": 1}
 TOLERANCE = 1e-4  # Of the largest magnitude in a tensor, or of 1.
 
 Calls = list[tuple[str, tuple[Any, ...]]]
@@ -194,6 +195,24 @@ def _is_changed_by_finish(module: Any, format: str, want: list[Any]) -> bool:
     return False
 
 
+def _promotes_by_neutral_number(node: Any) -> bool:
+    if node.kind() not in NEUTRAL or node.output().type().kind() != "TensorType":
+        return False
+    operand, number = list(node.inputs())[:2]
+    return (
+        isinstance(constant := number.toIValue(), int | float)
+        and constant == NEUTRAL[node.kind()]
+        and operand.type().dtype() != node.output().type().dtype()
+    )
+
+
+def _may_lose_promotion(module: Any, format: str) -> bool:
+    """The executor drops a trace's `x + 0` or `x / 1`, and with it the change of dtype."""
+    if format != ".pt" or not module.TRACED:
+        return False
+    return any(map(_promotes_by_neutral_number, _compiled(module).inlined_graph.nodes()))
+
+
 @dataclass
 class Checker:
     runtime: Runtime
@@ -237,7 +256,9 @@ class Checker:
             plain = finding and _unoptimised(program, self.folder, format)
             if plain and _first_disagreement(plain, want):
                 want, finding = plain, self._finding(file, format, module, plain)
-            if finding and _is_changed_by_finish(module, format, want):
+            if finding and (
+                _is_changed_by_finish(module, format, want) or _may_lose_promotion(module, format)
+            ):
                 continue
             verdict.compared.append(format)
             if finding:
