@@ -4,16 +4,18 @@
 
 Each sample becomes a model of one call, which runs on mrt and on PyTorch's lite interpreter. The
 run fails if mrt crashes, hangs, gives another result, accepts an invalid input, or refuses a valid
-one without saying that it is unsupported.
+one that refusals.tsv does not list.
 """
 
 import argparse
 import fnmatch
 import gc
 import multiprocessing
+import platform
 import signal
 import sys
 import warnings
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -21,8 +23,8 @@ from typing import Any
 
 import torch
 
-from tools.conformance import cases, document, layouts
-from tools.conformance.check import FAILED, PASSED, Report, check
+from tools.conformance import cases, document, layouts, refusals
+from tools.conformance.check import PASSED, Report, check
 from tools.conformance.library import Library
 
 SECONDS_PER_CASE = 60
@@ -68,7 +70,7 @@ def parse_options() -> argparse.Namespace:
     option("--sample", type=int, metavar="N", help="take N samples of each entry for each dtype")
     option("--seed", type=int, default=0, help="of the choice that --sample makes")
     option("--verbose", action="store_true", help="list refusals, and every failure of an entry")
-    option("--document", type=Path, metavar="PATH", help="write the page on operators")
+    option("--document", action="store_true", help="write the figures to docs/operators.md")
     return parser.parse_args()
 
 
@@ -78,9 +80,14 @@ def print_findings(report: Report, verbose: bool) -> None:
         print("FAILED", failure)
     if len(shown) < len(report.failures):
         print(f"  and {len(report.failures) - len(shown)} more")
-    for (entry, message), count in report.refusals.items() if verbose else ():
-        print(f"refused {count} of {entry}: {message}")
+    for (entry, group, cause), count in report.refusals.items() if verbose else ():
+        print(f"refused {count} of {entry}, {group}: {cause}")
     sys.stdout.flush()
+
+
+def figures(report: Report, entry_count: int) -> str:
+    setting = f"PyTorch {torch.__version__} on {platform.machine()}, over {entry_count} entries"
+    return f"With {setting}:\n\n{report.table()}"
 
 
 def main() -> None:
@@ -88,6 +95,11 @@ def main() -> None:
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)
     sampling = cases.Sampling(options.sample, options.seed, tuple(options.dtypes), options.extended)
+    is_whole = sampling == cases.Sampling(None, options.seed)
+    has_figures = is_whole and options.only == ["*"]
+    if options.document and not has_figures:
+        sys.exit("--document needs a run over all entries and samples, with the usual dtypes.")
+    listed = refusals.listed()
     entries = cases.entries()
     suites: dict[str, Callable[[], cases.Suite]] = {
         entry.full_name: partial(cases.suite_of, entry, sampling) for entry in entries
@@ -99,11 +111,18 @@ def main() -> None:
         if not any(fnmatch.fnmatchcase(name, pattern) for pattern in options.only):
             continue
         report = check_in_own_process(name, make_suite, options.library)
+        allowed = Counter({refusal: n for refusal, n in listed.items() if refusal.entry == name})
+        report.failures += refusals.surprises(report.refusals, allowed, is_whole)
         print_findings(report, options.verbose)
         total.add(report)
-    if options.document:
-        options.document.write_text(document.page(total, len(entries)))
-    print(f"\n{total.table()}\n\n{total.total(PASSED)} passed, {total.total(FAILED)} failed")
+    if has_figures:
+        page = document.page(figures(total, len(entries)))
+        if options.document:
+            document.PATH.write_text(page)
+        elif page != document.PATH.read_text():
+            total.failures.append("docs/operators.md is stale; --document rewrites it")
+            print("FAILED", total.failures[-1])
+    print(f"\n{total.table()}\n\n{total.total(PASSED)} passed, {len(total.failures)} failed")
     sys.exit(0 if total.total(PASSED) > 0 and not total.failures else 1)
 
 

@@ -14,6 +14,7 @@ from tools.conformance import aliases, compare
 from tools.conformance.cases import INVALID, LAYOUTS, VIEWS, Case, Suite
 from tools.conformance.export import lite_module, loaded
 from tools.conformance.library import INTERNAL, MISSING_OPERATOR, UNSUPPORTED, Library, MrtError
+from tools.conformance.refusals import MISSING, Refusal
 
 PASSED, REFUSED, FAILED = "passed", "refused", "failed"
 MARKS = "alias marks"
@@ -30,7 +31,7 @@ VALID_HERE = re.compile(
 class Report:
     counts: Counter[tuple[str, str]] = field(default_factory=Counter)  # By group and outcome.
     failures: list[str] = field(default_factory=list)
-    refusals: Counter[tuple[str, str]] = field(default_factory=Counter)  # By entry and message.
+    refusals: Counter[Refusal] = field(default_factory=Counter)
 
     def fail(self, group: str, description: str) -> None:
         self.counts[group, FAILED] += 1
@@ -96,7 +97,8 @@ def _check_case(library: Library, entry: str, case: Case, report: Report) -> Non
     except MrtError as error:
         # A missing operator refuses everything, which proves nothing about its checks.
         if error.status == MISSING_OPERATOR or (error.status == UNSUPPORTED and is_valid):
-            report.refusals[entry, str(error).splitlines()[0]] += 1
+            cause = MISSING if error.status == MISSING_OPERATOR else str(error).splitlines()[0]
+            report.refusals[Refusal(entry, case.group, cause)] += 1
             report.counts[case.group, REFUSED] += 1
             return
         if is_valid or error.status == INTERNAL:

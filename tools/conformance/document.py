@@ -1,25 +1,31 @@
-"""Writes docs/operators.md: what the sources implement, and the figures of a conformance run."""
+"""Writes docs/operators.md from the sources and the list of refusals, and keeps its figures.
 
-import platform
+Those come from `tools.conformance --document`.
+"""
+
+import argparse
+import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 
-import torch
+from tools.conformance import inventory, refusals
 
-from tools.conformance import inventory
-from tools.conformance.check import Report
-
+PATH = Path(__file__).parents[2] / "docs/operators.md"
+FIGURES = re.compile(r"^With PyTorch .*:\n(\n\|.*)+", re.MULTILINE)
 PAGE = """\
 # Operators
 
-`tools/conformance/document.py` writes this page. `mrt info MODEL` names the operators that a model
-needs and this build lacks. Whatever mrt cannot compute, it refuses by name.
+`tools/python -m tools.conformance.document` writes this page, and CI fails when it is stale.
+`mrt info MODEL` names the operators that a model needs and this build lacks. Whatever mrt cannot
+compute, it refuses by name.
 
 ## Conformance
 
     tools/bazel build //c_api:libmrt.so
-    tools/python -m tools.conformance --document docs/operators.md   # all samples
-    tools/python -m tools.conformance --sample 1 --seed 1            # one of each entry and dtype
+    tools/python -m tools.conformance --document            # all samples, for the figures below
+    tools/python -m tools.conformance --sample 1 --seed 1   # one of each entry and dtype
     tools/python -m tools.conformance --only 'linalg.*' --verbose
 
 Each sample in PyTorch's OpInfo database becomes a model of one call, scripted if it can be and
@@ -29,9 +35,7 @@ and in place. Samples of the other dtypes alternate between the first two. Sampl
 interpreter cannot run are left out, as are the entries for gradients, sparse tensors and CUDA.
 Models are cached in `~/.cache/mrt/conformance`.
 
-With PyTorch {torch} on {machine}, over {entries} entries:
-
-{totals}
+{figures}
 
 - `invalid` counts OpInfo's error inputs, which pass if mrt refuses them. `alias marks` counts the
   writes and aliases seen in PyTorch, which pass if `cc/ops/signatures.txt` marks them.
@@ -80,6 +84,9 @@ On one core of an x86-64 server, with `--longest-delay 2`, the slowest took 64 m
 
 ## Refused by name
 
+`tools/conformance/refusals.tsv` lists these with their counts. A run fails on any other refusal,
+and a whole run also on a count that has fallen.
+
 {refusals}
 
 ## Implemented
@@ -97,28 +104,44 @@ def _names(names: set[str]) -> str:
     return " ".join(f"`{name}`" for name in sorted(names))
 
 
-def _refusal_rows(report: Report) -> Iterator[str]:
+def _refusal_rows() -> Iterator[str]:
     entries = defaultdict(set)
-    for entry, message in report.refusals:
-        entries["An operator is missing" if "lacks" in message else message].add(entry)
+    for entry, _, cause in refusals.listed():
+        entries[cause].add(entry)
     yield "| Cause | OpInfo entries |\n|---|---|"
     yield from (f"| {cause} | {_names(names)} |" for cause, names in sorted(entries.items()))
 
 
-def page(report: Report, entry_count: int) -> str:
+def page(figures: str) -> str:
     operators = inventory.implemented()
     families = defaultdict(set)
     for name, (family, is_derived) in operators.items():
         if not is_derived:
             families[family].add(name.partition(".")[0].removeprefix("aten::"))
     return PAGE.format(
-        torch=torch.__version__,
-        machine=platform.machine(),
-        entries=entry_count,
-        totals=report.table(),
-        refusals="\n".join(_refusal_rows(report)),
+        figures=figures,
+        refusals="\n".join(_refusal_rows()),
         overloads=len(operators),
         families="\n".join(
             f"| {family} | {_names(names)} |" for family, names in sorted(families.items())
         ),
     )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true", help="only fail if the page is stale")
+    options = parser.parse_args()
+    old = PATH.read_text()
+    figures = FIGURES.search(old)
+    if not figures:
+        sys.exit(f"{PATH} has lost its figures. `tools.conformance --document` writes them.")
+    new = page(figures[0])
+    if not options.check:
+        PATH.write_text(new)
+    elif new != old:
+        sys.exit(f"{PATH} is stale. Run tools/python -m tools.conformance.document.")
+
+
+if __name__ == "__main__":
+    main()

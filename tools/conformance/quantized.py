@@ -21,11 +21,12 @@ from typing import Any
 import torch
 from torch.utils import _pytree as pytree
 
-from tools.conformance import cases, compare
+from tools.conformance import cases, compare, refusals
 from tools.conformance.export import Call, exports, lite_module, loaded, saved
 from tools.conformance.library import MISSING_OPERATOR, Library, MrtError
 
 SAMPLES_PER_ENTRY = 6
+MISSING = {entry for entry, _, cause in refusals.listed() if cause == refusals.MISSING}
 
 # No model of one call reaches these, or can return their result.
 UNREACHABLE = re.compile(r"source_Storage|empty\.memory_format|empty_strided|unary_out|qscheme")
@@ -236,8 +237,8 @@ def check(library: Library, name: str, calls: Iterator[Call]) -> Counter[str]:
                     _compare(name, loaded(library.run(model, arguments)), want)
                     outcomes["passed"] += 1
                 except (compare.Mismatch, MrtError) as error:
-                    if getattr(error, "status", None) == MISSING_OPERATOR and "::" not in name:
-                        continue  # It is missing for every dtype, which the main run reports.
+                    if getattr(error, "status", None) == MISSING_OPERATOR and name in MISSING:
+                        continue
                     outcomes["failed"] += 1
                     print(
                         f"FAILED {name}, call {number}, {label}: {str(error).splitlines()[0]}",
