@@ -175,6 +175,27 @@ mrt_shared_library(
     ]
 ]
 
+cc_test(
+    name = "io_faults_test",
+    srcs = [
+        "io_faults_test.cc",
+        "testing.h",
+    ],
+    data = ["//testdata:models"],
+    linkopts = ["-Wl,--wrap=" + call for call in [
+        "open",
+        "fstat",
+        "mmap",
+        "write",
+        "fsync",
+        "rename",
+    ]],
+    deps = [
+        ":mrt",
+        "@googletest//:gtest_main",
+    ],
+)
+
 sh_test(
     name = "library_test",
     srcs = ["library_test.sh"],

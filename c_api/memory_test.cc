@@ -1,4 +1,4 @@
-// Replaces operator new, to count what is alive and to make any one allocation fail.
+// Replaces operator new, to count what is alive and to make allocations fail.
 #include <malloc.h>
 
 #include <atomic>
@@ -12,11 +12,19 @@
 namespace {
 
 std::atomic<int64_t> live_bytes = 0;
-std::atomic<int64_t> until_failure = -1;  // Negative for never.
+// While armed, the allocations whose numbers lie in [first_failing, end_of_failing) fail.
+std::atomic<bool> is_armed = false;
+std::atomic<int64_t> next_number, first_failing, end_of_failing;
+
+bool MustFail() {
+  if (!is_armed) return false;
+  const int64_t number = next_number++;
+  return number >= first_failing && number < end_of_failing;
+}
 
 void* Allocate(size_t size, size_t alignment) {
   void* memory = nullptr;
-  if (until_failure-- == 0 || posix_memalign(&memory, alignment, size) != 0) throw std::bad_alloc();
+  if (MustFail() || posix_memalign(&memory, alignment, size) != 0) throw std::bad_alloc();
   live_bytes += malloc_usable_size(memory);
   return memory;
 }
@@ -41,22 +49,38 @@ void operator delete(void* memory, size_t, std::align_val_t) noexcept { Free(mem
 namespace mrt::testing {
 namespace {
 
+// A lasting shortage also fails whatever is allocated to recover from the first failure.
+enum class Shortage { kPassing, kLasting };
+
+// Fails allocation `number` of the action, and returns whether it made that many.
+bool RunsShort(int64_t number, Shortage shortage, const std::function<mrt_status()>& action) {
+  next_number = 0;
+  first_failing = number;
+  end_of_failing = shortage == Shortage::kLasting ? INT64_MAX : number + 1;
+  is_armed = true;
+  const mrt_status status = action();
+  is_armed = false;
+  const bool failed = next_number > number;
+  EXPECT_EQ(status, failed ? MRT_ERROR_OUT_OF_MEMORY : MRT_OK)
+      << "at allocation " << number << ": " << mrt_last_error();
+  return failed;
+}
+
 // Fails the first allocation of `action`, then the second, and so on until it needs no more.
 // `afterwards` releases what the action made, and may check that the rest still works.
 void FailEachAllocation(const std::function<mrt_status()>& action,
                         const std::function<void()>& afterwards) {
   for (int64_t number = 0;; ++number) {
-    const int64_t before = live_bytes;
-    until_failure = number;
-    const mrt_status status = action();
-    const bool failed = until_failure.exchange(-1) < 0;
-    ASSERT_EQ(status, failed ? MRT_ERROR_OUT_OF_MEMORY : MRT_OK)
-        << number << ": " << mrt_last_error();
-    afterwards();
-    ASSERT_EQ(live_bytes, before) << "after failing allocation " << number;
-    if (failed) continue;
-    EXPECT_GT(number, 0);
-    return;
+    for (const Shortage shortage : {Shortage::kPassing, Shortage::kLasting}) {
+      const int64_t before = live_bytes;
+      const bool failed = RunsShort(number, shortage, action);
+      afterwards();
+      ASSERT_FALSE(::testing::Test::HasFailure());
+      ASSERT_EQ(live_bytes, before) << "after failing allocation " << number;
+      if (failed) continue;
+      EXPECT_GT(number, 0);
+      return;
+    }
   }
 }
 
@@ -109,16 +133,19 @@ TEST_P(Memory, AnyAllocationOfACallMayFailAndTheSessionGoesOn) {
 }
 
 TEST(Faults, AnyAllocationMayFailWhileAMethodIsCompiled) {
-  for (int64_t number = 0, failed = 1; failed != 0; ++number) {
-    const Session session = Start(Load("testdata/models/toolbox.ptl"), 1);
-    mrt_value* result = nullptr;
-    until_failure = number;
-    const mrt_status status = mrt_session_call(session.get(), "weight", nullptr, 0, &result);
-    failed = until_failure.exchange(-1) < 0 ? 1 : 0;
-    ASSERT_EQ(status, failed ? MRT_ERROR_OUT_OF_MEMORY : MRT_OK) << number;
-    mrt_value_release(result);
-    ASSERT_EQ(mrt_session_call(session.get(), "weight", nullptr, 0, &result), MRT_OK) << number;
-    EXPECT_EQ(Floats(Value(result, mrt_value_release)).size(), 6U);
+  for (const Shortage shortage : {Shortage::kPassing, Shortage::kLasting}) {
+    bool failed = true;
+    for (int64_t number = 0; failed && !HasFailure(); ++number) {
+      const Session session = Start(Load("testdata/models/toolbox.ptl"), 1);
+      mrt_value* result = nullptr;
+      const auto call = [&] {
+        return mrt_session_call(session.get(), "weight", nullptr, 0, &result);
+      };
+      failed = RunsShort(number, shortage, call);
+      mrt_value_release(result);
+      ASSERT_EQ(call(), MRT_OK) << number;
+      EXPECT_EQ(Floats(Value(result, mrt_value_release)).size(), 6U);
+    }
   }
 }
 
