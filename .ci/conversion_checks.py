@@ -1,4 +1,4 @@
-"""Converts each reference model to .mrt, and checks the result as check_cases.py would.
+"""Converts each reference model to .mrt, and checks the result as tools.cases.check would.
 
     conversion_checks.py MRT ROOT... [--runner COMMAND] [--only PATTERN...]
 
@@ -14,12 +14,12 @@ import subprocess
 import sys
 import tempfile
 import warnings
-from fnmatch import fnmatch
 from pathlib import Path
 
 import yaml
-from check_cases import Mismatch, check
 
+from tools.cases.check import check, models_in, name_of
+from tools.cases.compare import Mismatch
 from tools.selection import choose
 
 RULES = yaml.safe_load(Path("tools/selection/companions.yaml").read_bytes())
@@ -77,11 +77,7 @@ def main() -> int:
     warnings.simplefilter("ignore")
 
     passed = failed = 0
-    for model in sorted(path for root in options.roots for path in root.glob("*/model.*")):
-        name = f"{model.parent.name}/{model.name}"
-        wanted = any(fnmatch(name, pattern) for pattern in options.only)
-        if not wanted or not model.with_name("expected.pt").exists():
-            continue
+    for model in (model for root in options.roots for model in models_in(root, options.only)):
         with tempfile.TemporaryDirectory() as scratch:
             runner = None
             if options.runner:
@@ -93,7 +89,7 @@ def main() -> int:
                 passed += 1
             except Mismatch as mismatch:
                 failed += 1
-                print(f"FAIL {name}: {mismatch}", flush=True)
+                print(f"FAIL {name_of(model)}: {mismatch}", flush=True)
     print(f"{passed} passed, {failed} failed")
     return 0 if passed and not failed else 1
 

@@ -1,6 +1,6 @@
-"""What the reference cases ask for, besides the results that check_cases.py compares.
+"""What the reference cases ask for, besides the results that tools.cases.check compares.
 
-    reference_checks.py MRT CASES ZOO
+    reference_checks.py MRT zoo|public FOLDER
 
 Every file loads with all its functions verified, or is refused as its note says. Bytecode, its
 backports and the source agree, and `mrt ops` covers PyTorch's own list of operators.
@@ -17,11 +17,15 @@ from pathlib import Path
 
 import torch
 import torchvision  # noqa: F401  Its operators are in the detectors.
-from check_cases import TOLERANCE, Mismatch, compare
 from torch.jit.mobile import _backport_for_mobile
 
-MRT, CASES, ZOO = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])
-MEGENGINE = CASES.parent / "megengine"
+from tools.cases.check import name_of
+from tools.cases.compare import Mismatch, compare
+from tools.cases.folder import TOLERANCE, settings_of
+
+MRT, KIND, ROOT = sys.argv[1], sys.argv[2], Path(sys.argv[3])
+MEGENGINE = ROOT / "megengine"
+Checks = Iterator[tuple[str, Callable[[], None]]]
 # All but timm_deit, which PyTorch fails to backport.
 VISION = (
     "mobilenet_v2 mobilenet_v2_traced mobilenet_v3_small mobilenet_v3_small_traced resnet18"
@@ -48,9 +52,9 @@ def result_of(model: Path, case: Path, scratch: Path, *flags: str) -> object:
 
 
 def obeys_note(model: Path, scratch: Path) -> None:
-    settings = json.loads((model.parent / "case.json").read_text())
-    if "must be refused" not in settings["note"]:
-        result_of(model, model.parent, scratch, "--method", settings["method"])
+    settings = settings_of(model.parent)
+    if "must be refused" not in settings.note:
+        result_of(model, model.parent, scratch, "--method", settings.method)
     elif "delegate back end" not in mrt("run", model, status=1):
         raise Mismatch("it is not refused by name")
 
@@ -99,33 +103,34 @@ def is_refused(model: Path, cause: str) -> None:
         raise Mismatch(message)
 
 
-def checks(scratch: Path) -> Iterator[tuple[str, Callable[[], None]]]:
+def public_checks(scratch: Path) -> Checks:
     yield "xornet.mge", partial(xornet_tells_signs, scratch)
     yield "legacy.mge", partial(is_refused, MEGENGINE / "legacy.mge", "legacy mgb000")
     yield "pickle.mge", partial(is_refused, MEGENGINE / "pickle.mge", "megengine.save")
-    for model in sorted([*CASES.glob("*/model.*"), *ZOO.glob("*/model.*")]):
-        name = f"{model.parent.name}/{model.name}"
-        if (model.parent / "expected.pt").exists():
-            yield f"{name} verifies", partial(verifies, model)
+    for model in sorted(ROOT.glob("cases/*/model.*")):
+        if model.with_name("expected.pt").exists():
+            yield f"{name_of(model)} verifies", partial(verifies, model)
         else:
-            yield f"{name} obeys its note", partial(obeys_note, model, scratch)
-        if model.is_relative_to(ZOO) and model.suffix != ".pt":
-            yield f"{name} from its source", partial(source_agrees, model, scratch)
-        if (
-            model.is_relative_to(ZOO)
-            and model.suffix == ".pt"
-            and model.with_suffix(".ptl").exists()
-        ):
-            yield f"{name} operators", partial(lists_operators, model.parent, scratch)
+            yield f"{name_of(model)} obeys its note", partial(obeys_note, model, scratch)
+
+
+def zoo_checks(scratch: Path) -> Checks:
+    for model in sorted(ROOT.glob("*/model.*")):
+        yield f"{name_of(model)} verifies", partial(verifies, model)
+        if model.suffix != ".pt":
+            yield f"{name_of(model)} from its source", partial(source_agrees, model, scratch)
+        elif model.with_suffix(".ptl").exists():
+            yield f"{name_of(model)} operators", partial(lists_operators, model.parent, scratch)
     for name in VISION.split():
         for version in range(4, 8):
-            yield f"{name} as v{version}", partial(backport_agrees, ZOO / name, version, scratch)
+            yield f"{name} as v{version}", partial(backport_agrees, ROOT / name, version, scratch)
 
 
 def main() -> int:
     warnings.simplefilter("ignore")
     torch.backends.quantized.engine = "qnnpack"
 
+    checks = {"zoo": zoo_checks, "public": public_checks}[KIND]
     passed = failed = 0
     with tempfile.TemporaryDirectory() as scratch:
         for name, check in checks(Path(scratch)):

@@ -10,7 +10,9 @@ import tempfile
 from pathlib import Path
 
 import torch
-from check_cases import TOLERANCE, compare
+
+from tools.cases.compare import compare
+from tools.cases.folder import TOLERANCE
 
 MRT, ZOO = sys.argv[1], Path(sys.argv[2])
 MOST_BYTES = 600_000

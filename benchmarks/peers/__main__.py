@@ -6,6 +6,8 @@ is the median, over the rounds, of each round's median. Start it with benchmarks
 
 import argparse
 import statistics
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -91,7 +93,7 @@ class Benchmark:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="benchmarks/peers/run", description=__doc__)
-    parser.add_argument("--cases", type=Path, required=True, help="the zoo that .ci/run exports")
+    parser.add_argument("--cases", type=Path, required=True, help="keeps the exported models")
     parser.add_argument("--converted", type=Path, required=True, help="keeps the peers' files")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--models", nargs="+", default=MODELS)
@@ -101,6 +103,9 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--chart", type=Path, help="a picture of the steady calls, such as x.svg")
     options = parser.parse_args()
+    models = [*options.models, "mobilenet_v2", "quant_mobilenet_v2"]
+    exporter = [sys.executable, "-m", "tools.cases.zoo", options.cases, "--only", *models]
+    subprocess.run(exporter, check=True)
     measure.prepare(threads=1)
     with tempfile.TemporaryDirectory() as scratch:
         benchmark = Benchmark(options, Path(scratch))

@@ -1,6 +1,5 @@
 """One turn of one runtime."""
 
-import json
 import multiprocessing
 import os
 import re
@@ -16,6 +15,7 @@ import torch
 from benchmarks.peers.convert import Inputs
 from benchmarks.peers.runtimes import PEERS, set_threads
 from benchmarks.timing import MRT, milliseconds
+from tools.cases.folder import settings_of
 
 T = TypeVar("T")
 
@@ -73,8 +73,7 @@ def tensors_in(result: Any) -> list[torch.Tensor]:
 
 def check(result: Any, case: Path) -> None:
     """A time counts only with PyTorch's result, to within a share of its largest magnitude."""
-    settings = case / "case.json"
-    share = json.loads(settings.read_text())["tolerance"] if settings.exists() else 1e-3
+    share = settings_of(case).tolerance
     expected = tensors_in(torch.load(case / "expected.pt"))
     for got, want in zip(tensors_in(result), expected, strict=True):
         error = float((got.reshape(want.shape) - want).abs().max() / want.abs().max())

@@ -5,23 +5,14 @@ tensors, in order, as input/N.
 """
 
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from testdata.megengine.torch_modules import EXPRESSIBLE, SHAPE, save
-
-
-def tensors_in(value: Any) -> Iterator[Tensor]:
-    if isinstance(value, Tensor):
-        yield value
-    elif isinstance(value, list | tuple | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from tensors_in(item)
+from tools.cases.results import tensors_in
 
 
 def save_arrays(folder: Path, inputs: Any, expected: Any) -> None:

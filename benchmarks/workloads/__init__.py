@@ -1,0 +1,1 @@
+"""Full-size models and single operators, for timing."""
