@@ -4,27 +4,51 @@ cd "$(dirname "$0")/.."
 export PYTHONDONTWRITEBYTECODE=1
 
 cache=${MRT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/mrt}
-reference=${MRT_REFERENCE:-$PWD/../shared} # Public model files, the zoo's exporter and the checker.
+public=${MRT_REFERENCE:-$PWD/../shared} # Other people's model files.
 zoo=$cache/zoo
 mrt=$PWD/bazel-bin/tools/mrt/mrt
 chosen=("$@")
-passed=0
-failed=()
+records=$(mktemp -d) # In files, since steps may run side by side.
+trap 'jobs -p | xargs -r kill; rm -r "$records"' EXIT
+touch "$records"/{started,passed,skipped}
+readonly SKIPPED=77
 
+# step NAME COMMAND...: prints its output in one piece, when it ends.
 step() {
-  local name=$1 start=$SECONDS
+  local name=$1 start=$SECONDS log=$records/$BASHPID.log outcome
   shift
-  ((${#chosen[@]} == 0)) || printf '%s\n' "${chosen[@]}" | grep -qxF "$name" || return 0
+  ((${#chosen[@]} == 0)) || grep -qxF "$name" <(printf '%s\n' "${chosen[@]}") || return 0
   echo "=== $name"
-  if "$@"; then ((++passed)); else failed+=("$name"); fi
-  echo "=== $name took $((SECONDS - start)) s"
+  echo "$name" >>"$records/started"
+  "$@" &>"$log"
+  case $? in
+  0) outcome=passed ;;
+  "$SKIPPED") outcome=skipped ;;
+  *) outcome=failed ;;
+  esac
+  echo "$name" >>"$records/$outcome"
+  echo "=== $name $outcome after $((SECONDS - start)) s" | cat "$log" -
 }
 
+# needing FILE_OR_PROGRAM COMMAND...: without that, the step is skipped.
+needing() {
+  [[ -e $1 ]] || command -v "$1" >/dev/null || { echo "There is no $1." && return $SKIPPED; }
+  "${@:2}"
+}
+
+# A step has failed if it was started or asked for, and has no other outcome.
 report() {
+  local passed skipped failed
+  wait
   tools/bazel shutdown
+  ((${#chosen[@]} == 0)) || printf '%s\n' "${chosen[@]}" >>"$records/started"
+  mapfile -t passed <"$records/passed"
+  mapfile -t skipped <"$records/skipped"
+  mapfile -t failed < <(sort -u "$records/started" | grep -vxFf <(cat "$records"/{passed,skipped}))
+  ((${#skipped[@]} == 0)) || printf 'Skipped: %s\n' "${skipped[@]}"
   ((${#failed[@]} == 0)) || printf 'Failed: %s\n' "${failed[@]}"
-  echo "$passed passed, ${#failed[@]} failed"
-  ((passed > 0 && ${#failed[@]} == 0))
+  echo "${#passed[@]} passed, ${#failed[@]} failed, ${#skipped[@]} skipped, in $SECONDS s"
+  ((${#passed[@]} > 0 && ${#failed[@]} == 0))
 }
 
 bazel() { tools/bazel "$1" --noshow_progress --show_result=0 "${@:2}"; }
@@ -32,12 +56,5 @@ bazel() { tools/bazel "$1" --noshow_progress --show_result=0 "${@:2}"; }
 # Builds for other CPUs, or with sanitizers, must not take over the bazel-bin link.
 cross() { bazel "$1" --config="$2" --symlink_prefix="bazel-$2-" "${@:3}"; }
 
-# checker NAME ARGUMENT...: a script of this folder, which builds on the reference checker.
-checker() { PYTHONPATH=$reference/tools:$PWD tools/python ".ci/$1.py" "${@:2}"; }
-
-export_zoo() {
-  local recipe
-  recipe=$(cat "$reference/tools/zoo.py" tools/environments/oracle.yml | sha256sum)
-  [[ $recipe != "$(cat "$zoo.exported" 2>/dev/null)" ]] || return 0
-  tools/python "$reference/tools/zoo.py" "$zoo" && echo "$recipe" >"$zoo.exported"
-}
+# checker NAME ARGUMENT...: a script of this folder.
+checker() { PYTHONPATH=$PWD tools/python ".ci/$1.py" "${@:2}"; }

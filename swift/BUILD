@@ -64,15 +64,26 @@ SLICES = [
     for platform in SLICES
 ]
 
-sh_binary(
-    name = "xcframework",
-    srcs = ["xcframework.sh"],
-    args = ["'$(rootpaths //:legal)'"],
-    data = SLICES + [
-        "Sources/Mrt/PrivacyInfo.xcprivacy",
-        "//:legal",
-        "//c_api:mrt.h",
-        "//libtorch:files",
-    ],
-    tags = ["manual"],
-)
+[
+    sh_binary(
+        name = name,
+        srcs = ["xcframework.sh"],
+        args = ["'$(rootpaths //:legal)'"],
+        data = slices + [
+            "Sources/Mrt/PrivacyInfo.xcprivacy",
+            "//:legal",
+            "//c_api:mrt.h",
+            "//libtorch:files",
+        ],
+        tags = ["manual"],
+    )
+    for name, slices in {
+        # For check_xcframework.sh: each system and each CPU at least once.
+        "sample_xcframework": [
+            "ios_arm64",
+            "ios_simulator_x86_64",
+            "macos_arm64",
+        ],
+        "xcframework": SLICES,
+    }.items()
+]

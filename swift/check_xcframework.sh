@@ -1,6 +1,18 @@
 #!/usr/bin/env bash
 # Checks what can be checked of the XCFramework without a Mac. Run it from the root of the checkout.
+# It builds one CPU for each system, unoptimised, or with --whole what a release has.
 set -euo pipefail
+
+if [[ ${1-} == --whole ]]; then
+  build=(//swift:xcframework)
+  mac_cpus=(arm64 x86_64)
+  slices=("ios arm64: ios 13.0" "iossimulator arm64: iossimulator 14.0"
+    "iossimulator x86_64: iossimulator 13.0" "macos arm64: macos 11.0" "macos x86_64: macos 11.0")
+else
+  build=(--per_file_copt='.*@-O0,-g0' //swift:sample_xcframework)
+  mac_cpus=(arm64)
+  slices=("ios arm64: ios 13.0" "iossimulator x86_64: iossimulator 13.0" "macos arm64: macos 11.0")
+fi
 
 xcode=$(tools/stand_ins/install.sh)/xcode
 work=$(mktemp -d)
@@ -13,10 +25,8 @@ echo "Without Xcode, the target says what it needs."
 tools/bazel build //swift:xcframework >"$work/log" 2>&1 && exit 1
 grep -m1 "needs a Mac" "$work/log"
 
-# Optimising would take three times as long, and find nothing more.
 echo "Every unit compiles for every slice."
-PATH=$xcode:$PATH tools/bazel run --noshow_progress --symlink_prefix=bazel-apple- \
-  --per_file_copt='.*@-O0,-g0' //swift:xcframework -- "$work"
+PATH=$xcode:$PATH tools/bazel run --noshow_progress --symlink_prefix=bazel-apple- "${build[@]}" -- "$work"
 framework=$work/CMrt.xcframework
 
 echo "Each slice is where the list says, for the systems and the CPUs that it says."
@@ -34,16 +44,13 @@ while read -r archive cpu system; do
   llvm-objdump-19 --macho --private-headers --arch="$cpu" "$archive" |
     awk '$1 == "platform" { name = $2 } $1 == "minos" { print name, $2 }' | sort -u |
     sed "s/^/$system $cpu: /"
-done <"$work/slices" | diff - <(
-  printf '%s\n' "ios arm64: ios 13.0" "iossimulator arm64: iossimulator 14.0" \
-    "iossimulator x86_64: iossimulator 13.0" "macos arm64: macos 11.0" "macos x86_64: macos 11.0"
-)
+done <"$work/slices" | diff - <(printf '%s\n' "${slices[@]}")
 grep -q "Apache License" "$framework/NOTICES.txt"
 
 echo "A program links for macOS, given the system's libc++ and zlib."
 sed -E 's/arm64e\.x1-/arm64-/g' "$xcode/libc/darwin/libSystem.tbd" >"$work/libSystem.tbd" # For lld 19.
-for cpu in arm64 x86_64; do
-  slice=$framework/macos-arm64_x86_64
+slice=$(echo "$framework"/macos-*)
+for cpu in "${mac_cpus[@]}"; do
   "$xcode/apple_clang" --target=$cpu-apple-macos11 -std=c++14 -I"$slice/Headers" -c libtorch/tour.cc \
     -o "$work/tour.o"
   # Xcode's compiler runtime has these, for __builtin_cpu_supports.

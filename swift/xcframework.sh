@@ -16,11 +16,13 @@ cp c_api/mrt.h "$stage/Headers/CMrt"
 echo '#include "CMrt/mrt.h"' >"$stage/Headers/mrt.h"
 printf 'module CMrt {\n  header "mrt.h"\n  export *\n}\n' >"$stage/Headers/CMrt/module.modulemap"
 
-# slice PLATFORM VARIANT CPU...: adds it, and prints its entry of the list.
+# slice PLATFORM VARIANT: adds it, for the CPUs that were built, and prints its entry of the list.
 slice() {
-  local platform=$1 variant=$2 cpus=("${@:3}") cpu archives=() name
+  local platform=$1 variant=$2 name
+  local archives=("swift/$platform${variant:+_$variant}"_[ax]*64/libmrt.a)
+  local cpus=("${archives[@]%/*}")
+  cpus=("${cpus[@]#"swift/$platform${variant:+_$variant}_"}")
   name=$platform-$(IFS=_ && echo "${cpus[*]}")${variant:+-$variant}
-  for cpu in "${cpus[@]}"; do archives+=("swift/$platform${variant:+_$variant}_$cpu/libmrt.a"); done
   mkdir -p "$framework/$name"
   xcrun lipo -create "${archives[@]}" -output "$framework/$name/libmrt.a"
   cp -R "$stage/Headers" "$framework/$name"
@@ -45,9 +47,9 @@ mkdir "$framework"
   <key>XCFrameworkFormatVersion</key><string>1.0</string>
   <key>AvailableLibraries</key>
   <array>'
-  slice ios "" arm64
-  slice ios simulator arm64 x86_64
-  slice macos "" arm64 x86_64
+  slice ios ""
+  slice ios simulator
+  slice macos ""
   printf '  </array>\n</dict>\n</plist>\n'
 } >"$framework/Info.plist"
 cp "${legal[@]}" swift/Sources/Mrt/PrivacyInfo.xcprivacy "$framework"

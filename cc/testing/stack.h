@@ -9,6 +9,7 @@ namespace mrt {
 
 // As small as that of a secondary thread on iOS. A sanitizer's frames are many times larger.
 inline void OnSmallStack(FunctionRef<void()> action) {
+  // NOLINTNEXTLINE(misc-redundant-expression): both sides are 0 without a sanitizer.
   constexpr bool kSanitized = __has_feature(address_sanitizer) || __has_feature(thread_sanitizer);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds the real Android library for x86-64 with NDK r27's compiler and C++ library, on glibc, and
-# checks its imports. It prints the path of the `mrt` command from the same build, to run cases on.
+# checks its imports. The `mrt` command of the same build is for running cases. It is optimised as
+# the real one is, since that changes what it imports.
 set -euo pipefail
 
 ANDROID_NDK_HOME=$(tools/stand_ins/install.sh)/ndk
@@ -14,4 +15,3 @@ if grep -vxFf <(listed) <<<"$imports" >&2; then
   echo "Those are not in java/android/api21.txt. Add any that API 21 has, and avoid the rest." >&2
   exit 1
 fi
-realpath bazel-bin/java/android_x86_64_command/mrt

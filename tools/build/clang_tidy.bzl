@@ -16,6 +16,7 @@ def _clang_tidy_impl(target, ctx):
     flags.add_all(context.system_includes, before_each = "-isystem")
 
     united = getattr(ctx.rule.files, "additional_compiler_inputs", [])  # See unity.bzl.
+    checks = "--checks=" + ctx.var.get("tidy_checks", "")  # Applied after those of .clang-tidy.
     stamps = []
     for source in getattr(ctx.rule.files, "srcs", []):
         if not (source.is_source or united) or source.extension not in ["c", "cc"]:
@@ -23,8 +24,8 @@ def _clang_tidy_impl(target, ctx):
         stamp = ctx.actions.declare_file("%s.tidy/%s.ok" % (target.label.name, source.short_path))
         standard = "-std=c99" if source.extension == "c" else "-std=c++20"
         ctx.actions.run_shell(
-            command = 'clang-tidy-19 --quiet "${@:2}" 2>/dev/null && touch "$1"',
-            arguments = [stamp.path, source.path, "--", standard, flags],
+            command = 'clang-tidy-22 --quiet "${@:2}" 2>/dev/null && touch "$1"',
+            arguments = [stamp.path, checks, source.path, "--", standard, flags],
             inputs = depset(united + [source, ctx.file._config], transitive = [context.headers]),
             outputs = [stamp],
             mnemonic = "ClangTidy",
