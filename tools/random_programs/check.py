@@ -32,7 +32,7 @@ NO_REFERENCE = re.compile(
     r"|dtypes match|view size is not compatible"
 )
 FORK = re.compile(r"torch\.jit\.wait\(torch\.jit\.fork\((\w+), ")
-NEUTRAL = {"aten::add": 0, "aten::sub": 0, "aten::mul": 1, "aten::div": 1}
+NEUTRAL = {"aten::add": 0, "aten::mul": 1}
 TOLERANCE = 1e-4  # Of the largest magnitude in a tensor, or of 1.
 
 Calls = list[tuple[str, tuple[Any, ...]]]
@@ -200,14 +200,14 @@ def _promotes_by_neutral_number(node: Any) -> bool:
         return False
     operand, number = list(node.inputs())[:2]
     return (
-        isinstance(constant := number.toIValue(), int | float)
+        type(constant := number.toIValue()) is int
         and constant == NEUTRAL[node.kind()]
-        and operand.type().dtype() != node.output().type().dtype()
+        and operand.type().dtype() == torch.bool
     )
 
 
 def _may_lose_promotion(module: Any, format: str) -> bool:
-    """The executor drops a trace's `x + 0` or `x / 1`, and with it the change of dtype."""
+    """The executor drops a trace's `bools + 0` or `bools * 1`, and with it the change of dtype."""
     if format != ".pt" or not module.TRACED:
         return False
     return any(map(_promotes_by_neutral_number, _compiled(module).inlined_graph.nodes()))

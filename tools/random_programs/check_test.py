@@ -31,11 +31,11 @@ class CheckerTest(unittest.TestCase):
         return self.checker.check(TRACE.format(dtype=dtype, step=step), FORMATS)
 
     def test_a_promotion_that_the_executor_drops_is_left_out(self):
-        for dtype, step in [("bool", "+ 0"), ("bool", "* 1"), ("int64", "/ 1"), ("uint8", "- 0.0")]:
+        for dtype, step in [("bool", "+ 0"), ("bool", "* 1")]:
             verdict = self.check(dtype, step)
             self.assertEqual((verdict.compared, verdict.finding), ([".ptl"], None), step)
 
     def test_a_refusal_is_a_finding(self):
         with mock.patch.object(self.runtime, "session", side_effect=MrtError(UNSUPPORTED, "no")):
-            for dtype, step in [("bool", "+ 1"), ("int64", "+ 0")]:
+            for dtype, step in [("bool", "+ 1"), ("bool", "+ 0.0"), ("int64", "+ 0")]:
                 self.assertEqual(self.check(dtype, step).finding.format, ".pt", step)
