@@ -4,7 +4,7 @@ cd "$(dirname "$0")/.."
 export PYTHONDONTWRITEBYTECODE=1
 
 cache=${MRT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/mrt}
-public=${MRT_REFERENCE:-$PWD/../shared} # Other people's model files.
+public=$(realpath -m "${MRT_REFERENCE:-../shared}") # Other people's model files.
 zoo=$cache/zoo
 mrt=$PWD/bazel-bin/tools/mrt/mrt
 chosen=("$@")
@@ -30,9 +30,9 @@ step() {
   echo "=== $name $outcome after $((SECONDS - start)) s" | cat "$log" -
 }
 
-# needing FILE_OR_PROGRAM COMMAND...: without that, the step is skipped.
+# needing PATH_OR_PROGRAM COMMAND...: without that, the step is skipped.
 needing() {
-  [[ -e $1 ]] || command -v "$1" >/dev/null || { echo "There is no $1." && return $SKIPPED; }
+  [[ $1 == /* && -e $1 ]] || command -v "$1" >/dev/null || { echo "There is no $1." && return $SKIPPED; }
   "${@:2}"
 }
 

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import torch
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).parents[2]
 Model = TypeVar("Model")
 
 
