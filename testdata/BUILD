@@ -43,3 +43,8 @@ filegroup(
         exclude = ["inputs/*.py"],
     ),
 )
+
+filegroup(
+    name = "exported",
+    srcs = glob(["exported/*/*"]),
+)

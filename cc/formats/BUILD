@@ -12,6 +12,7 @@ layer(
         "//cc/formats/native",
         "//cc/formats/bytecode",
         "//cc/formats/megengine",
+        "//cc/formats/pt2",
         "//cc/formats/ptmf",
         "//cc/formats/torchscript",
     ],

@@ -4,6 +4,7 @@
 # buildifier: disable=unsorted-dict-items
 FRONT_ENDS = {
     "mrt": "kMrtFrontEnd",
+    "pt2": "kPt2FrontEnd",
     "bytecode": "kBytecodeFrontEnd",
     "flatbuffer": "kFlatbufferFrontEnd",
     "torchscript": "kTorchScriptFrontEnd",

@@ -5,6 +5,7 @@
 #include "cc/formats/megengine/reader.h"
 #include "cc/formats/native/container.h"
 #include "cc/formats/native/reader.h"
+#include "cc/formats/pt2/program.h"
 #include "cc/formats/ptmf/reader.h"
 #include "cc/formats/torchscript/program.h"
 
@@ -17,7 +18,7 @@ Archive CheckedAsModel(Archive archive, const ReadOptions& options) {
   MRT_REQUIRE(archive.HoldsCode(), kUnsupported,
               "this file was written by torch.save: it holds values, such as a state_dict "
               "checkpoint, but no program. Export the model in Python with "
-              "torch.jit.script(model).save(path), or torch.jit.trace");
+              "torch.export.save or torch.jit.save");
   if (options.verify_checksums) archive.VerifyChecksums();
   return archive;
 }
@@ -26,6 +27,16 @@ ProgramPointer ReadMrt(const Bytes& file, OperatorSet& operators, const ReadOpti
   if (!native::LooksLikeMrt(file.view())) return nullptr;
   (options.verify_checksums ? native::VerifyChecksum : native::CheckComplete)(file);
   return native::Read(file, operators);
+}
+
+ProgramPointer ReadPt2(const Bytes& file, OperatorSet& operators, const ReadOptions& options) {
+  MRT_REQUIRE(file.size() < 8 || file.view().substr(4, 3) != "ET1", kUnsupported,
+              "this is an ExecuTorch program, which only that runtime can run. Save the exported "
+              "program that it was lowered from, with torch.export.save");
+  std::optional<pt2::Package> package = pt2::Package::Open(file, options.limits);
+  if (!package) return nullptr;
+  if (options.verify_checksums) package->VerifyChecksums();
+  return pt2::ReadProgram(*std::move(package), operators, options.limits);
 }
 
 ProgramPointer ReadBytecode(const Bytes& file, OperatorSet& operators, const ReadOptions& options) {
@@ -61,6 +72,11 @@ std::optional<ir::FileFacts> ReadMrtFacts(const Bytes& file, const Limits&) {
   return native::Read(file, operators)->facts;
 }
 
+std::optional<ir::FileFacts> ReadPt2Facts(const Bytes& file, const Limits& limits) {
+  const std::optional<pt2::Package> package = pt2::Package::Open(file, limits);
+  return package ? std::optional(package->ReadFacts()) : std::nullopt;
+}
+
 std::optional<ir::FileFacts> ReadArchiveFacts(const Bytes& file, const Limits& limits) {
   if (!zip::LooksLikeZip(file.view())) return std::nullopt;
   return Archive(file, limits).ReadFacts();
@@ -74,6 +90,7 @@ std::optional<ir::FileFacts> ReadFlatbufferFacts(const Bytes& file, const Limits
 }  // namespace
 
 const FrontEnd kMrtFrontEnd = {ReadMrt, ReadMrtFacts};
+const FrontEnd kPt2FrontEnd = {ReadPt2, ReadPt2Facts};
 const FrontEnd kBytecodeFrontEnd = {ReadBytecode, ReadArchiveFacts};
 const FrontEnd kFlatbufferFrontEnd = {ReadFlatbuffer, ReadFlatbufferFacts};
 const FrontEnd kTorchScriptFrontEnd = {ReadSource, ReadArchiveFacts};

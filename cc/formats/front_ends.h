@@ -25,6 +25,7 @@ struct FrontEnd {
 };
 
 extern const FrontEnd kMrtFrontEnd;
+extern const FrontEnd kPt2FrontEnd;
 extern const FrontEnd kBytecodeFrontEnd;
 extern const FrontEnd kFlatbufferFrontEnd;
 extern const FrontEnd kTorchScriptFrontEnd;

@@ -19,7 +19,7 @@ struct Mark {
 void RefuseUnselected(std::string_view file) {
   static constexpr Mark kFormats[] = {
       {0, "\x89MRT", "\"mrt\""},
-      {0, "PK\3\4", "\"bytecode\" for a .ptl file, or \"torchscript\" for source,"},
+      {0, "PK\3\4", "\"bytecode\" for a .ptl file, \"pt2\" or \"torchscript\""},
       {4, "PTMF", "\"flatbuffer\", or \"torchscript\" for its source,"},
       {8, "mgv2", "\"megengine\""},
       {0, "MGB", "\"megengine\""},

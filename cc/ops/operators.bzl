@@ -9,6 +9,7 @@ FAMILIES = [
     "convolution",
     "creation",
     "elementwise",
+    "exported",
     "indexing",
     "layer",
     "linalg",

@@ -58,3 +58,14 @@ cc_library(
         "//cc/formats/zip",
     ],
 )
+
+cc_library(
+    name = "exported",
+    srcs = ["exported.cc"],
+    hdrs = ["exported.h"],
+    data = ["//testdata:exported"],
+    deps = [
+        ":models",
+        "//cc/formats/zip",
+    ],
+)

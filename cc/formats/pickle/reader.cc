@@ -12,11 +12,13 @@ namespace {
 
 class Machine {
  public:
-  Machine(std::string_view pickle, StorageSource storages, std::vector<ir::Recipe::Step>* steps)
+  Machine(std::string_view pickle, StorageSource storages, std::vector<ir::Recipe::Step>* steps,
+          decltype(Reduce)* reduce)
       : input_(pickle, "the pickle"),
         memo_limit_(pickle.size()),
         storages_(storages),
-        steps_(steps) {}
+        steps_(steps),
+        reduce_(reduce) {}
 
   Value Run() {
     for (Opcode opcode; (opcode = input_.Read<Opcode>()) != Opcode::kStop; Checkpoint())
@@ -226,7 +228,7 @@ class Machine {
   void Call() {
     int depth = 1;
     const std::vector<Value> call = PopEnclosed(2, depth);
-    Value result = Reduce(call[0], call[1]);
+    Value result = reduce_(call[0], call[1]);
     // Of all results, only a new OrderedDict is filled afterwards.
     if (result.is(Value::kDict) && result.identity()->is_unique())
       return PushGrowing(std::move(result));
@@ -235,8 +237,9 @@ class Machine {
   }
 
   void NewObject() {
-    Pop();
+    Item arguments = Pop();
     const Value global = Pop().value;
+    if (!arguments.value.AsTuple().empty()) return stack_.push_back(std::move(arguments));
     MRT_REQUIRE(steps_, kUnsupported, "the file holds a Python object of class ",
                 GlobalName(global),
                 "; only tensors, numbers, strings, lists, tuples and dicts can be read");
@@ -257,6 +260,7 @@ class Machine {
   StorageSource storages_;
   SpreadStorages spread_;
   std::vector<ir::Recipe::Step>* steps_;
+  decltype(Reduce)* reduce_;
   std::vector<Item> stack_;
   std::vector<size_t> marks_;
   std::vector<std::optional<Item>> memo_;
@@ -265,8 +269,9 @@ class Machine {
 
 }  // namespace
 
-Value Read(std::string_view pickle, StorageSource storages, std::vector<ir::Recipe::Step>* steps) {
-  return Machine(pickle, storages, steps).Run();
+Value Read(std::string_view pickle, StorageSource storages, std::vector<ir::Recipe::Step>* steps,
+           decltype(Reduce)* reduce) {
+  return Machine(pickle, storages, steps, reduce).Run();
 }
 
 }  // namespace mrt::pickle

@@ -9,7 +9,9 @@
 namespace mrt::pickle {
 
 // Reads one pickle. Its objects come back empty, and `steps` gets what is needed to build them;
-// if it is null, objects are refused. The result has no cycle, and nests within the limit.
-Value Read(std::string_view pickle, StorageSource storages, std::vector<ir::Recipe::Step>* steps);
+// if it is null, objects are refused. The result has no cycle, and nests within the limit. A named
+// tuple comes back as a plain one.
+Value Read(std::string_view pickle, StorageSource storages, std::vector<ir::Recipe::Step>* steps,
+           decltype(Reduce)* reduce = Reduce);
 
 }  // namespace mrt::pickle

@@ -120,6 +120,16 @@ MRT_OPERATOR("aten::embedding", [](Context& context, const Value& weight, const 
   return PackedEmbedding(context, Layer::OfFloats(weight.AsObject()).weights, indices);
 });
 
+// Here, a negative index means no padding.
+MRT_OPERATOR("aten::_embedding_bag{,_forward_only}",
+             [](Context& context, const Tensor& weight, const Tensor& indices,
+                const Tensor& offsets, Ignored, int64_t mode, Ignored,
+                const OptionalTensor& sample_weights, bool include_last_offset, int64_t padding) {
+               return EmbeddingBag(context, weight, indices, offsets, {}, mode, {}, sample_weights,
+                                   include_last_offset,
+                                   padding < 0 ? std::nullopt : std::optional(padding));
+             });
+
 MRT_OPERATOR("aten::embedding_renorm_", Renormalize);
 MRT_OPERATOR(
     "aten::_no_grad_embedding_renorm_(weight: Tensor!, input: Tensor, max_norm: float, norm_type: "

@@ -1,0 +1,15 @@
+load("//cc/ops:operators.bzl", "operator_family")
+
+operator_family(
+    name = "exported",
+    cool = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    deps = [
+        "//cc/ops/elementwise",
+        "//cc/ops/reduction",
+        "//cc/ops/shape",
+        "//cc/ops/spectral",
+    ],
+)
