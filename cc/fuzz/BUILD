@@ -15,6 +15,7 @@ unity_library(
     ],
     hdrs = glob(["*.h"]),
     data = [
+        "//testdata:exported",
         "//testdata:inputs",
         "//testdata:megengine",
         "//testdata:models",

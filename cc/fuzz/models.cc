@@ -66,6 +66,10 @@ void CallMethods(const std::shared_ptr<Model>& model) {
   Session session(model, 1);
   session.timeout = kTimeout;
   Attempt([&] { session.Call("forward", DeclaredInputs(model->facts().graph)); });
+  Attempt([&] {
+    const Value samples = session.Call("get_all_bundled_inputs", {});
+    session.Call("forward", samples.ItemAt(0).AsSequence());
+  });
   for (const std::string& name : std::span(names).first(std::min(names.size(), kMostMethods))) {
     // What the fixtures take.
     for (const Dims& sizes : {Dims{1, 3, 8, 8}, Dims{2, 2}, Dims{2}}) {

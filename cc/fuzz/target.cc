@@ -69,6 +69,14 @@ Seeds CodeSeeds(std::vector<std::string_view> models, std::vector<std::string_vi
   return Records(archives, std::move(records), true);
 }
 
+// The three containers, and what each of the front end's parsers reads.
+Seeds ExportedSeeds() {
+  std::vector<std::string> archives = FilesIn("testdata/exported/2.14.1", {".pt2"});
+  for (const char* older : {"2.7.1/structured", "2.7.1/stream", "2.8.0/programs"})
+    archives.push_back(Concat("testdata/exported/", older, ".pt2"));
+  return Records(archives, {".json", ".pt", "weight_0"}, true);
+}
+
 constexpr Target kTargets[] = {
     {"zip", RunZip,
      [] { return Contents(ModelsNamed({"custom.ptl", "rezipped.ptl", "inputs.pt"})); },
@@ -100,6 +108,7 @@ constexpr Target kTargets[] = {
                         {".py"});
      },
      Target::kHeaded},
+    {"pt2", RunWithRecord, ExportedSeeds, Target::kHeaded},
     {"ptmf", RunModelFile, [] { return Contents(ModelsNamed({".ff"})); }, Target::kOffsets},
     {"mrt", RunModelFile, MrtSeeds, Target::kOffsets},
     {"megengine", RunModelFile, [] { return Contents(FilesIn("testdata/megengine", {".mge"})); },

@@ -4,7 +4,6 @@ layer(
     name = "pt2",
     cold = ["*.cc"],
     test_deps = [
-        "//cc/formats/zip",
         "//cc/testing:exported",
         "//cc/testing:stack",
     ],

@@ -83,8 +83,10 @@ Var Graph::ReadChoice(std::string_view kind, Json payload) {
 
 Vars Graph::ReadItems(Json argument) {
   const auto [kind, payload] = argument.Choice();
+  const std::string_view item_kind = ItemKind(kind.Name());
+  MRT_CHECK(!item_kind.empty(), "an argument of the kind ", kind.Name(), " is no list");
   Vars items;
-  for (const Json item : payload.Items()) items.push_back(ReadChoice(ItemKind(kind.Name()), item));
+  for (const Json item : payload.Items()) items.push_back(ReadChoice(item_kind, item));
   return items;
 }
 

@@ -152,6 +152,9 @@ MRT_OPERATOR("prim::name_enums(value: Any&, classes: Dict[str, Any]) -> Any",
 MRT_OPERATOR("aten::format", Format);
 MRT_OPERATOR("aten::percentFormat", PercentFormat);
 MRT_OPERATOR("prim::Print", Print);
+MRT_OPERATOR("aten::_print", [](Context& context, std::string_view line) {
+  context.log->Write(LogLevel::kInfo, Printable(line));
+});
 MRT_OPERATOR("aten::bin", InBase<1, 'b'>);
 MRT_OPERATOR("aten::oct", InBase<3, 'o'>);
 MRT_OPERATOR("aten::hex", InBase<4, 'x'>);

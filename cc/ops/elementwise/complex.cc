@@ -49,7 +49,7 @@ MRT_OPERATOR("aten::imag", [](const Tensor& self) {
   MRT_CHECK(IsComplex(self.dtype()), "only a complex tensor has an imaginary part, not ", self);
   return Part(self, 1);
 });
-MRT_OPERATOR("aten::{conj,_conj,conj_physical}", Conj);
+MRT_OPERATOR("aten::{conj,_conj,conj_physical,_conj_physical}", Conj);
 MRT_OPERATOR("aten::resolve_{conj,neg}", [](const Tensor& self) { return self; });
 MRT_OPERATOR("aten::angle", Angle);
 MRT_OPERATOR("aten::complex",

@@ -8,6 +8,7 @@ operator_family(
     ),
     deps = [
         "//cc/ops/elementwise",
+        "//cc/ops/matmul",
         "//cc/ops/reduction",
         "//cc/ops/shape",
         "//cc/ops/spectral",

@@ -117,6 +117,10 @@ Tensor DeterminantFactors(Context& context, const Tensor& a) {
   return Mul(context, MainDiagonal(lu), signs);
 }
 
+Tensor Determinant(Context& context, const Tensor& a) {
+  return ToDType(context, Prod(context, DeterminantFactors(context, a), Dims{-1}), a.dtype());
+}
+
 Pair SignAndLogDeterminant(Context& context, const Tensor& a) {
   const Tensor factors = DeterminantFactors(context, a);
   const Tensor sign = Prod(context, Sgn(context, factors), Dims{-1});
@@ -242,11 +246,29 @@ MRT_OPERATOR("aten::lu_solve",
                return LuSolve(context, lu, pivots, b, true, false);
              });
 
-MRT_OPERATOR("aten::{,linalg_}det", [](Context& context, const Tensor& a) {
-  return ToDType(context, Prod(context, DeterminantFactors(context, a), Dims{-1}), a.dtype());
-});
+MRT_OPERATOR("aten::{,linalg_}det", Determinant);
 MRT_OPERATOR("aten::{,linalg_}slogdet", SignAndLogDeterminant);
 MRT_OPERATOR("aten::logdet", LogDeterminant);
+
+// What export decomposes those to. They return the factors as well, which only autograd reads.
+MRT_OPERATOR("aten::_linalg_det", [](Context& context, const Tensor& a) {
+  const auto [lu, pivots, info] = LuWithInfo(context, a, true, false);
+  return std::tuple(Determinant(context, a), lu, pivots);
+});
+MRT_OPERATOR("aten::_linalg_slogdet", [](Context& context, const Tensor& a) {
+  const auto [lu, pivots, info] = LuWithInfo(context, a, true, false);
+  const auto [sign, log] = SignAndLogDeterminant(context, a);
+  return std::tuple(sign, log, lu, pivots);
+});
+MRT_OPERATOR("aten::_linalg_solve_ex", [](Context& context, const Tensor& a, const Tensor& b,
+                                          bool left, bool check) {
+  const auto [lu, pivots, info] = LuWithInfo(context, a, true, false);
+  return std::tuple(std::get<0>(SolveWithInfo(context, a, b, left, check)), lu, pivots, info);
+});
+MRT_OPERATOR("aten::_linalg_check_errors",
+             [](Context& context, const Tensor& info, std::string_view function, Ignored) {
+               MRT_CHECK(!AnyTrue(context, info), function, " cannot factorise the matrix");
+             });
 
 MRT_OPERATOR("aten::linalg_cholesky_ex", CholeskyWithInfo);
 MRT_OPERATOR("aten::{,linalg_}cholesky", [](Context& context, const Tensor& a, bool upper) {

@@ -184,6 +184,12 @@ Tensor SingularValues(Context& context, const Tensor& matrices) {
 }
 
 MRT_OPERATOR("aten::linalg_svd", LinalgSvd);
+MRT_OPERATOR("aten::_linalg_svd",
+             [](Context& context, const Tensor& a, bool full, bool with_vectors, Ignored) {
+               if (with_vectors) return LinalgSvd(context, a, full, {});
+               const Tensor nothing = context.Empty(a.dtype(), {0});
+               return Triple(nothing, SingularValues(context, a), nothing);
+             });
 MRT_OPERATOR("aten::svd", LegacySvd);
 MRT_OPERATOR("aten::linalg_svdvals", [](Context& context, const Tensor& a, Ignored /*driver*/) {
   return SingularValues(context, a);
