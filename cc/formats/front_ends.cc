@@ -56,8 +56,9 @@ ProgramPointer ReadSource(const Bytes& file, OperatorSet& operators, const ReadO
   if (ptmf::LooksLikePtmf(file.view()))
     return torchscript::MakeProgram(ptmf::ReadSources(file), operators);
   if (!zip::LooksLikeZip(file.view())) return nullptr;
-  return torchscript::ReadArchive(CheckedAsModel(Archive(file, options.limits), options),
-                                  operators);
+  Archive archive(file, options.limits);
+  if (archive.Has("model.json") && !archive.Has("version")) return nullptr;  // It is a .pt2 file.
+  return torchscript::ReadArchive(CheckedAsModel(std::move(archive), options), operators);
 }
 
 ProgramPointer ReadMegEngine(const Bytes& file, OperatorSet& operators, const ReadOptions&) {

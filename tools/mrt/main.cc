@@ -29,7 +29,7 @@ void AddPairs(CLI::App& command, const char* flag, std::vector<std::string>& pai
 void AddLoadFlags(CLI::App& command, LoadFlags& flags) {
   command
       .add_option("MODEL,--model", flags.model,
-                  "A .ptl, .ff, .pt, .mge or .mrt model, whatever its extension")
+                  "A .pt2, .ptl, .ff, .pt, .mge or .mrt model, whatever its extension")
       ->required();
   command.add_flag("--source", flags.source, kSourceHelp);
   command.add_flag("--eval", flags.eval, "As after eval(): no dropout, and running statistics");
@@ -241,7 +241,7 @@ int Main(int argc, char** argv) {
   if (const char* folder = std::getenv("BUILD_WORKING_DIRECTORY"))
     std::filesystem::current_path(folder);
 
-  CLI::App app("Runs PyTorch Mobile, TorchScript and MegEngine models.", "mrt");
+  CLI::App app("Runs torch.export, PyTorch Mobile, TorchScript and MegEngine models.", "mrt");
   app.set_version_flag("--version", mrt_version());
   app.require_subcommand(1);
   RunFlags run;

@@ -10,9 +10,10 @@ namespace mrt::cli {
 
 bool NamesForeignFormat(const std::string& path) {
   constexpr std::string_view kForeign[] = {
-      ".bmp", ".csv",  ".flac", ".gif", ".h5",   ".jpeg", ".jpg", ".jsonl", ".mat",
-      ".mge", ".mp3",  ".mrt",  ".npz", ".onnx", ".png",  ".ptl", ".raw",   ".safetensors",
-      ".tif", ".tiff", ".tsv",  ".txt", ".wav",  ".webp", ".xml", ".yaml",  ".yml"};
+      ".bmp",   ".csv", ".flac", ".gif",  ".h5",          ".jpeg", ".jpg",
+      ".jsonl", ".mat", ".mge",  ".mp3",  ".mrt",         ".npz",  ".onnx",
+      ".png",   ".pt2", ".ptl",  ".raw",  ".safetensors", ".tif",  ".tiff",
+      ".tsv",   ".txt", ".wav",  ".webp", ".xml",         ".yaml", ".yml"};
   return std::ranges::find(kForeign, ExtensionOf(path)) != std::end(kForeign);
 }
 

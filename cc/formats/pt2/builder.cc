@@ -44,8 +44,7 @@ Vars Builder::Call(const Operator& op, const Vars& inputs) {
 
 Var Builder::Call(std::string_view name, const Vars& inputs) {
   const Operator* op = operators_.Find(name);
-  MRT_REQUIRE(op, kMissingOperator, "this build of mrt lacks the operator ", name);
-  const Vars outputs = Call(*op, inputs);
+  const Vars outputs = Call(op ? *op : *operators_.Unknown(name, 1), inputs);
   return outputs.empty() ? ir::kNoVar : outputs[0];
 }
 
