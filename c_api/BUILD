@@ -157,6 +157,7 @@ mrt_shared_library(
             "testing.h",
         ],
         data = [
+            "//testdata:exported",
             "//testdata:megengine",
             "//testdata:models",
             "//testdata:mrt",

@@ -41,6 +41,19 @@ void ExpectRuns(const Source& toolbox) {
   EXPECT_EQ(Floats(Call(StartOn(toolbox), "forward", Vector({1, 2}))), (std::vector<float>{6, 12}));
 }
 
+TEST(Exported, TakesAndGivesDataclassesAsDicts) {
+  const Session session = Start(Load("testdata/exported/2.14.1/structured.pt2"), 1);
+  const Value samples = New(mrt_session_call, session.get(), "get_all_bundled_inputs", nullptr, 0);
+  const Value last = New(mrt_value_item, New(mrt_value_item, samples.get(), 0).get(), 0);
+  const Value head = Vector({100}), tail = Vector({0, 900, 0});
+  mrt_value* const items[] = {head.get(), tail.get()};
+  const Value parts = New(mrt_value_new_list, items, 2);
+  mrt_value* const arguments[] = {last.get(), parts.get()};
+  const Value report = New(mrt_session_call, session.get(), "forward", arguments, 2);
+  const Value score = New(mrt_value_find, New(mrt_value_find, report.get(), "best").get(), "score");
+  EXPECT_NEAR(Floats(score)[0], 900 * 2.5, 20);  // The sample adds a little noise.
+}
+
 TEST(Sources, MemoryIsCopiedOrBorrowedAtAnyAddress) {
   std::string bytes = "x" + Contents("toolbox.ptl");
   int released = 0;

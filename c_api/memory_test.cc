@@ -95,7 +95,8 @@ INSTANTIATE_TEST_SUITE_P(, Memory,
 TEST(Faults, AnyAllocationOfALoadMayFail) {
   for (const char* path : {"testdata/models/convnet.opt.ptl", "testdata/models/toolbox.ff",
                            "testdata/models/language.pt", "testdata/mrt/v1_quantized.mrt",
-                           "testdata/megengine/pair.mge"}) {
+                           "testdata/megengine/pair.mge", "testdata/exported/2.14.1/guarded.pt2",
+                           "testdata/exported/2.8.0/programs.pt2"}) {
     SCOPED_TRACE(path);
     mrt_source* source = nullptr;
     mrt_model* model = nullptr;

@@ -18,7 +18,7 @@ Archive CheckedAsModel(Archive archive, const ReadOptions& options) {
   MRT_REQUIRE(archive.HoldsCode(), kUnsupported,
               "this file was written by torch.save: it holds values, such as a state_dict "
               "checkpoint, but no program. Export the model in Python with "
-              "torch.export.save or torch.jit.save");
+              "torch.export.save, or torch.jit.script and save");
   if (options.verify_checksums) archive.VerifyChecksums();
   return archive;
 }

@@ -21,7 +21,7 @@ bool IsTraining(const ir::Function& function, const ir::Node& node) {
     }
     if (value->is_none() && name == "running_mean") return false;
   }
-  return training;
+  return training && !node.op->name().ends_with("no_stats");
 }
 
 bool IsInTrainingMode(const Object& module) {

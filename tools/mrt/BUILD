@@ -30,6 +30,7 @@ sh_test(
     data = [
         ":mrt",
         "//testdata:digits",
+        "//testdata:exported",
         "//testdata:inputs",
         "//testdata:megengine",
         "//testdata:models",

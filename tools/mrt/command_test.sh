@@ -68,6 +68,17 @@ check grep -q NUMPY "$scratch/O.NPY"
 expect 1 "JSON has no inf" run $toolbox inf --output "$scratch/o.json"
 expect 2 ".pt, .npy or .json" run $toolbox 1 --output "$scratch/o.csv"
 
+# Exported programs.
+exported=testdata/exported/2.14.1
+expect 0 "forward(picture: Tensor, word: Tensor) -> Tensor" info $exported/layers.pt2
+expect 0 "aten::conv2d" ops $exported/layers.pt2
+expect 0 "median_ms" bench $exported/layers.pt2 --iter 1 --json
+expect 0 '"count": 6' run $exported/structured.pt2 --bundled-input 0
+expect 0 "float32[3]" run $exported/programs.pt2 --method decode places=[2] "x=[[1.0, 2, 3]]"
+expect 1 "places must be int64[1]" run $exported/programs.pt2 --method decode "[[1.0, 2, 3]]" [2.0]
+expect 0 "" convert $exported/structured.pt2 --output "$scratch/structured.mrt"
+expect 0 "score" run "$scratch/structured.mrt" --bundled-input 0
+
 # Literals, files and bundled inputs.
 expect 0 "float32[2] [6, 12]" run $toolbox "[1, 2.0]"
 expect 0 "float32[2] [-4, -7]" run $toolbox "[1, 2]" -1 -1

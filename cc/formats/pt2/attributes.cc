@@ -20,6 +20,9 @@ bool IsSameView(const Tensor& a, const Tensor& b) {
 
 }  // namespace
 
+// The mode is fixed in the graph: eval() would change nothing.
+Attributes::Attributes() { AddSlot(root_.AsObject(), "training", false); }
+
 Places Attributes::Add(const std::string& method, const Weights& weights) {
   Places places;
   for (const auto& [name, view] : weights) {

@@ -15,6 +15,8 @@ using Places = std::map<std::string, Dims>;
 
 class Attributes {
  public:
+  Attributes();
+
   // If another program has put something else under a name, the weight becomes "method:name".
   Places Add(const std::string& method, const Weights& weights);
 

@@ -5,8 +5,15 @@ namespace {
 
 constexpr std::string_view kFlatProgram = "serialized_exported_program.json";
 constexpr int64_t kSchema = 8;
+constexpr int64_t kMemoryPerJsonByte = 16;  // At worst, while it is parsed.
+constexpr size_t kLongestName = 1000;
 
 }  // namespace
+
+void CheckName(std::string_view name) {
+  MRT_REQUIRE(name.size() <= kLongestName, kLimitExceeded, "a name in the program has ",
+              name.size(), " bytes, and the limit is ", kLongestName);
+}
 
 void CheckSchema(int64_t major) {
   MRT_REQUIRE(major == kSchema, kUnsupported, "the file has version ", major,
@@ -30,7 +37,7 @@ std::optional<Package> Package::Open(const Bytes& file, const Limits& limits) {
     is_exported = name != "data.pkl";
   }
   if (!is_exported) return std::nullopt;
-  return Package(std::move(zip), *std::move(root), limits.model_memory);
+  return Package(std::move(zip), *std::move(root), limits.model_memory / kMemoryPerJsonByte);
 }
 
 bool Package::is_flat() const { return SizeOf(kFlatProgram) > 0; }
@@ -47,10 +54,10 @@ Bytes Package::Read(std::string_view name, zip::Reader::Check check) const {
   return zip_.Read(*found, check);
 }
 
-Bytes Package::ReadJson(std::string_view name) const {
-  constexpr int64_t kMostBytesForOne = 16;  // Of memory, to parse a byte of text.
-  MRT_REQUIRE(SizeOf(name) <= memory_ / kMostBytesForOne, kLimitExceeded, name, " has ",
-              SizeOf(name), " bytes, too many for the model's memory limit of ", memory_);
+Bytes Package::ReadJson(std::string_view name) {
+  MRT_REQUIRE(SizeOf(name) <= json_room_, kLimitExceeded, name, " has ", SizeOf(name),
+              " bytes, too many for the model's memory limit");
+  json_room_ -= SizeOf(name);
   return Read(name, zip::Reader::kChecked);
 }
 

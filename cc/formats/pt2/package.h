@@ -39,20 +39,23 @@ class Package {
 
   int64_t SizeOf(std::string_view name) const;  // Zero if the record is missing.
   Bytes Read(std::string_view name, zip::Reader::Check check) const;
-  Bytes ReadJson(std::string_view name) const;
+  Bytes ReadJson(std::string_view name);  // All that are read share one allowance.
   void VerifyChecksums() const;
 
  private:
-  Package(zip::Reader zip, std::string root, int64_t memory)
-      : zip_(std::move(zip)), root_(std::move(root)), memory_(memory) {}
+  Package(zip::Reader zip, std::string root, int64_t json_room)
+      : zip_(std::move(zip)), root_(std::move(root)), json_room_(json_room) {}
 
   bool is_flat() const;
   std::vector<std::string> List(std::string_view folder) const;
 
   zip::Reader zip_;
   std::string root_;
-  int64_t memory_;
+  int64_t json_room_;
 };
+
+// Of an argument or a weight. Code and errors repeat names, so a file could multiply a long one.
+void CheckName(std::string_view name);
 
 // Throws unless mrt reads that major version of the schema.
 void CheckSchema(int64_t major);

@@ -146,7 +146,7 @@ class Program final : public ir::Program {
     return function;
   }
 
-  const Package package_;
+  Package package_;
   OperatorSet& operators_;
   const Limits limits_;
   std::vector<Method> methods_;

@@ -149,6 +149,53 @@ TEST(Pt2, DamagedSamplesCostOnlyThemselves) {
                       CallMethod(intact, "forward", Samples(intact))));
 }
 
+// The places of a text's numbers and strings, and of its objects that hold no other.
+std::vector<std::string_view> SmallValues(std::string_view json) {
+  std::vector<std::string_view> values;
+  for (size_t at = 0; (at = json.find(": ", at)) != std::string_view::npos;) {
+    at += 2;
+    const char* stops = json[at] == '{' ? "}" : json[at] == '[' ? "]" : ",}";
+    const size_t end = json.find_first_of(stops, at) + (stops[0] == ',' ? 0 : 1);
+    const std::string_view value = json.substr(at, end - at);
+    if (value.find_first_of("{[", 1) == std::string_view::npos) values.push_back(value);
+  }
+  return values;
+}
+
+// The damage leaves the JSON well-formed as a rule, so that it gets past the parser.
+TEST(Pt2, SurvivesValuesInTheWrongPlaces) {
+  const std::vector<std::string> names = {"control", "scans",      "regions",
+                                          "sizes",   "structured", "programs",
+                                          "guarded", "torchao",    "stream.core"};
+  constexpr std::string_view kOdd[] = {"-1",   "0",   "9223372036854775807", "[]", "{}",
+                                       "null", "\"\""};
+  std::mt19937 random(1);
+  int refused = 0, ran = 0;
+  for (int round = 0; round < 1500; ++round) {
+    const Bytes file = ReadExported(Concat("2.14.1/", names[round % names.size()], ".pt2"));
+    const Bytes damaged = Edited(file, [&](const std::string& name, std::string& json) {
+      if (!name.ends_with(".json") || (name.ends_with("config.json") && random() % 4 != 0)) return;
+      const std::vector<std::string_view> values = SmallValues(json);
+      const std::string_view lost = values[random() % values.size()];
+      const std::string found(random() % 3 == 0 ? kOdd[random() % std::size(kOdd)]
+                                                : values[random() % values.size()]);
+      json.replace(lost.data() - json.data(), lost.size(), found);
+    });
+    try {
+      const LoadOptions options{.limits = {.model_memory = 1 << 26, .session_memory = 1 << 26}};
+      Session session(std::make_shared<Model>(damaged, options), 1);
+      session.timeout = std::chrono::milliseconds(20);
+      CallMethod(session, "forward", Samples(session));
+      ++ran;
+    } catch (const Error& error) {
+      ASSERT_NE(error.code(), ErrorCode::kInternal) << error.what();
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 100);
+  EXPECT_GT(ran, 100);
+}
+
 TEST(Pt2, KeepsToTheLimits) {
   EXPECT_ERROR(LoadExported("2.14.1/layers.pt2", {.limits = {.graph_size = 20}}), kLimitExceeded,
                "more than 20 operations");

@@ -1,18 +1,11 @@
 #include "cc/formats/pt2/structure.h"
 
 #include "cc/base/interrupt.h"
+#include "cc/formats/pt2/package.h"
 #include "cc/formats/pt2/saved.h"
 
 namespace mrt::pt2 {
 namespace {
-
-// Errors repeat the names of arguments, so a file could multiply a long one.
-constexpr size_t kLongestName = 1000;
-
-void CheckName(const std::string& name) {
-  MRT_REQUIRE(name.size() <= kLongestName, kLimitExceeded, "a name in the program's signature has ",
-              name.size(), " bytes, and the limit is ", kLongestName);
-}
 
 std::vector<Value> ReadKeys(Json list) {
   std::vector<Value> keys;

@@ -78,6 +78,7 @@ const Value& WeightReader::ReadPickled(const std::string& record) {
 
 void WeightReader::Add(const std::string& name, const Value& value, Weights& weights) {
   Checkpoint();
+  CheckName(name);
   room_for_names_ -= std::ssize(name) + kNameBytesForOne;
   MRT_REQUIRE(room_for_names_ >= 0, kLimitExceeded,
               "the weights have more names than a file of this size can");

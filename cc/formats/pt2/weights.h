@@ -18,7 +18,7 @@ bool HaveSameLayout(const Tensor& a, const Tensor& b);
 // Tensors point into the file, and those that name one record share its storage.
 class WeightReader {
  public:
-  explicit WeightReader(const Package& package) : package_(package) {}
+  explicit WeightReader(Package& package) : package_(package) {}
 
   Weights Read(const Package::Entry& program);
 
@@ -28,7 +28,7 @@ class WeightReader {
   const Value& ReadPickled(const std::string& record);
   void Add(const std::string& name, const Value& value, Weights& weights);
 
-  const Package& package_;
+  Package& package_;
   std::map<std::string, Value> records_;  // A raw one as the first tensor that lies in it.
   int64_t room_for_names_ = 0;
 };
