@@ -106,13 +106,13 @@ Signature Signature::Parse(std::string_view text) {
     bool Signature::* flag;
   };
   static constexpr Trait kTraits[] = {
-      {"random", &Signature::random},    {"effect", &Signature::effect},
-      {"raises", &Signature::raises},    {"reshapes", &Signature::reshapes},
-      {"strides", &Signature::strides},  {"elementwise", &Signature::elementwise},
-      {"view", &Signature::view},        {"view_or_copy", &Signature::view_or_copy},
-      {"blind", &Signature::blind},      {"outline", &Signature::outline},
-      {"item", &Signature::item},        {"dropout", &Signature::dropout},
-      {"epilogue", &Signature::epilogue}};
+      {"random", &Signature::random},   {"effect", &Signature::effect},
+      {"raises", &Signature::raises},   {"reshapes", &Signature::reshapes},
+      {"strides", &Signature::strides}, {"elementwise", &Signature::elementwise},
+      {"view", &Signature::view},       {"view_or_copy", &Signature::view_or_copy},
+      {"blind", &Signature::blind},     {"outline", &Signature::outline},
+      {"item", &Signature::item},       {"dropout", &Signature::dropout},
+      {"widens", &Signature::widens},   {"epilogue", &Signature::epilogue}};
   for (size_t at = 0; (at = tail.find('#', at)) != kNowhere;) {
     ++at;
     const std::string_view word = tail.substr(at, tail.find(' ', at) - at);

@@ -65,7 +65,8 @@ struct Signature {
   bool outline = false;       // It reads no element of its last tensor.
   bool item = false;          // It returns a part of a container, which exists already.
   bool epilogue = false;      // Its first operands are those of mrt::linear, and mean the same.
-  bool dropout = false;       // It returns its first argument, unless its last is true.
+  bool widens = false;   // It makes floats of a small weight, which passes want to see as it is.
+  bool dropout = false;  // It returns its first argument, unless its last is true.
 };
 
 // A default value, as signatures write it.

@@ -5,6 +5,7 @@ layer(
     cold = [
         "check_facts.cc",
         "find_state.cc",
+        "int8.cc",
         "mutability.cc",
         "pipeline.cc",
         "update_in_place.cc",

@@ -161,7 +161,8 @@ class Maker {
 
   Var Word(std::string_view word, const ir::Vars& operands) {
     const Value* first = Known(operands[0]);
-    if (word == "constant") return builder_.Place(first != nullptr);
+    if (word == "constant")
+      return builder_.Place(operands[0] != kNoVar && builder_.facts().IsFixed(operands[0]));
     if (word == "or") {
       if (!first)
         return Known(operands[1]) && Known(operands[1])->is(Value::kBool) ? operands[1] : kNoVar;

@@ -187,6 +187,10 @@ void Inference::Add(const Node& node, FunctionRef<Writes(size_t output)> may_cha
       Learn(output, OfResult(node, i), type);
     }
   }
+  if (node.op && (node.op->signature.widens || node.op->signature.view) &&
+      std::ranges::all_of(node.inputs, [&](Var input) { return IsFixed(input); }) &&
+      may_change(0) == 0)
+    widened_.insert(node.outputs[0]);
   if (node.Is("aten::eq.int") || node.Is("aten::ne.int")) AddTest(node);
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include <set>
 #include "cc/passes/aliases.h"
 
 namespace mrt::passes {
@@ -30,6 +31,8 @@ class Inference {
   Facts Of(ir::Var var) const;
   // Null unless it is a constant that never changes.
   const Value* Stable(ir::Var var) const;
+  // Whether it is that, or a weight that is yet to be widened from such constants.
+  bool IsFixed(ir::Var var) const { return Stable(var) || widened_.contains(var); }
   // The int, bool or list of ints that the facts prove it to be.
   std::optional<Value> Proven(ir::Var var) const;
   // As far as signatures tell. Null if they do not.
@@ -59,6 +62,7 @@ class Inference {
   ir::Function& function_;
   const Mutability& mutability_;
   std::vector<const Type*> types_;
+  std::set<ir::Var> widened_;
   std::map<ir::Var, Test> tests_;
   std::map<Size, int64_t> numbers_;  // Of the symbols that are assumed.
   std::vector<Size> assumed_;

@@ -41,6 +41,9 @@ void MergeEqualSteps(const Environment& environment, ir::Function& function);
 // update_in_place.cc: a changed copy of the model's state that is stored back is never made.
 void UpdateInPlace(const Environment& environment, ir::Function& function);
 
+// int8.cc: float layers between dequantizing and quantizing, as PT2E leaves them, run on integers.
+void UseInt8Layers(const Environment& environment, ir::Function& function);
+
 // fold_affine.cc: a BatchNorm, or a constant scale or shift, goes into the layer before it.
 void FoldAffine(const Environment& environment, ir::Function& function);
 

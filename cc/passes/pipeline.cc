@@ -20,6 +20,7 @@ constexpr Pass kPasses[] = {
     {"canonicalize", Canonicalize},
     {"merge", MergeEqualSteps},
     {"update_in_place", UpdateInPlace},
+    {"int8", UseInt8Layers},
     {"fold_affine", FoldAffine},
     {"winograd", AllowWinograd},
     {"pack", PackLayers},

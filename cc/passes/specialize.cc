@@ -415,7 +415,8 @@ class Specializer {
 
   std::optional<Vars> Fold(const Scope& scope, const Node& node, const Vars& inputs) {
     const Signature& signature = node.op->signature;
-    if (!node.op->implementation || signature.random || signature.effect || node.outputs.empty())
+    if (!node.op->implementation || signature.random || signature.effect || signature.widens ||
+        node.outputs.empty())
       return std::nullopt;
     for (size_t i = 0; i < node.outputs.size() && !signature.item; ++i) {
       const Type& type = *signature.results[i];

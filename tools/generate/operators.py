@@ -17,7 +17,7 @@ PARAMETER = re.compile(
     r"(\w+): ((?:[\w.]|\[.*?\](?=[&!?^]?%?(?: =|, (?:\w+:|\*|\.)|$)))+)([&!?^]?)"
 )
 # cc/ops/signature.h explains them. Only the compiler reads the first set.
-COMPILER_TRAITS = {"#dropout", "#item", "#outline", "#strides", "#view", "#view_or_copy"}
+COMPILER_TRAITS = {"#dropout", "#item", "#outline", "#strides", "#view", "#view_or_copy", "#widens"}
 TRAITS = COMPILER_TRAITS.union(
     ["#blind", "#effect", "#elementwise", "#epilogue", "#raises", "#random", "#reshapes"]
 )

@@ -159,7 +159,7 @@ MRT_OPERATOR("aten::bin", InBase<1, 'b'>);
 MRT_OPERATOR("aten::oct", InBase<3, 'o'>);
 MRT_OPERATOR("aten::hex", InBase<4, 'x'>);
 
-MRT_TRAITS("prim::Print #effect");
+MRT_TRAITS("{prim::Print,aten::_print} #effect");
 // Bytecode has an instruction for this, which PyTorch's lists of operators therefore leave out.
 MRT_BECOMES("* -> aten::format");
 

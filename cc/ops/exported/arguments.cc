@@ -1,6 +1,7 @@
 // The checks on what enters an exported program. `name` is what the caller knows an argument as.
 #include <cmath>
 
+#include <algorithm>
 #include "cc/ops/define.h"
 
 namespace mrt::ops {
@@ -83,5 +84,11 @@ MRT_OPERATOR(
     "pt2::fields(self: Any&, name: str, keys: List[Any], unset: List[Any]) -> List[Any] #effect",
     ExpectFields);
 MRT_OPERATOR("pt2::require(condition: bool, ...) -> () #effect", Require);
+
+MRT_FACTS("pt2::expect", [](const Inputs& inputs) {
+  Dims sizes = inputs.Ints(3);
+  std::ranges::replace(sizes, -1, kUnknown);
+  return Facts::OfTensor(inputs.DTypeOr({}), sizes);
+});
 
 }  // namespace mrt::ops

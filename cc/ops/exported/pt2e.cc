@@ -103,4 +103,16 @@ MRT_OPERATOR(
     "quant_max: int, eps: float, dtype: int) -> Tensor, Tensor",
     ChooseForWhole<true>);
 
+MRT_FACTS("quantized_decomposed::quantize_per_{tensor.*,channel}", LikeFirst);
+MRT_FACTS("quantized_decomposed::dequantize_per_{tensor.*,channel} #widens",
+          [](const Inputs& inputs) {
+            Facts result = inputs[0].OnlySizes();
+            result.dtype =
+                inputs.IsNone(inputs.size() - 1) ? std::optional(DType::kFloat32) : std::nullopt;
+            return result;
+          });
+MRT_BECOMES(
+    "quantized_decomposed::* -> mrt::{byte_layer,pack_layer} quantized::add{,_relu} "
+    "aten::{quantize_per_tensor,dequantize.self,_make_per_{tensor,channel}_quantized_tensor}");
+
 }  // namespace mrt::ops

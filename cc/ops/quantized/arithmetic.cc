@@ -161,6 +161,6 @@ MRT_OPERATOR("quantized::matmul", MatmulOfBytes);
 MRT_OPERATOR("quantized::cat", Join<false>);
 MRT_OPERATOR("quantized::cat_relu", Join<true>);
 
-MRT_FACTS("quantized::{add,mul}", KeepsDType);
+MRT_FACTS("quantized::{add,mul}{,_relu}", KeepsDType);
 
 }  // namespace mrt::ops

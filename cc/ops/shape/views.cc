@@ -411,4 +411,7 @@ MRT_IDENTITY(
 
 MRT_IDENTITY("slice.Tensor(x, d, a, b, 1) => x where is_same_size(slice(x, d, a, b), x)");
 
+MRT_IDENTITY("t(t(x)) => x");
+MRT_IDENTITY("t(permute(x, order)) => x where dim(x) == 2 and order[0] == 1");
+
 }  // namespace mrt::ops
