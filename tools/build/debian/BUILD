@@ -1,23 +1,24 @@
-load(":toolchain.bzl", "debian_clang_toolchain")
+load("//tools/build:linux.bzl", "linux_toolchain")
 
-filegroup(name = "nothing")
-
-debian_clang_toolchain(
-    name = "x86_64",
-    triple = "x86_64-linux-gnu",
-)
-
-debian_clang_toolchain(
-    name = "aarch64",
-    triple = "aarch64-linux-gnu",
-)
-
-debian_clang_toolchain(
-    name = "armv7",
-    flags = [
-        "-march=armv7-a",
-        "-mfpu=neon-vfpv4",
-        "-D_FILE_OFFSET_BITS=64",
-    ],
-    triple = "arm-linux-gnueabihf",
-)
+[
+    linux_toolchain(
+        name = cpu,
+        flags = flags,
+        programs = "/usr/lib/llvm-19/bin/%s",
+        root = "/usr",
+        triple = triple,
+    )
+    for cpu, triple, flags in [
+        ("x86_64", "x86_64-linux-gnu", []),
+        ("aarch64", "aarch64-linux-gnu", []),
+        (
+            "armv7",
+            "arm-linux-gnueabihf",
+            [
+                "-march=armv7-a",
+                "-mfpu=neon-vfpv4",
+                "-D_FILE_OFFSET_BITS=64",
+            ],
+        ),
+    ]
+]

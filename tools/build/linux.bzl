@@ -1,9 +1,7 @@
-"""Debian's clang, the compiler family of Android and iOS too, for one target CPU."""
+"""Builds for Linux with clang, the compiler family of Android and iOS too."""
 
 load("@bazel_tools//tools/cpp:unix_cc_toolchain_config.bzl", "cc_toolchain_config")
 load("@rules_cc//cc:defs.bzl", "cc_toolchain")
-
-_LLVM = "/usr/lib/llvm-19"
 
 _TOOLS = {
     "ar": "llvm-ar",
@@ -19,13 +17,26 @@ _TOOLS = {
     "strip": "llvm-strip",
 }
 
-def debian_clang_toolchain(name, triple, flags = []):
-    """Declares a toolchain.
+def linux_toolchain(
+        name,
+        triple,
+        programs,
+        root,
+        flags = [],
+        libc = "glibc",
+        link_flags = [],
+        link_libs = ["-lstdc++", "-lm"]):
+    """Declares the toolchain of one target CPU.
 
     Args:
       name: the CPU, as @platforms names it.
-      triple: Debian's name for the target.
+      triple: the distribution's name for the target.
+      programs: the path of each of LLVM's programs, with %s for its name.
+      root: the folder that has all system headers.
       flags: further compiler flags.
+      libc: the C library, with its version if that is pinned.
+      link_flags: further linker flags.
+      link_libs: the C++ library, and what else ends a link.
     """
     target = ["--target=" + triple]
     cc_toolchain_config(
@@ -35,27 +46,29 @@ def debian_clang_toolchain(name, triple, flags = []):
         compile_flags = target + flags + ["-fno-omit-frame-pointer"],
         compiler = "clang",
         cpu = name,
-        cxx_builtin_include_directories = ["/usr"],
+        cxx_builtin_include_directories = [root],
         dbg_compile_flags = ["-g"],
         host_system_name = "local",
-        link_flags = target + ["-fuse-ld=lld", "-Wl,-z,relro,-z,now"],
-        link_libs = ["-Wl,--as-needed", "-lstdc++", "-lm"],
+        link_flags = target + link_flags + ["-fuse-ld=lld", "-Wl,-z,relro,-z,now"],
+        link_libs = ["-Wl,--as-needed"] + link_libs,
         opt_compile_flags = ["-O2", "-DNDEBUG", "-ffunction-sections", "-fdata-sections"],
         opt_link_flags = ["-Wl,--gc-sections", "-Wl,--icf=safe"],
         supports_start_end_lib = True,
-        target_libc = "glibc",
+        target_libc = libc,
         target_system_name = triple,
-        tool_paths = {tool: _LLVM + "/bin/" + program for tool, program in _TOOLS.items()},
+        tool_paths = {tool: programs % program for tool, program in _TOOLS.items()},
         toolchain_identifier = name,
     )
+    nothing = name + "_nothing"
+    native.filegroup(name = nothing)
     cc_toolchain(
         name = name + "_clang",
-        all_files = ":nothing",
-        compiler_files = ":nothing",
-        dwp_files = ":nothing",
-        linker_files = ":nothing",
-        objcopy_files = ":nothing",
-        strip_files = ":nothing",
+        all_files = nothing,
+        compiler_files = nothing,
+        dwp_files = nothing,
+        linker_files = nothing,
+        objcopy_files = nothing,
+        strip_files = nothing,
         toolchain_config = name + "_config",
     )
     native.toolchain(
