@@ -1,6 +1,6 @@
 """Measures how soon a cancel takes effect in long operators.
 
-    tools/bazel build //c_api:libmrt.so && tools/python -m benchmarks.cancel [PATTERN...]
+    tools/bazel build //python && tools/python -m benchmarks.cancel [PATTERN...]
 
 Each operator is cancelled after longer and longer delays, until it finishes first, so that all its
 phases are met. Times are those of the calling thread on its core, which other programs do not add
@@ -13,7 +13,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 import torch
 from torch.nn import functional
@@ -147,10 +146,9 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("patterns", nargs="*", default=["*"], metavar="PATTERN")
-    parser.add_argument("--library", type=Path, default=Path("bazel-bin/c_api/libmrt.so"))
     parser.add_argument("--longest-delay", type=float, default=5, metavar="SECONDS")
     options = parser.parse_args()
-    library = Library(options.library)
+    library = Library()
     worst = 0.0
     print("| Operator | Cancels | Slowest, ms |\n|---|---|---|")
     for name, make in operators():

@@ -1,5 +1,5 @@
-# Builds every package, runs a model with those for phones, and publishes them under the version in
-# c_api/version.bzl.
+# Builds every package, runs a model with the wheels and those for phones, and publishes them under
+# the version in c_api/version.bzl.
 name: release
 
 on:
@@ -28,6 +28,47 @@ jobs:
           cp bazel-bin/c_api/mrt-*.tar.gz bazel-bin/java/mrt.jar packages
       - uses: actions/upload-artifact@v4
         with: { name: linux, path: packages }
+
+  wheels:
+    strategy:
+      matrix:
+        include:
+          - { config: manylinux, runner: ubuntu-24.04, container: "debian:12" }
+          - { config: manylinux_arm64, runner: ubuntu-24.04, container: "debian:12" }
+          - { config: macos_arm64, runner: macos-15 }
+          - { config: macos_x86_64, runner: macos-15 }
+    runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
+    steps:
+      - if: matrix.container
+        run: apt-get update && apt-get install --yes bzip2 ca-certificates git
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+      - run: |
+          tools/bazel build --config=${{ matrix.config }} //python:wheel
+          mkdir packages
+          cp bazel-bin/python/wheel/*.whl packages
+      - uses: actions/upload-artifact@v4
+        with: { name: "wheel-${{ matrix.config }}", path: packages }
+
+  installed-wheels:
+    needs: wheels
+    strategy:
+      matrix:
+        python: ["3.10", "3.x"]
+        wheel:
+          - { config: manylinux, runner: ubuntu-24.04 }
+          - { config: manylinux_arm64, runner: ubuntu-24.04-arm }
+          - { config: macos_arm64, runner: macos-15 }
+          - { config: macos_x86_64, runner: macos-15-intel }
+    runs-on: ${{ matrix.wheel.runner }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with: { name: "wheel-${{ matrix.wheel.config }}" }
+      - uses: actions/setup-python@v5
+        with: { python-version: "${{ matrix.python }}" }
+      - run: python/check_install.sh ./*.whl
 
   # A Mac needs no Debian packages, and this one has the NDK.
   aars:
@@ -88,7 +129,7 @@ jobs:
 
   publish:
     if: inputs.publish
-    needs: [c-package, emulator, xcframework]
+    needs: [c-package, emulator, installed-wheels, xcframework]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

@@ -33,9 +33,11 @@ sh_binary(
         "$(rootpath //c_api:package)",
     ],
     data = JARS + glob(["overhead/*.swift"]) + [
+        "overhead.py",
         ":c",
         ":java",
         "//c_api:package",
+        "//python",
         "//swift:package",
         "//testdata:models",
         "@bindings_tools//:java",

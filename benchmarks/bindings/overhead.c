@@ -1,4 +1,4 @@
-/* Prints the nanoseconds of each kind of call through C. The other two programs do the same.
+/* Prints the nanoseconds of each kind of call through C. The other programs do the same.
  */
 #include <stdio.h>
 #include <stdlib.h>

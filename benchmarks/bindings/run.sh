@@ -15,6 +15,7 @@ fi
 {
   $here/c
   "$1" -cp java/mrt.jar:java/mrt-pytorch.jar:$here/java.jar Overhead
+  "$BUILD_WORKSPACE_DIRECTORY/tools/python" $here/overhead.py
   ! command -v swift >/dev/null ||
     LD_LIBRARY_PATH=$stage/lib "$stage/$here/overhead/.build/release/Overhead"
 } | awk -F'|' '

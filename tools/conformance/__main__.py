@@ -1,6 +1,6 @@
 """Checks mrt's operators against PyTorch's own tests of its operators, the OpInfo database.
 
-    tools/bazel build //c_api:libmrt.so && tools/python -m tools.conformance
+    tools/bazel build //python && tools/python -m tools.conformance
 
 Each sample becomes a model of one call, which runs on mrt and on PyTorch's lite interpreter. The
 run fails if mrt crashes, hangs, gives another result, accepts an invalid input, or refuses a valid
@@ -30,7 +30,7 @@ from tools.conformance.library import Library
 SECONDS_PER_CASE = 60
 
 
-def check_in_own_process(name: str, make_suite: Callable[[], cases.Suite], library: Path) -> Report:
+def check_in_own_process(name: str, make_suite: Callable[[], cases.Suite]) -> Report:
     """A crash or a hang then costs one entry, and the case that caused it is known."""
     forking = multiprocessing.get_context("fork")
     receiver, sender = forking.Pipe(duplex=False)
@@ -42,7 +42,7 @@ def check_in_own_process(name: str, make_suite: Callable[[], cases.Suite], libra
 
     def work() -> None:
         stage.value = b"the export from PyTorch"
-        sender.send(check(Library(library), name, make_suite(), announce))
+        sender.send(check(Library(), name, make_suite(), announce))
 
     process = forking.Process(target=work)
     process.start()
@@ -63,7 +63,6 @@ def parse_options() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     option = parser.add_argument
-    option("--library", type=Path, default=Path("bazel-bin/c_api/libmrt.so"))
     option("--only", nargs="+", default=["*"], metavar="PATTERN", help="entries, as in 'linalg.*'")
     option("--dtypes", nargs="+", default=cases.Sampling.dtypes, metavar="DTYPE")
     option("--extended", action="store_true", help="add extreme values and mixed dtypes")
@@ -110,7 +109,7 @@ def main() -> None:
     for name, make_suite in suites.items():
         if not any(fnmatch.fnmatchcase(name, pattern) for pattern in options.only):
             continue
-        report = check_in_own_process(name, make_suite, options.library)
+        report = check_in_own_process(name, make_suite)
         allowed = Counter({refusal: n for refusal, n in listed.items() if refusal.entry == name})
         report.failures += refusals.surprises(report.refusals, allowed, is_whole)
         print_findings(report, options.verbose)

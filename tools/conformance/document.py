@@ -23,7 +23,7 @@ compute, it refuses by name.
 
 ## Conformance
 
-    tools/bazel build //c_api:libmrt.so
+    tools/bazel build //python
     tools/python -m tools.conformance --document            # all samples, for the figures below
     tools/python -m tools.conformance --sample 1 --seed 1   # one of each entry and dtype
     tools/python -m tools.conformance --only 'linalg.*' --verbose

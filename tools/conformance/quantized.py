@@ -1,6 +1,6 @@
 """Checks plain operators on quantized tensors: each call that PyTorch runs, mrt must run too.
 
-    tools/bazel build //c_api:libmrt.so && tools/python -m tools.conformance.quantized
+    tools/bazel build //python && tools/python -m tools.conformance.quantized
 
 Operators with a QuantizedCPU kernel get arguments by their schemas. PyTorch keeps no list of the
 composite ones that take quantized tensors, so every OpInfo entry's samples are quantized and tried.
@@ -15,7 +15,6 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -251,14 +250,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("--library", type=Path, default=Path("bazel-bin/c_api/libmrt.so"))
     parser.add_argument(
         "--only", default="*", metavar="PATTERN", help="as in 'aten::eq.*' or 'flip'"
     )
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)
-    library = Library(options.library)
+    library = Library()
     kernels = {
         name: _calls_by_schema(name)
         for name in sorted(torch._C._dispatch_get_registrations_for_dispatch_key("QuantizedCPU"))

@@ -12,6 +12,14 @@ filegroup(
     visibility = ["//visibility:public"],
 )
 
+exports_files(
+    [
+        "header.py",
+        "python.py",
+    ],
+    visibility = ["//python:__pkg__"],
+)
+
 sh_test(
     name = "bindings_test",
     size = "small",
@@ -22,10 +30,12 @@ sh_test(
         "bindings.py",
         "bindings_test.py",
         "header.py",
+        "python.py",
         "swift.py",
         "//c_api:abi.txt",
         "//c_api:mrt.h",
         "//java:sources",
+        "//python:sources",
         "//swift:sources",
         "@python//:bin/python3",
     ],

@@ -4,8 +4,8 @@ import re
 import unittest
 from pathlib import Path
 
-from tools.generate import abi, header, swift
-from tools.generate.bindings import ABI, HEADER, SWIFT
+from tools.generate import abi, header, python, swift
+from tools.generate.bindings import ABI, HEADER, PYTHON, SWIFT, render
 
 ADDITIONS = """
 typedef struct mrt_widget mrt_widget;
@@ -21,10 +21,8 @@ MRT_API void mrt_widget_release(mrt_widget* widget);
 
 class BindingsTest(unittest.TestCase):
     def test_committed_files_are_fresh(self) -> None:
-        declared = header.parse(HEADER.read_text())
-        advice = "run python3 -m tools.generate.bindings"
-        self.assertEqual(abi.render(declared, ABI.read_text()), ABI.read_text(), advice)
-        self.assertEqual(swift.render(declared), SWIFT.read_text(), advice)
+        for path, text in render(header.parse(HEADER.read_text())).items():
+            self.assertEqual(text, path.read_text(), "run python3 -m tools.generate.bindings")
 
     def test_java_and_swift_reach_every_function(self) -> None:
         def words(*files: Path) -> set[str]:
@@ -45,6 +43,16 @@ class BindingsTest(unittest.TestCase):
             {"openDescriptor", "setKeepStrides", "tensorView"},
         )
 
+    def test_python_reaches_every_function(self) -> None:
+        files = [*PYTHON.glob("*.py"), *PYTHON.with_name("native").iterdir()]
+        text = "".join(file.read_text() for file in files).replace("_native.", "mrt_")
+        functions = {function.name for function in header.parse(HEADER.read_text()).functions}
+        unused = functions - set(re.findall(r"\w+", text))
+        self.assertEqual(
+            {name for name in unused if not name.endswith("_release")},
+            {"mrt_abi_version", "mrt_source_open_descriptor", "mrt_tensor_new", "mrt_value_find"},
+        )
+
     def test_additions_need_no_edit(self) -> None:
         grown = header.parse(HEADER.read_text() + ADDITIONS)
         added = set(abi.render(grown, ABI.read_text()).splitlines())
@@ -53,6 +61,11 @@ class BindingsTest(unittest.TestCase):
         self.assertIn("  /// Nearly black.\n  case dark = 0\n  case `default` = 1\n", code)
         self.assertIn("static func new(model: ModelHandle?, shade: Shade) throws", code)
         self.assertIn("userData: UnsafeMutableRawPointer?) throws -> UInt32", code)
+        self.assertIn('    DARK = 0\n    """Nearly black."""\n', python.render_enums(grown))
+        stub = python.render_stub(grown)
+        self.assertIn("def widget_new(model: Model, shade: int, /) -> Widget: ...", stub)
+        self.assertIn("tick: Callable[..., object] | None, /) -> int: ...", stub)
+        self.assertIn("KeepCallback(given[0], given[1]);", python.render_extension(grown))
 
     def test_changes_are_refused(self) -> None:
         for old, new, lost in [

@@ -1,6 +1,6 @@
 """Runs random programs on mrt and on PyTorch, and prints each that they differ on, shrunk.
 
-    tools/bazel build //c_api:libmrt.so
+    tools/bazel build //python
     tools/python -m tools.random_programs language --seed 1 --minutes 20
 
 `language`, `tensors` and `builtins` are generators; `kept` is the programs in testdata/programs.
@@ -45,7 +45,6 @@ def parse_options() -> argparse.Namespace:
     length("--count", type=int, metavar="N")
     length("--minutes", type=float, default=math.inf, metavar="M")
     option("--shrink-seconds", type=float, default=30, metavar="S", help="for each finding")
-    option("--library", type=Path, default=Path("bazel-bin/c_api/libmrt.so"))
     options = parser.parse_args()
     if options.kind in GENERATORS and options.count is None and options.minutes == math.inf:
         parser.error("a generator needs --count or --minutes")
@@ -81,7 +80,7 @@ def main() -> None:
     gc.freeze()  # Or each worker would copy PyTorch's whole heap to look for garbage in it.
     deadline = time.monotonic() + 60 * options.minutes
     counts: Counter[str] = Counter()
-    with closing(Worker(options.library)) as worker:
+    with closing(Worker()) as worker:
         for name, program in itertools.islice(programs(options.kind, options.seed), options.count):
             verdict = worker.check(program)
             counts.update(["programs", *verdict.compared])

@@ -15,8 +15,8 @@ PROGRAMS_PER_PROCESS = 300  # PyTorch never frees the classes that it compiles.
 
 
 class Worker:
-    def __init__(self, library: Path) -> None:
-        self._runtime = Runtime(library)
+    def __init__(self) -> None:
+        self._runtime = Runtime()
         self._forking = multiprocessing.get_context("fork")
         self._stage: Any = self._forking.RawArray("c", 64)
         self._start()

@@ -1,0 +1,27 @@
+"""Runs the Python in the manual, from the root of the checkout, and compares what it prints."""
+
+import doctest
+import os
+import re
+import tempfile
+import unittest
+
+from support import ROOT
+
+
+class DocsTest(unittest.TestCase):
+    def test_examples(self):
+        self.addCleanup(os.chdir, os.getcwd())
+        for page in "README.md", "docs/python.md":
+            text = (ROOT / page).read_text()
+            self.assertNotIn("```python", text, "only sessions, in ```pycon, are run")
+            sessions = "\n".join(re.findall(r"```pycon\n(.*?)```", text, re.DOTALL))
+            examples = doctest.DocTestParser().get_doctest(sessions, {}, page, page, 0)
+            with self.subTest(page), tempfile.TemporaryDirectory() as folder:
+                os.symlink(ROOT / "testdata", f"{folder}/testdata")
+                os.chdir(folder)  # Examples write files.
+                failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(
+                    examples
+                )
+                self.assertEqual(failed, 0)
+                self.assertGreater(attempted, 0)
