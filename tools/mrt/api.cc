@@ -85,4 +85,10 @@ Value Call(const Session& session, const std::string& method, const std::vector<
 
 void PrintLine(std::string_view text) { std::puts(Printable(text).c_str()); }
 
+int64_t Statistic(const Session& session, mrt_statistic statistic) {
+  int64_t value;
+  Check(mrt_session_statistic(session.get(), statistic, &value));
+  return value;
+}
+
 }  // namespace mrt::cli

@@ -100,4 +100,6 @@ Value Call(const Session& session, const std::string& method, const std::vector<
 // Writes a line to standard output, with any control characters in it escaped.
 void PrintLine(std::string_view text);
 
+int64_t Statistic(const Session& session, mrt_statistic statistic);
+
 }  // namespace mrt::cli

@@ -7,6 +7,7 @@
 
 #include "tools/mrt/inputs.h"
 #include "tools/mrt/load.h"
+#include "tools/mrt/page.h"
 #include "tools/mrt/profile.h"
 #include "tools/mrt/show.h"
 
@@ -35,12 +36,6 @@ int64_t PeakResidentBytes() {
   status >> kibibytes;
   return kibibytes * 1024;
 #endif
-}
-
-int64_t Statistic(const Session& session, mrt_statistic statistic) {
-  int64_t value;
-  Check(mrt_session_statistic(session.get(), statistic, &value));
-  return value;
 }
 
 // With no input named, a model that carries its own is timed on the first of those.
@@ -121,10 +116,12 @@ void Bench(const BenchFlags& flags) {
                  {"timed_system_allocations",
                   Statistic(session, MRT_STATISTIC_SYSTEM_ALLOCATIONS) - allocations}};
   // In calls of its own, so that the times above are without its cost.
-  if (flags.profile || !flags.trace.empty()) {
+  if (flags.profile || !flags.trace.empty() || !flags.page.empty()) {
     const Profile profile(session, flags.method, arguments, flags.iterations);
     report["profile"] = profile.ByOperator();
     if (!flags.trace.empty()) profile.WriteTrace(flags.trace);
+    if (!flags.page.empty())
+      WritePage(flags.page, Concat(flags.load.model, ": ", flags.method), report, profile);
   }
   flags.json ? PrintLine(Dump(report)) : PrintTimings(report);
 }

@@ -118,6 +118,16 @@ for key in load_ms first_run_ms median_ms peak_rss_bytes; do expect 0 "\"$key\":
 expect 0 "mrt::conv2d" bench --model=$models/convnet.ptl --input_dims=1,3,8,8 --input_type=float \
   --input_memory_format=channels_last --iter=2 --profile --trace "$scratch/trace.json"
 grep -q '"traceEvents".*"mrt::linear"' "$scratch/trace.json" || ((++failures))
+cp $toolbox "$scratch/<b>.ptl"
+expect 0 "median" bench "$scratch/<b>.ptl" --method echo '"a"' --iter 2 --report "$scratch/page.html"
+check grep -q '<h1>.*&#60;b&#62;.ptl: echo</h1>' "$scratch/page.html"
+expect 0 "median" bench $toolbox a --method lookup --report "$scratch/page.html"
+check grep -q '<small>.*&#34;a&#34;' "$scratch/page.html"
+expect 1 "no key" bench $toolbox c --method lookup --report "$scratch/absent.html"
+check test ! -e "$scratch/absent.html"
+expect 0 "median" bench $toolbox $inputs/float64.npy 400 --method iterate --report "$scratch/page.html"
+check grep -q 'highest of [0-9]* steps' "$scratch/page.html"
+check grep -q '<td>aten::mul[^<]*<td>400<td>' "$scratch/page.html"
 expect 0 "forward(x: Tensor, scale: float = 2.0, shift: Optional[int] = None) -> Tensor" info $toolbox
 expect 0 '"odd\u001b[2J": "a \"quoted\"\nline"' info $toolbox --json
 expect 0 "no: $models/custom.ptl: this build of mrt lacks" info $models/custom.ptl
@@ -166,6 +176,7 @@ for name in "$mrt" "$scratch"/{./toolbox,soft,hard}.mrt; do
   expect 2 "would overwrite" convert $toolbox --inputs "$mrt" --output "$name"
   expect 2 "would overwrite" ops $toolbox "$mrt" --output "$name"
   expect 2 "would overwrite" bench "$mrt" --trace "$name"
+  expect 2 "would overwrite" bench "$mrt" --report "$name"
 done
 expect 2 "would overwrite" ops - --output "$scratch/hard.mrt" <"$mrt"
 file=$scratch/out.pt

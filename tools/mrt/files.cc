@@ -40,10 +40,14 @@ Bytes ReadPipe(const std::string& path) {
   return Bytes::CopyOf(ReadToEnd(pipe.get(), path));
 }
 
-const char* partial_file;
+struct PartialFile {
+  std::string path;
+  const PartialFile* next;
+};
+const PartialFile* partial_files;
 
-void RemovePartialFile(int signal) {
-  unlink(partial_file);
+void RemovePartialFiles(int signal) {
+  for (const PartialFile* file = partial_files; file; file = file->next) unlink(file->path.c_str());
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
@@ -83,11 +87,11 @@ void CleanUpOnSignals(const std::string& output) {
   // The name that WriteFile tries first. It is never freed: a signal may come during the exit.
   std::error_code absent;
   const fs::path target = fs::canonical(output, absent);
-  partial_file =
-      strdup(Concat(absent ? output : target.string(), ".partial-", getpid(), "-0").c_str());
+  partial_files = new PartialFile{
+      Concat(absent ? output : target.string(), ".partial-", getpid(), "-0"), partial_files};
   for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGALRM, SIGXCPU}) {
     // What the parent chose to ignore, as nohup does, stays ignored.
-    if (std::signal(signal, RemovePartialFile) == SIG_IGN) std::signal(signal, SIG_IGN);
+    if (std::signal(signal, RemovePartialFiles) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
   std::signal(SIGXFSZ, SIG_IGN);  // The write then fails, and says why.
 }

@@ -67,6 +67,7 @@ struct BenchFlags : CallFlags {
   bool profile = false;
   bool json = false;
   std::string trace;
+  std::string page;
 
   SyntheticInputFlags synthetic;
   bool print_output = false;

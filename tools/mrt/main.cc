@@ -156,6 +156,7 @@ void AddBench(CLI::App& app, BenchFlags& flags) {
   bench.callback([&] {
     TakeInputs(bench, flags);
     ProtectFiles("--trace", flags.trace, FilesRead(flags));
+    ProtectFiles("--report", flags.page, FilesRead(flags));
     Bench(flags);
   });
   AddCallFlags(bench, flags);
@@ -167,6 +168,7 @@ void AddBench(CLI::App& app, BenchFlags& flags) {
       ->capture_default_str();
   bench.add_flag("--profile", flags.profile, "Also time each operator");
   bench.add_option("--trace", flags.trace, "Write the operators' times as a Chrome trace");
+  bench.add_option("--report", flags.page, "Write times and memory as charts, in one HTML file");
   bench.add_flag("--json", flags.json, "Print one JSON object");
 
   const char* group = "As in speed_benchmark_torch";

@@ -8,13 +8,13 @@ namespace mrt::cli {
 
 Profile::Profile(const Session& session, const std::string& method,
                  const std::vector<Value>& arguments, int calls)
-    : calls_(calls) {
+    : session_(session), calls_(calls) {
   const auto record = [](void* self, const char* name, const char* text, int64_t start_ns,
                          int64_t end_ns) {
     static_cast<Profile*>(self)->Record({name, text, start_ns, end_ns});
   };
   Check(mrt_session_set_profiler(session.get(), record, this));
-  for (int call = 0; call < calls; ++call) Call(session, method, arguments);
+  for (; call_ < calls; ++call_, step_ = 0) Call(session, method, arguments);
   Check(mrt_session_set_profiler(session.get(), nullptr, nullptr));
 }
 
@@ -23,6 +23,12 @@ void Profile::Record(Event event) {
   auto& [count, nanoseconds] = totals_[event.name];
   ++count;
   nanoseconds += event.end_ns - event.start_ns;
+  if (call_ == 0 && steps_.size() < kMostEvents)
+    steps_.push_back({event.name, event.arguments, Statistic(session_, MRT_STATISTIC_LIVE_BYTES)});
+  if (const size_t step = step_++; step < steps_.size() && steps_[step].name == event.name) {
+    steps_[step].nanoseconds += event.end_ns - event.start_ns;
+    ++steps_[step].calls;
+  }
   if (events_.size() < kMostEvents) events_.push_back(std::move(event));
 }
 
