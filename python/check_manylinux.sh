@@ -27,9 +27,10 @@ echo "$audit"
 
 conda=$(command -v micromamba || command -v mamba || command -v conda)
 "$conda" create --quiet --yes --prefix "$stage/old" --platform $platform \
-  --override-channels --channel conda-forge python=3.10 numpy
-"$stage/auditors/bin/pip" install --quiet --disable-pip-version-check --no-deps --no-compile \
-  --target "$stage/site" --platform "manylinux_2_28_$cpu" --python-version 3.10 "$wheel"
+  --override-channels --channel conda-forge python=3.10
+"$stage/auditors/bin/pip" install --quiet --disable-pip-version-check --no-compile \
+  --only-binary :all: --platform={manylinux_2_28,manylinux2014}_"$cpu" --python-version 3.10 \
+  --target "$stage/site" "$wheel"
 sysroot=${MRT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/mrt}/clang/$cpu-conda-linux-gnu/sysroot
 qemu=("qemu-$cpu" -L "$sysroot" -E "LD_LIBRARY_PATH=$sysroot/lib64:$stage/old/lib")
 

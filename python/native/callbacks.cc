@@ -4,24 +4,19 @@
 
 namespace mrt::python {
 
-template <>
-void Callback<mrt_read_callback>::Run(PyObject* callable, void* buffer, size_t capacity,
-                                      size_t* size) {
+void RunCallback(PyObject* callable, void* buffer, size_t capacity, size_t* size) {
   const Ref bytes = Call(callable, ToPython(capacity));
   const std::string_view piece = ViewOf(bytes.get());
   if (piece.size() > capacity) Raise(PyExc_ValueError, "read() gave more than it was asked for");
   *size = piece.copy(static_cast<char*>(buffer), capacity);
 }
 
-template <>
-void Callback<mrt_write_callback>::Run(PyObject* callable, const void* data, size_t size) {
+void RunCallback(PyObject* callable, const void* data, size_t size) {
   Call(callable, ToPython(data, size));
 }
 
-template <>
-void Callback<mrt_operator_callback>::Run(PyObject* callable, mrt_value* const* arguments,
-                                          size_t argument_count, mrt_value** results,
-                                          size_t result_count) {
+void RunCallback(PyObject* callable, mrt_value* const* arguments, size_t argument_count,
+                 mrt_value** results, size_t result_count) {
   const Ref handles = NewList(
       argument_count, [&](size_t i) { return Wrap(NewValue(mrt_value_share, arguments[i])); });
   const Ref returned = Call(callable, handles);
@@ -34,9 +29,8 @@ void Callback<mrt_operator_callback>::Run(PyObject* callable, mrt_value* const* 
     results[i] = Pack(PyTuple_GetItem(returned.get(), i)).release();
 }
 
-template <>
-void Callback<mrt_weight_callback>::Run(PyObject* callable, const char* name,
-                                        const mrt_value* weight, mrt_value** replacement) {
+void RunCallback(PyObject* callable, const char* name, const mrt_value* weight,
+                 mrt_value** replacement) {
   const Ref returned = Call(callable, ToPython(name), ToPython(weight));
   if (returned.get() != Py_None) *replacement = Pack(returned.get()).release();
 }

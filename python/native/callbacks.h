@@ -18,6 +18,19 @@ mrt_status InPython(const Action& action) {
 
 inline Ref ToPython(const mrt_value* lent) { return Unpack(lent, false); }
 
+template <typename... Arguments>
+void RunCallback(PyObject* callable, Arguments... arguments) {
+  Call(callable, ToPython(arguments)...);
+}
+
+// Those that have arrays or results: to read, to write, an operator's, and for weights.
+void RunCallback(PyObject* callable, void* buffer, size_t capacity, size_t* size);
+void RunCallback(PyObject* callable, const void* data, size_t size);
+void RunCallback(PyObject* callable, mrt_value* const* arguments, size_t argument_count,
+                 mrt_value** results, size_t result_count);
+void RunCallback(PyObject* callable, const char* name, const mrt_value* weight,
+                 mrt_value** replacement);
+
 template <typename Function>
 class Callback;
 
@@ -35,28 +48,10 @@ class Callback<Result (*)(void*, Arguments...)> {
  private:
   static Result Relay(void* callable, Arguments... arguments) {
     return static_cast<Result>(
-        InPython([&] { Run(static_cast<PyObject*>(callable), arguments...); }));
-  }
-
-  static void Run(PyObject* callable, Arguments... arguments) {
-    Call(callable, ToPython(arguments)...);
+        InPython([&] { RunCallback(static_cast<PyObject*>(callable), arguments...); }));
   }
 
   PyObject* callable_;
 };
-
-// Those that have arrays or results.
-template <>
-void Callback<mrt_read_callback>::Run(PyObject* callable, void* buffer, size_t capacity,
-                                      size_t* size);
-template <>
-void Callback<mrt_write_callback>::Run(PyObject* callable, const void* data, size_t size);
-template <>
-void Callback<mrt_operator_callback>::Run(PyObject* callable, mrt_value* const* arguments,
-                                          size_t argument_count, mrt_value** results,
-                                          size_t result_count);
-template <>
-void Callback<mrt_weight_callback>::Run(PyObject* callable, const char* name,
-                                        const mrt_value* weight, mrt_value** replacement);
 
 }  // namespace mrt::python

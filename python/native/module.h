@@ -17,7 +17,7 @@ PyMethodDef Define(const char* name) {
     });
     return result.release();
   };
-  return {name, reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(kEntry)), METH_FASTCALL};
+  return {name, reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(kEntry)), METH_FASTCALL};
 }
 
 // Adds the handles and the functions of mrt.h. tools/generate/python.py writes it.

@@ -15,7 +15,7 @@ Name: mrt
 Version: {version}
 Summary: A small, fast runtime for PyTorch Mobile, TorchScript and MegEngine models
 Requires-Python: >=3.10
-Requires-Dist: numpy>=1.22
+Requires-Dist: numpy>=1.23
 """
 
 WHEEL = """\

@@ -10,6 +10,7 @@ import random
 import sys
 import tempfile
 import unittest
+import warnings
 
 import numpy as np
 from support import MODELS, floats, load
@@ -36,6 +37,7 @@ class MisuseTest(unittest.TestCase):
             functions += [getattr(owner, name) for name in dir(owner) if name[0] != "_"] + [owner]
         functions = [f for f in functions if callable(f) and not isinstance(f, type(mrt.DType))]
 
+        warnings.simplefilter("ignore", DeprecationWarning)  # Older NumPy's, on arrays as flags.
         choose, outcomes = random.Random(1), set()
         folder = tempfile.TemporaryDirectory()  # Some strings are taken for paths.
         self.addCleanup(folder.cleanup)

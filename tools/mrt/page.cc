@@ -98,6 +98,7 @@ std::vector<TimeRow> SlowestStepRows(std::span<const Step> steps) {
   std::ranges::sort(order, std::greater(), [&](size_t i) { return steps[i].ms(); });
   order.resize(std::min(order.size(), kMostRows));
   std::vector<TimeRow> rows;
+  rows.reserve(order.size());
   for (const size_t i : order) {
     rows.push_back({Concat(Html(steps[i].name), " <small>", Html(steps[i].arguments), "</small>"),
                     Concat(i + 1), steps[i].ms()});
