@@ -27,7 +27,7 @@ echo "$audit"
 
 conda=$(command -v micromamba || command -v mamba || command -v conda)
 "$conda" create --quiet --yes --prefix "$stage/old" --platform $platform \
-  --override-channels --channel conda-forge python=3.10
+  --override-channels --channel conda-forge python=3.10 libstdcxx # For NumPy.
 "$stage/auditors/bin/pip" install --quiet --disable-pip-version-check --no-compile \
   --only-binary :all: --platform={manylinux_2_28,manylinux2014}_"$cpu" --python-version 3.10 \
   --target "$stage/site" "$wheel"

@@ -3,7 +3,8 @@
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
 load("//c_api:version.bzl", "VERSION")
 
-_MAC_TAGS = {"macos_arm64": "macosx_11_0_arm64", "macos_x86_64": "macosx_11_0_x86_64"}
+# The version is that of --macos_minimum_os in .bazelrc.
+_MAC_TAGS = {"darwin_arm64": "macosx_11_0_arm64", "darwin_x86_64": "macosx_11_0_x86_64"}
 
 def _platform_tag(toolchain):
     # Only a pinned C library promises anything about other machines.

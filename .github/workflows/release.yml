@@ -33,10 +33,10 @@ jobs:
     strategy:
       matrix:
         include:
-          - { config: manylinux, runner: ubuntu-24.04, container: "debian:12" }
-          - { config: manylinux_arm64, runner: ubuntu-24.04, container: "debian:12" }
-          - { config: macos_arm64, runner: macos-15 }
-          - { config: macos_x86_64, runner: macos-15 }
+          - { name: linux-x86_64, runner: ubuntu-24.04, container: "debian:12", flags: --config=manylinux }
+          - { name: linux-arm64, runner: ubuntu-24.04, container: "debian:12", flags: --config=manylinux_arm64 }
+          - { name: macos-arm64, runner: macos-15 }
+          - { name: macos-x86_64, runner: macos-15-intel }
     runs-on: ${{ matrix.runner }}
     container: ${{ matrix.container }}
     steps:
@@ -45,11 +45,11 @@ jobs:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
       - run: |
-          tools/bazel build --config=${{ matrix.config }} //python:wheel
+          tools/bazel build ${{ matrix.flags }} //python:wheel
           mkdir packages
           cp bazel-bin/python/wheel/*.whl packages
       - uses: actions/upload-artifact@v4
-        with: { name: "wheel-${{ matrix.config }}", path: packages }
+        with: { name: "wheel-${{ matrix.name }}", path: packages }
 
   installed-wheels:
     needs: wheels
@@ -57,15 +57,15 @@ jobs:
       matrix:
         python: ["3.10", "3.x"]
         wheel:
-          - { config: manylinux, runner: ubuntu-24.04 }
-          - { config: manylinux_arm64, runner: ubuntu-24.04-arm }
-          - { config: macos_arm64, runner: macos-15 }
-          - { config: macos_x86_64, runner: macos-15-intel }
+          - { name: linux-x86_64, runner: ubuntu-24.04 }
+          - { name: linux-arm64, runner: ubuntu-24.04-arm }
+          - { name: macos-arm64, runner: macos-15 }
+          - { name: macos-x86_64, runner: macos-15-intel }
     runs-on: ${{ matrix.wheel.runner }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/download-artifact@v4
-        with: { name: "wheel-${{ matrix.wheel.config }}" }
+        with: { name: "wheel-${{ matrix.wheel.name }}" }
       - uses: actions/setup-python@v5
         with: { python-version: "${{ matrix.python }}" }
       - run: python/check_install.sh ./*.whl

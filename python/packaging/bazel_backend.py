@@ -1,10 +1,8 @@
 """Lets pip build the wheel from a checkout, with tools/bazel."""
 
-import platform
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -12,12 +10,11 @@ from pathlib import Path
 def build_wheel(
     wheel_directory: str, config_settings: object = None, metadata_directory: object = None
 ) -> str:
-    flags = [f"--config=macos_{platform.machine()}"] if sys.platform == "darwin" else []
     # pip's checkout is temporary, so neither a server nor its outputs should outlive it.
     with tempfile.TemporaryDirectory() as scratch:
         bazel = ["tools/bazel", "--batch", f"--output_base={scratch}/output"]
         subprocess.run(
-            [*bazel, "build", *flags, f"--symlink_prefix={scratch}/", "//python:wheel"], check=True
+            [*bazel, "build", f"--symlink_prefix={scratch}/", "//python:wheel"], check=True
         )
         (wheel,) = Path(scratch, "bin/python/wheel").iterdir()
         shutil.copyfile(wheel, Path(wheel_directory, wheel.name))

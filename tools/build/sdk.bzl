@@ -29,7 +29,6 @@ def sdk_toolchain(name, ar, clang, flags, link_libs, strip):
       link_libs: the C++ library, and what else ends a link.
       strip: the stripper's path.
     """
-    is_android = name.startswith("android")
     unused = {tool: clang for tool in ["cpp", "gcov", "ld", "llvm-cov", "nm", "objcopy", "objdump"]}
     cc_toolchain_config(
         name = name + "_config",
@@ -45,8 +44,8 @@ def sdk_toolchain(name, ar, clang, flags, link_libs, strip):
         link_libs = link_libs,
         # The lines are for crash reports. They stay in the symbol files, and out of the app.
         opt_compile_flags = ["-O2", "-DNDEBUG", "-gline-tables-only", "-ffunction-sections", "-fdata-sections"],
-        opt_link_flags = ["-Wl,--gc-sections", "-Wl,--icf=safe"] if is_android else ["-Wl,-dead_strip"],
-        supports_start_end_lib = is_android,
+        opt_link_flags = ["-Wl,--gc-sections", "-Wl,--icf=safe"],  # Only Android's is linked.
+        supports_start_end_lib = True,
         target_libc = name,
         target_system_name = name,
         tool_paths = unused | {"ar": ar, "gcc": clang, "strip": strip},
