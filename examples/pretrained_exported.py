@@ -15,7 +15,6 @@ import sys
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -26,7 +25,6 @@ from transformers.integrations.executorch import TorchExportableModuleWithStatic
 
 from tools.conformance.library import Library
 
-LIBRARY = Path(__file__).parents[1] / "bazel-bin/c_api/libmrt.so"
 TOLERANCE = 1e-3  # As a share of the result's largest magnitude.
 TEXT = "The ferry leaves the harbour at dawn, unless the fog is too thick to see the pier."
 
@@ -114,7 +112,7 @@ def written(write: Callable[[Any, io.BytesIO], None], value: Any) -> bytes:
 
 
 def largest_error(case: Export, program: ExportedProgram) -> float:
-    library, model = Library(LIBRARY), written(torch.export.save, program)
+    library, model = Library(), written(torch.export.save, program)
     errors = []
     for arguments, want in case.calls:
         result = torch.load(io.BytesIO(library.run(model, written(torch.save, arguments))))

@@ -16,7 +16,6 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import redirect_stderr, suppress
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -78,7 +77,6 @@ def parse_options() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     option = parser.add_argument
-    option("--library", type=Path, default=Path("bazel-bin/c_api/libmrt.so"))
     option("--only", nargs="+", default=["*"], metavar="PATTERN", help="entries, as in 'linalg.*'")
     option("--entries", type=int, metavar="N", help="take N of those entries")
     option(
@@ -110,7 +108,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     logging.disable(logging.CRITICAL)
     torch.set_num_threads(1)
-    library = Library(options.library)
+    library = Library()
     counts: Counter[str] = Counter()
     for entry, label, call in chosen_calls(options):
         for form, program in forms(call).items():

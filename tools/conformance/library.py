@@ -13,7 +13,8 @@ MISSING_OPERATOR = mrt.MissingOperatorError.status
 UNSUPPORTED = mrt.UnsupportedError.status
 
 OPTIONS = mrt.Options(
-    operator_check=mrt.OperatorCheck.WHEN_REACHED, passes={"result_layout": False}
+    operator_check=mrt.OperatorCheck.WHEN_REACHED,
+    passes={"result_layout": False, "check_facts": True},
 )
 
 

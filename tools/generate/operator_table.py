@@ -22,6 +22,11 @@ def base_of(name: str) -> str:
     return name.partition(".")[0]
 
 
+def read_rules(sources: list[Path]) -> list[Rule]:
+    identities = [each for source in sources for each in statements(source, "IDENTITY")]
+    return [rule for each in identities for text in expand(each) for rule in rules_of(text)]
+
+
 def consequences(
     operators: list[Operator], rules: list[Rule], sources: list[Path]
 ) -> Iterator[Consequence]:
@@ -123,13 +128,7 @@ def main() -> None:
     options = parser.parse_args()
 
     operators = read_operators(options.signatures, options.sources)
-    rules = [
-        rule
-        for source in options.sources
-        for identity in statements(source, "IDENTITY")
-        for text in expand(identity)
-        for rule in rules_of(text)
-    ]
+    rules = read_rules(options.sources)
     check_names(operators, rules)
     if options.choice:
         known = list(consequences(operators, rules, options.sources))

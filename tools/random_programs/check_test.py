@@ -24,7 +24,7 @@ class CheckerTest(unittest.TestCase):
     def setUp(self):
         warnings.simplefilter("ignore")
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.runtime = Runtime(Path("bazel-bin/c_api/libmrt.so"))
+        self.runtime = Runtime()
         self.checker = Checker(self.runtime, folder, lambda _: None)
 
     def check(self, dtype, step):

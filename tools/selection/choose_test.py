@@ -1,13 +1,8 @@
-import re
 import tempfile
 import unittest
 from pathlib import Path
 
-import yaml
-
 from tools.selection import choose
-
-RULES = yaml.safe_load(Path("tools/selection/companions.yaml").read_bytes())
 
 TRACED = """
 include_all_non_op_selectives: false
@@ -56,15 +51,7 @@ class Lists(unittest.TestCase):
                 read(text)
 
 
-class Companions(unittest.TestCase):
-    def test_only_code_that_is_still_to_be_compiled_gets_them(self):
-        self.assertEqual(choose.choose("compiled aten::conv2d\n", set(), RULES), {"aten::conv2d"})
-        chosen = choose.choose("written aten::conv2d\n", set(), RULES)
-        self.assertLess({"aten::conv2d.*", "mrt::conv2d", "prim::RaiseException"}, chosen)
-        self.assertNotIn("mrt::linear", chosen)
-
-    def test_every_operator_of_our_own_has_a_rule(self):
-        sources = "".join(path.read_text() for path in Path("cc/ops").rglob("*.cc"))
-        own = set(re.findall(r'MRT_OPERATOR\(\s*"(mrt::[\w.]+)', sources))
-        self.assertIn("mrt::linear", own)
-        self.assertEqual(own - {name for rule in RULES for name in rule["add"]}, set())
+class Choices(unittest.TestCase):
+    def test_compiled_code_is_marked(self):
+        needs = "compiled aten::conv2d\nwritten aten::add.Tensor\n"
+        self.assertEqual(choose.choose(needs, set()), {"=aten::conv2d", "aten::add.*"})
