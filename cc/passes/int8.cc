@@ -5,6 +5,7 @@
 #include "cc/passes/identities.h"
 #include "cc/passes/layout.h"
 #include "cc/passes/packed.h"
+#include "cc/core/scalar.h"
 
 namespace mrt::passes {
 namespace {

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "cc/ops/define.h"
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/shape/shape.h"
 #include "cc/ops/spectral/transforms.h"
 

@@ -1,5 +1,5 @@
 // The operators that PT2E quantization puts around the layers of a float graph.
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/exported/blocks.h"
 
 namespace mrt::ops {

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <limits>
 
-#include "cc/ops/engine/copy.h"
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/exported/blocks.h"
 #include "cc/ops/shape/shape.h"
 
