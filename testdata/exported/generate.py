@@ -71,7 +71,11 @@ def write_programs() -> None:
         return torch.randn(end - start, 3), torch.arange(start, end)
 
     decoder = cases.Decoder()
-    modules = {"prefill": decoder, "decode": decoder, "forward": cases.Head(decoder)}
+    modules: dict[str, Any] = {
+        "prefill": decoder,
+        "decode": decoder,
+        "forward": cases.Head(decoder),
+    }
     examples = {"prefill": span(0, 2), "decode": span(0, 1), "forward": (torch.randn(3),)}
     programs = {
         name.replace("forward", "model"): torch.export.export(module, examples[name])

@@ -63,7 +63,7 @@ def check(library: Library, entry: str, program: Any, arguments: bytes) -> bool:
         return True
 
     def determined(leaves: list[Any]) -> Any:
-        result = leaves[0] if len(leaves) == 1 else leaves
+        result: Any = leaves[0] if len(leaves) == 1 else leaves
         if entry == "argsort":  # Its dimension is in the graph, and not among the arguments.
             return result.flatten().sort().values
         return compare.invariants(entry, loaded(arguments), result)

@@ -78,7 +78,7 @@ Vars Graph::WhileLoop(Inputs inputs) {
     const Var goes_on = Truth(test[0]);
     return Joined({goes_on}, builder_.If(
                                  goes_on, [&](const Vars&) { return Inline(inputs[1], operands); },
-                                 [&](const Vars&) { return carried; }));
+                                 [&](const Vars&) { return Vars(carried); }));
   };
   return builder_.Loop(builder_.Constant(INT64_MAX), ReadItems(inputs[2].argument), turn);
 }
