@@ -38,8 +38,8 @@ TEST(Pt2, HasItsExtraFiles) {
 TEST(Pt2, IsKnownByItsContentsWhereverTheyLie) {
   for (const std::string root : {"", "outer/inner/"}) {
     const Bytes moved = Edited(ReadExported("2.9.1/layers.pt2"), [&](std::string& name, auto&) {
-      name = root +
-             (name.ends_with("labels.txt") ? "extra/data.pkl" : name.substr(name.find('/') + 1));
+      name = Concat(
+          root, name.ends_with("labels.txt") ? "extra/data.pkl" : name.substr(name.find('/') + 1));
     });
     EXPECT_TRUE(Model(moved, {}).facts().extra_files.contains("data.pkl"));
   }
