@@ -16,13 +16,14 @@ import tempfile
 import warnings
 from pathlib import Path
 
-import yaml
-
 from tools.cases.check import check, models_in, name_of
 from tools.cases.compare import Mismatch
-from tools.selection import choose
+from tools.generate import operator_table
+from tools.generate.operators import read_operators
 
-RULES = yaml.safe_load(Path("tools/selection/companions.yaml").read_bytes())
+SOURCES = sorted(Path("cc/ops").glob("*/*.cc"))
+OPERATORS = read_operators(Path("cc/ops/signatures.txt"), SOURCES)
+KNOWN = list(operator_table.consequences(OPERATORS, operator_table.read_rules(SOURCES), SOURCES))
 
 
 def run(*command: object, **environment: str) -> str:
@@ -49,11 +50,13 @@ def is_deterministic(mrt: str, model: Path, converted: Path) -> None:
 
 def is_foreseen(mrt: str, model: Path, converted: Path) -> None:
     """A selection for the original must hold whatever the passes make of it."""
-    listed = {choose.base_of(name) + ".*" for name in operators(mrt, model)}
-    chosen = choose.with_companions(listed, RULES)
+    listed = {operator_table.base_of(name) + ".*" for name in operators(mrt, model)}
+    chosen = operator_table.closure(listed, KNOWN)
     needed = operators(mrt, converted)
-    if absent := {op for op in needed if chosen.isdisjoint({op, choose.base_of(op) + ".*"})}:
-        raise Mismatch(f"tools/selection/companions.yaml does not foresee {sorted(absent)}")
+    if absent := {
+        op for op in needed if chosen.isdisjoint({op, operator_table.base_of(op) + ".*"})
+    }:
+        raise Mismatch(f"no operator says that it may become {sorted(absent)}")
 
 
 def check_converted(mrt: str, runner: Path | None, model: Path, scratch: Path) -> None:

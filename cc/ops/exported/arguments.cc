@@ -85,7 +85,7 @@ MRT_OPERATOR(
     ExpectFields);
 MRT_OPERATOR("pt2::require(condition: bool, ...) -> () #effect", Require);
 
-MRT_FACTS("pt2::expect", [](const Inputs& inputs) {
+MRT_FACTS("pt2::expect #outline", [](const Inputs& inputs) {
   Dims sizes = inputs.Ints(3);
   std::ranges::replace(sizes, -1, kUnknown);
   return Facts::OfTensor(inputs.DTypeOr({}), sizes);
