@@ -18,12 +18,13 @@ from pathlib import Path
 
 from tools.cases.check import check, models_in, name_of
 from tools.cases.compare import Mismatch
+from tools.conformance.inventory import SOURCES
+from tools.conformance.inventory import operators as operators_of_mrt
 from tools.generate import operator_table
-from tools.generate.operators import read_operators
 
-SOURCES = sorted(Path("cc/ops").glob("*/*.cc"))
-OPERATORS = read_operators(Path("cc/ops/signatures.txt"), SOURCES)
-KNOWN = list(operator_table.consequences(OPERATORS, operator_table.read_rules(SOURCES), SOURCES))
+KNOWN = list(
+    operator_table.consequences(operators_of_mrt(), operator_table.read_rules(SOURCES), SOURCES)
+)
 
 
 def run(*command: object, **environment: str) -> str:

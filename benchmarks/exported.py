@@ -7,7 +7,6 @@ one thread, and mrt starts in a fresh process each time.
 """
 
 import argparse
-import importlib
 import logging
 import statistics
 import warnings
@@ -21,6 +20,7 @@ from torch.ao.quantization import quantize_pt2e
 from torch.ao.quantization.quantizer import xnnpack_quantizer
 
 from benchmarks.timing import bench_mrt, median_ms
+from benchmarks.workloads.models import WORKLOADS
 
 Workload = Callable[[], tuple[torch.nn.Module, tuple[Any, ...]]]
 FORMS = ("model.ptl", "model.pt2", "model.core.pt2")
@@ -92,17 +92,15 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("names", nargs="*", metavar="WORKLOAD")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--module", default="tools.cases.workloads", help="that has WORKLOADS")
     options = parser.parse_args()
-    known = importlib.import_module(options.module).WORKLOADS
     # Modules that were quantized eagerly do not export.
-    names = options.names or [name for name in known if not name.startswith("quant_")]
+    names = options.names or [name for name in WORKLOADS if not name.startswith("quant_")]
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     torch.set_num_threads(1)
     with torch.no_grad():
         report_mobilenet(options.folder / "mobilenet_v2", options.rounds)
-        report_workloads({name: known[name] for name in names}, options.folder, options.rounds)
+        report_workloads({name: WORKLOADS[name] for name in names}, options.folder, options.rounds)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Checks the marks in cc/ops/signatures.txt against what PyTorch's operators do to their arguments.
+"""Checks the marks in mrt's signatures against what PyTorch's operators do to their arguments.
 
 The optimiser trusts those marks, and PyTorch's own are incomplete.
 """
@@ -7,15 +7,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import torch
 from torch.utils import _pytree as pytree
 
+from tools.conformance import inventory
 from tools.conformance.export import Call, loaded, saved, trace
 
-SIGNATURES = Path(__file__).parents[2] / "cc/ops/signatures.txt"
 SAMPLES_TO_WATCH = 40
 
 
@@ -93,7 +92,7 @@ def observe(call: Call) -> Iterator[Access]:
 
 @cache
 def _signatures() -> dict[str, str]:
-    return {line.partition("(")[0]: line for line in SIGNATURES.read_text().splitlines()}
+    return {op.name: op.signature for op in inventory.operators() if op.symbol}
 
 
 def is_marked(access: Access) -> bool:

@@ -13,6 +13,7 @@ MISSING_OPERATOR = mrt.MissingOperatorError.status
 UNSUPPORTED = mrt.UnsupportedError.status
 
 OPTIONS = mrt.Options(
+    log=lambda level, line: None,
     operator_check=mrt.OperatorCheck.WHEN_REACHED,
     passes={"result_layout": False, "check_facts": True},
 )

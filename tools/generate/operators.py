@@ -149,7 +149,9 @@ def inherit(op: Operator, source: Operator, form: str) -> None:
         op.state(["#reshapes"])
     op.symbol, op.form, op.source = source.symbol, form, source
     op.state(sorted(source.traits & {"#blind", "#dropout", "#elementwise", "#random", "#strides"}))
-    op.state(name + "?" for name, _, mark in PARAMETER.findall(source.signature) if mark == "?")
+    marks = {name: mark for name, _, mark in PARAMETER.findall(source.signature)}
+    op.state(name + "?" for name, mark in marks.items() if mark == "?")
+    op.state(name + "&" for name, mark in marks.items() if mark == "^" and form == "kOnCopy")
     if form in ("kInPlaceView", "kCopyOfView"):
         op.type_rule = source.type_rule
 

@@ -58,6 +58,6 @@ MRT_OPERATOR("aten::polar", FromParts<[](double radius, double angle) {
                return Complex128(radius * std::cos(angle), radius * std::sin(angle));
              }>);
 
-MRT_TRAITS("aten::conj_physical self&");
+MRT_TRAITS("aten::{,_}conj_physical self&");
 
 }  // namespace mrt::ops

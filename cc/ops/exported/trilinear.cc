@@ -1,6 +1,7 @@
 // What a bilinear layer decomposes to: the product of three tensors, summed along some dimensions.
 #include <algorithm>
 
+#include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
 #include "cc/ops/matmul/contraction.h"
 #include "cc/ops/shape/shape.h"
@@ -33,7 +34,7 @@ Tensor Trilinear(Context& context, const Tensor& first, const Tensor& second, co
   for (const int64_t dim : dims) (c.size(dim) == 1 ? early : late).push_back(dim);
   Tensor result = Contract(context, Contract(context, a, b, early), c, late);
   for (size_t i = dims.size(); i-- > 0;) result = Squeeze(result, dims[i]);
-  return result;
+  return Contiguous(context, result);
 }
 
 }  // namespace
