@@ -220,4 +220,13 @@ Arm64Features DetectArm64Features() {
 }
 #endif
 
+void ExpectWrites([[maybe_unused]] void* data, [[maybe_unused]] size_t size) {
+#ifdef __linux__
+  constexpr int kPopulateWrite = 23;  // Kernels before 5.14 refuse it, which does no harm.
+  constexpr size_t kLeast = 64 << 10;
+  const size_t lead = reinterpret_cast<uintptr_t>(data) % sysconf(_SC_PAGESIZE);
+  if (size >= kLeast) madvise(static_cast<char*>(data) - lead, lead + size, kPopulateWrite);
+#endif
+}
+
 }  // namespace mrt

@@ -41,4 +41,8 @@ struct Arm64Features {
 };
 Arm64Features DetectArm64Features();
 
+// Says that all of this memory is about to be written. The system can then give it its pages at
+// once, which takes half as long as a fault for each.
+void ExpectWrites(void* data, size_t size);
+
 }  // namespace mrt

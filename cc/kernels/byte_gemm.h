@@ -23,8 +23,8 @@ void PackByteColumns(const int8_t* weights, int64_t columns, int64_t pieces, int
 void SumRows(const InputRows<uint8_t>& input, int32_t zero_point, int32_t* row_sums);
 
 // With sum = (input - its zero point) * (weights - theirs), either
-//   bytes = range.Round((sum + bias) * scales), or
-//   floats = sum * scales + float_bias.
+//   bytes = range.Round((sum + bias) * scales + shifts), or
+//   floats = sum * scales + shifts.
 // The arrays with an item for each column are filled up to whole panels.
 struct ByteProduct {
   InputRows<uint8_t> input;
@@ -35,6 +35,7 @@ struct ByteProduct {
   const int32_t* weight_zero_points;  // Null if all are zero.
   const int32_t* row_sums;            // Needed only with those.
   const float* scales;
+  const float* shifts;
   int64_t output_stride;
 
   uint8_t* bytes;
@@ -42,7 +43,6 @@ struct ByteProduct {
   ByteRange range;
 
   float* floats;
-  const float* float_bias;
 };
 
 extern const Kernel<void(const ByteProduct& product)> ByteGemm;

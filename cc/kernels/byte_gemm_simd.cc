@@ -107,13 +107,12 @@ HWY_NOINLINE void FinishAny(const ByteProduct& arguments, const Ints* sums, int6
   for (int64_t row = first_row; row < first_row + rows; ++row) {
     ForEachVector(columns, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
       const int64_t column = first_column + i, place = row * product.output_stride + column;
-      const Floats scale = Load(product.scales + column);
+      const Floats scale = Load(product.scales + column), shift = Load(product.shifts + column);
       Ints sum = *sums++;
       if (product.weight_zero_points)
         sum -= LoadInts(product.weight_zero_points + column) * SplatInt(product.row_sums[row]);
-      if (product.bytes) return rounder.Store(sum, scale, product.bytes + place, lanes);
-      Store(hn::ConvertTo(kFloats, sum) * scale + Load(product.float_bias + column),
-            product.floats + place, lanes);
+      if (product.bytes) return rounder.Store(sum, scale, shift, product.bytes + place, lanes);
+      Store(hn::ConvertTo(kFloats, sum) * scale + shift, product.floats + place, lanes);
     });
   }
 }
@@ -263,11 +262,12 @@ class Tile {
 
   HWY_INLINE void FinishWholeBytes(const ByteProduct& product, int64_t row, int64_t column) {
     const ByteRounder rounder(product.range);
-    const float* scales = product.scales + column;
+    const float *scales = product.scales + column, *shifts = product.shifts + column;
     const int64_t stride = product.output_stride;
     uint8_t* output = product.bytes + row * stride + column;
     ForEachSum([&](Ints& sum, int r, int v) MRT_INLINE_LAMBDA {
-      rounder.Store(sum, Load(scales + v * kLanes), output + r * stride + v * kLanes, AllLanes());
+      rounder.Store(sum, Load(scales + v * kLanes), Load(shifts + v * kLanes),
+                    output + r * stride + v * kLanes, AllLanes());
     });
   }
 

@@ -28,11 +28,13 @@ extern const Kernel<void(const DepthwiseLine<float, float>& line, const float* b
                          const Activation& activation)>
     Depthwise;
 
-// output = range.Round((sum + bias) * scales). The weights have had their zero points taken off.
+// output = range.Round((sum + bias) * scales + shifts). The weights have had their zero points
+// taken off.
 struct ByteScaling {
   int32_t input_zero_point;
   const int32_t* bias;
   const float* scales;
+  const float* shifts;
   ByteRange range;
 };
 

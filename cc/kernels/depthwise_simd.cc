@@ -58,9 +58,10 @@ struct ByteArithmetic : ByteScaling {
   }
   HWY_INLINE void Write(Sum sum, ptrdiff_t channel, uint8_t* to, auto lanes) const {
     const ByteRounder rounder(range);
-    rounder.Store(sum.low, Load(scales + channel, LowLanes(lanes)), to, LowLanes(lanes));
-    rounder.Store(sum.high, Load(scales + channel + kLanes, HighLanes(lanes)), to + kLanes,
-                  HighLanes(lanes));
+    rounder.Store(sum.low, Load(scales + channel, LowLanes(lanes)),
+                  Load(shifts + channel, LowLanes(lanes)), to, LowLanes(lanes));
+    rounder.Store(sum.high, Load(scales + channel + kLanes, HighLanes(lanes)),
+                  Load(shifts + channel + kLanes, HighLanes(lanes)), to + kLanes, HighLanes(lanes));
   }
 };
 
@@ -90,7 +91,8 @@ struct ByteArithmetic : ByteScaling {
     return sum + hn::WidenMulPairwiseAdd(kInts, input, weight);
   }
   HWY_INLINE void Write(Sum sum, ptrdiff_t channel, uint8_t* to, auto lanes) const {
-    ByteRounder(range).Store(sum, Load(scales + channel, lanes), to, lanes);
+    ByteRounder(range).Store(sum, Load(scales + channel, lanes), Load(shifts + channel, lanes), to,
+                             lanes);
   }
 };
 

@@ -45,9 +45,12 @@ TEST_P(DepthwiseLines, OfBytesAreExact) {
     const auto input = RandomInts<uint8_t>(window.input_pixels() * channels, 0, 255);
     const auto weights = RandomInts<int16_t>(window.taps() * channels, -255, 255);
     const auto bias = RandomInts<int32_t>(channels, -9000, 9000);
-    const Guarded<float> scales = RandomFloats(channels, 0.004F);
-    const ByteScaling scaling = {
-        static_cast<int32_t>(RandomInt(0, 255)), bias.data(), scales.data(), {101, 3, 250}};
+    const Guarded<float> scales = RandomFloats(channels, 0.004F), shifts = RandomFloats(channels);
+    const ByteScaling scaling = {static_cast<int32_t>(RandomInt(0, 255)),
+                                 bias.data(),
+                                 scales.data(),
+                                 shifts.data(),
+                                 {101, 3, 250}};
     const Guarded<uint8_t> output(window.output_pixels() * channels);
 
     std::vector<int32_t> sums(output.size());
@@ -65,8 +68,8 @@ TEST_P(DepthwiseLines, OfBytesAreExact) {
                     scaling);
     }
     for (size_t i = 0; i < sums.size(); ++i) {
-      ASSERT_EQ(output[i],
-                scaling.range.Round((sums[i] + bias[i % channels]) * scales[i % channels]))
+      const size_t c = i % channels;
+      ASSERT_TRUE(IsRounded(output[i], scaling.range, sums[i] + bias[c], scales[c], shifts[c]))
           << round;
     }
   }

@@ -48,7 +48,7 @@ struct AverageByte {
   }
   HWY_INLINE Ints Combine(Ints a, Ints b) const { return a + b; }
   HWY_INLINE void Write(Ints total, uint8_t* to, auto lanes) const {
-    ByteRounder({zero_point}).Store(total, Splat(scale), to, lanes);
+    ByteRounder({zero_point}).Store(hn::ConvertTo(kFloats, total) * Splat(scale), to, lanes);
   }
 
   float scale;

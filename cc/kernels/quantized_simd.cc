@@ -12,7 +12,7 @@ HWY_INLINE void ZipBytes(const uint8_t* a, const uint8_t* b, uint8_t* y, int64_t
   ForEachVector(count, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
     const Ints sum = function(LoadBytes(a + i, lanes) - SplatInt(pair.a_zero_point),
                               LoadBytes(b + i, lanes) - SplatInt(pair.b_zero_point));
-    rounder.Store(sum, Splat(pair.scale), y + i, lanes);
+    rounder.Store(hn::ConvertTo(kFloats, sum) * Splat(pair.scale), y + i, lanes);
   });
 }
 

@@ -63,7 +63,7 @@ TEST_P(Bytes, ProductsAreExactForEveryTileShape) {
     const auto b = RandomInts<int8_t>(columns * taps * depth, -128, extreme ? -128 : 127);
     const auto bias = RandomInts<int32_t>(padded, -9000, 9000),
                zero_points = RandomInts<int32_t>(padded, -128, 127);
-    const Guarded<float> scales = RandomFloats(padded, 0.001F), float_bias = RandomFloats(padded);
+    const Guarded<float> scales = RandomFloats(padded, 0.001F), shifts = RandomFloats(padded);
     std::vector<const void*> table(rows * taps);
     for (int64_t i = 0; i < rows * taps; ++i) table[i % taps * rows + i / taps] = &a[i * depth];
 
@@ -80,12 +80,12 @@ TEST_P(Bytes, ProductsAreExactForEveryTileShape) {
         .weight_zero_points = asymmetric ? zero_points.data() : nullptr,
         .row_sums = row_sums.data(),
         .scales = scales.data(),
+        .shifts = shifts.data(),
         .output_stride = columns,
         .bytes = bytes.data(),
         .bias = bias.data(),
         .range = {131, 2, 254},
-        .floats = floats.data(),
-        .float_bias = float_bias.data()};
+        .floats = floats.data()};
     PackByteColumns(b.data(), columns, taps, depth, panels.data(), column_sums.data());
     SumRows(product.input, product.input_zero_point, row_sums.data());
     ByteGemm(product);
@@ -99,8 +99,10 @@ TEST_P(Bytes, ProductsAreExactForEveryTileShape) {
         sum += (a[row * taps * depth + k] - product.input_zero_point) *
                (b[column * taps * depth + k] - (asymmetric ? zero_points[column] : 0));
       }
-      ASSERT_EQ(bytes[i], product.range.Round((sum + bias[column]) * scales[column])) << round;
-      ASSERT_EQ(floats[i], sum * scales[column] + float_bias[column]) << round;
+      ASSERT_TRUE(
+          IsRounded(bytes[i], product.range, sum + bias[column], scales[column], shifts[column]))
+          << round;
+      ASSERT_EQ(floats[i], sum * scales[column] + shifts[column]) << round;
     }
   }
 }

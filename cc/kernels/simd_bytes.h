@@ -37,8 +37,8 @@ class ByteRounder {
   }
 
   template <typename Lanes>
-  HWY_INLINE void Store(Ints sum, Floats scale, uint8_t* to, Lanes lanes) const {
-    Store(hn::ConvertTo(kFloats, sum) * scale, to, lanes);
+  HWY_INLINE void Store(Ints sum, Floats scale, Floats shift, uint8_t* to, Lanes lanes) const {
+    Store(hn::MulAdd(hn::ConvertTo(kFloats, sum), scale, shift), to, lanes);
   }
 
  private:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gtest/gtest.h>
+#include <cmath>
 
 #include <cstddef>
 #include <cstdint>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "cc/base/function_ref.h"
+#include "cc/kernels/quantized.h"
 #include "cc/kernels/tier.h"
 #include "cc/kernels/window.h"
 
@@ -59,5 +61,11 @@ void ForEachTap(const Window& window, FunctionRef<void(int64_t, int64_t, int64_t
 // Each element within `absolute + relative * |expected|`. NaN matches NaN alone.
 testing::AssertionResult Near(std::span<const float> actual, const std::vector<double>& expected,
                               double absolute, double relative = 0);
+
+// Tiers that can fuse the multiplication with the addition do.
+inline bool IsRounded(uint8_t byte, const ByteRange& range, float sum, float scale, float shift) {
+  return byte == range.Round(sum * scale + shift) ||
+         byte == range.Round(std::fma(sum, scale, shift));
+}
 
 }  // namespace mrt::kernels

@@ -81,8 +81,13 @@ std::vector<const Operator*> OperatorSet::Overloads(std::string_view base_name, 
     if (op && std::find(overloads.begin(), overloads.end(), op) == overloads.end())
       overloads.push_back(op);
   };
+  std::string_view previous;  // An old meaning stands before the current one.
   for (const Entry& entry : EntriesNamed(base_name)) {
-    add(Find(UpTo(table_.signatures + entry.signature, "@("), version));
+    const char* text = table_.signatures + entry.signature;
+    const std::string_view name = UpTo(text, "@(");
+    if (name == previous || !Serves(text, version)) continue;
+    previous = name;
+    add(defined_.contains(name) ? Find(name) : Parsed(entry));
   }
   for (const auto& [name, op] : defined_) {
     if (op.signature.base_name() == base_name) add(&op);

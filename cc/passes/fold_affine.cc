@@ -21,10 +21,9 @@ struct Affine {
 // A vector along `dim` of the tensor.
 Channels ReadChannels(const Tensor& tensor, int64_t dim) {
   Channels values(tensor.size(dim));
-  for (size_t i = 0; i < values.size(); ++i)
-    values[i] = Scalar::Load(tensor.dtype(),
-                             tensor.bytes() + i * tensor.stride(dim) * tensor.element_size())
-                    .ToFloat();
+  ops::Converter(tensor.dtype(), DType::kFloat64)(
+      tensor.bytes(), tensor.stride(dim) * tensor.element_size(),
+      reinterpret_cast<std::byte*>(values.data()), sizeof(double), tensor.size(dim));
   return values;
 }
 

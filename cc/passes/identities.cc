@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <cctype>
+#include <compare>
 #include "cc/core/scalar.h"
 
 namespace mrt::passes {
@@ -159,7 +161,25 @@ class Maker {
     return var == kNoVar ? nullptr : builder_.facts().Stable(var);
   }
 
+  // Of two numbers, or of two sizes that may be symbols.
+  Var Compare(std::string_view relation, Var a, Var b) {
+    if (a == kNoVar || b == kNoVar) return kNoVar;
+    const Value *x = Known(a), *y = Known(b);
+    std::partial_ordering order = std::partial_ordering::equivalent;
+    if (x && y && x->is_number() && y->is_number()) {
+      order = Scalar::From(*x).ToFloat() <=> Scalar::From(*y).ToFloat();
+    } else if (const Size size = builder_.facts().Of(a).value;
+               !IsSymbol(size) || size != builder_.facts().Of(b).value) {
+      return kNoVar;
+    }
+    return builder_.Place(relation == "=="   ? order == 0
+                          : relation == "!=" ? order != 0
+                          : relation == ">"  ? order > 0
+                                             : order >= 0);
+  }
+
   Var Word(std::string_view word, const ir::Vars& operands) {
+    if (std::isalpha(word[0]) == 0) return Compare(word, operands[0], operands[1]);
     const Value* first = Known(operands[0]);
     if (word == "constant")
       return builder_.Place(operands[0] != kNoVar && builder_.facts().IsFixed(operands[0]));

@@ -2,10 +2,10 @@
 #include <map>
 
 #include <cmath>
+#include "cc/core/scalar.h"
 #include "cc/passes/identities.h"
 #include "cc/passes/layout.h"
 #include "cc/passes/packed.h"
-#include "cc/core/scalar.h"
 
 namespace mrt::passes {
 namespace {
@@ -128,7 +128,8 @@ class Int8Rewriter {
                                                 low,
                                                 high,
                                                 to.scale,
-                                                to.zero_point});
+                                                to.zero_point,
+                                                false});
     } else if (node && node->Is("aten::add.Tensor") && facts_.Of(node->inputs[2]).value == 1 &&
                (low == 0 || low == -HUGE_VAL) && high == HUGE_VAL) {
       result = builder.Call(low == 0 ? "quantized::add_relu" : "quantized::add",

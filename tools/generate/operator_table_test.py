@@ -36,7 +36,7 @@ class Formulas(unittest.TestCase):
         texts = [str(rule) for rule in rules_of("silu(x) == x * sigmoid(x) where dim(x) > 1")]
         product, condition = (
             "( aten::mul $0 ( aten::sigmoid $0 ) )",
-            "( aten::gt ( aten::dim $0 ) 1 )",
+            "( > ( aten::dim $0 ) 1 )",
         )
         self.assertEqual(
             texts,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cc/base/platform.h"
 #include "cc/kernels/byte_gemm.h"
 #include "cc/kernels/layout.h"
 #include "cc/ops/copy/copy.h"
@@ -46,9 +47,13 @@ Tensor ByTap(Context& context, const Tensor& weight, DType dtype) {
 // `taps` is int16 [depth, outputs].
 void AddZeroPoints(const Tensor& taps, const Quantizer& quantizer, int sign) {
   int16_t* const values = taps.mutable_data<int16_t>();
-  for (int64_t i = 0; i < taps.numel(); ++i) {
-    const double zero_point = quantizer.zero_points[i % quantizer.zero_points.size()];
-    values[i] = static_cast<int16_t>(values[i] + sign * static_cast<int>(zero_point));
+  const int64_t outputs = taps.size(1), count = taps.numel();
+  for (int64_t output = 0; output < outputs; ++output) {
+    const int step =
+        sign *
+        static_cast<int>(quantizer.zero_points[quantizer.zero_points.size() > 1 ? output : 0]);
+    for (int64_t i = output; step != 0 && i < count; i += outputs)
+      values[i] = static_cast<int16_t>(values[i] + step);
   }
 }
 
@@ -67,6 +72,7 @@ void CheckOutline(const Filter& filter, const Tensor& outline) {
 Tensor PackPanels(Context& context, const Tensor& weight, int64_t groups, const float* scales) {
   const int64_t columns = weight.size(0) / groups, depth = DepthOf(weight.sizes());
   const int64_t panels = kernels::PanelCount(columns);
+  const int64_t allocations = context.allocator().statistics().system_allocations;
   Tensor packed = context.Empty(DType::kFloat32, PanelSizes(weight.sizes(), groups));
   if (packed.numel() == 0) return packed;
 
@@ -75,6 +81,8 @@ Tensor PackPanels(Context& context, const Tensor& weight, int64_t groups, const 
   const Tensor source = in_order ? reordered : Contiguous(context, weight);
   const int64_t channels = in_order ? depth : weight.size(1);
   float* const data = packed.mutable_data<float>();
+  if (context.allocator().statistics().system_allocations > allocations)
+    ExpectWrites(data, packed.SpanInBytes());
   const int64_t grain = DivideRoundingUp(4096, depth);
   context.threads().ParallelRanges(groups * panels, grain, [&](int64_t begin, int64_t end) {
     for (int64_t panel = begin; panel < end; ++panel) {
@@ -106,6 +114,7 @@ PackedWeights PackBytes(Context& context, const Filter& filter, const Tensor& we
   const Tensor columns = Contiguous(
       context, MoveDim(SwapInputsAndOutputs(context, ViewAsStored(weight), filter), 1, -1));
   packed.data = context.Empty(DType::kInt8, BytePanelSizes(filter, weight.sizes()));
+  ExpectWrites(packed.data.mutable_bytes(), packed.data.SpanInBytes());
   const int64_t depth = PieceDepth(filter), pieces = weight.numel() / filter.outputs / depth;
   const int64_t count = filter.outputs / filter.groups, padded = RoundUp(count, kPanelWidth);
   packed.column_sums = Full(context, DType::kInt32, {filter.groups * padded}, 0);

@@ -90,12 +90,12 @@ void MultiplyBytes(Context& context, const Layer& layer, const Tensor& image,
          .weight_zero_points = from(zero_points.data(), place),
          .row_sums = row_sums[worker],
          .scales = result.scales + place,
+         .shifts = result.shifts + place,
          .output_stride = filter.outputs,
          .bytes = from(result.bytes, corner),
          .bias = from(result.bias, place),
          .range = result.range,
-         .floats = from(result.floats, corner),
-         .float_bias = from(result.float_bias, place)});
+         .floats = from(result.floats, corner)});
     if (!activation.IsIdentity())
       kernels::Activate(activation, result.floats + corner, block.rows, block.columns,
                         filter.outputs);
@@ -103,7 +103,7 @@ void MultiplyBytes(Context& context, const Layer& layer, const Tensor& image,
 }
 
 Tensor ConvolveBytes(Context& context, const Layer& layer, const Tensor& image, Affine result,
-                     const kernels::Activation& clamp) {
+                     const kernels::Activation& clamp, bool rounds_bias) {
   const Filter& filter = layer.filter;
   const Tensor input = ToByteDType(context, image, DType::kQUInt8);
   const Affine from = AffineOf(input), to = UnsignedAffine(result, image.dtype());
@@ -112,7 +112,6 @@ Tensor ConvolveBytes(Context& context, const Layer& layer, const Tensor& image, 
                                           to.For(DType::kQUInt8));
   if (output.numel() == 0) return ToByteDType(context, output, image.dtype());
 
-  // As in QNNPACK, the bias is rounded to the unit of the sums.
   const OutputChannels channels(context, layer);
   const std::vector<double>& weight_scales = layer.weights.outline.quantizer().scales;
   const float input_scale = from.scale, inverse_scale = 1 / static_cast<float>(to.scale);
@@ -121,21 +120,27 @@ Tensor ConvolveBytes(Context& context, const Layer& layer, const Tensor& image, 
   };
   const float* const real_bias = layer.bias.data<float>();
   const Scratch<float> scales = channels.Map([&](int64_t i) { return unit(i) * inverse_scale; });
-  const Scratch<int32_t> bias =
-      channels.Map([&](int64_t i) { return RoundBias(real_bias[i] * (1 / unit(i))); });
+  const Scratch<int32_t> bias = channels.Map(
+      [&](int64_t i) { return rounds_bias ? RoundBias(real_bias[i] * (1 / unit(i))) : 0; });
+  const Scratch<float> shifts =
+      channels.Map([&](int64_t i) { return rounds_bias ? 0 : real_bias[i] * inverse_scale; });
   const kernels::ByteRange whole = {static_cast<int32_t>(to.zero_point)};
   const kernels::ByteRange range = {whole.zero_point, whole.Round(clamp.a * inverse_scale),
                                     whole.Round(clamp.b * inverse_scale)};
   uint8_t* const bytes = output.mutable_data<uint8_t>();
   if (filter.IsDepthwise()) {
     const kernels::ByteScaling scaling = {static_cast<int32_t>(from.zero_point), bias.data(),
-                                          scales.data(), range};
+                                          scales.data(), shifts.data(), range};
     ForEachDepthwiseLine<uint8_t, int16_t>(
         context, input, filter, window, layer.weights.data, bytes,
         [&](const auto& line, int64_t) { kernels::ByteDepthwise(line, scaling); });
   } else {
     MultiplyBytes(context, layer, input, window,
-                  {.scales = scales.data(), .bytes = bytes, .bias = bias.data(), .range = range});
+                  {.scales = scales.data(),
+                   .shifts = shifts.data(),
+                   .bytes = bytes,
+                   .bias = bias.data(),
+                   .range = range});
   }
   return ToByteDType(context, output, image.dtype());
 }
@@ -148,13 +153,14 @@ Tensor AsPixels(Context& context, const Tensor& input) {
 }  // namespace
 
 Tensor RunByteLayer(Context& context, const Layer& layer, const Tensor& input, Affine result,
-                    const Epilogue& epilogue) {
+                    const Epilogue& epilogue, bool rounds_bias) {
   const kernels::Activation& clamp = epilogue.activation;
   if (epilogue.residual || clamp.kind != kernels::Activation::kClamp || clamp.a > clamp.b)
-    return epilogue.ApplyTo(context, RunByteLayer(context, layer, input, result));
-  if (layer.weights.sizes.size() > 2) return ConvolveBytes(context, layer, input, result, clamp);
+    return epilogue.ApplyTo(context, RunByteLayer(context, layer, input, result, {}, rounds_bias));
+  if (layer.weights.sizes.size() > 2)
+    return ConvolveBytes(context, layer, input, result, clamp, rounds_bias);
   const Dims sizes = LinearSizes(input, layer.weights.sizes);
-  return ConvolveBytes(context, layer, AsPixels(context, input), result, clamp)
+  return ConvolveBytes(context, layer, AsPixels(context, input), result, clamp, rounds_bias)
       .View(sizes, DenseStrides(sizes), 0);
 }
 
@@ -175,7 +181,7 @@ Tensor RunDynamically(Context& context, const Layer& layer, const Tensor& input,
   const Scratch<float> bias = channels.Map([&](int64_t i) { return real_bias[i]; });
   MultiplyBytes(
       context, layer, image, layer.filter.Over(image.sizes()),
-      {.scales = scales.data(), .floats = output.mutable_data<float>(), .float_bias = bias.data()},
+      {.scales = scales.data(), .shifts = bias.data(), .floats = output.mutable_data<float>()},
       epilogue.activation);
   return output;
 }
@@ -183,12 +189,12 @@ Tensor RunDynamically(Context& context, const Layer& layer, const Tensor& input,
 // As mrt::linear and mrt::conv2d, from a quantized tensor to one with this scale and zero point.
 MRT_OPERATOR(
     "mrt::byte_layer(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "
-    "a: float, b: float, scale: float, zero_point: int) -> Tensor",
+    "a: float, b: float, scale: float, zero_point: int, rounds_bias: bool = True) -> Tensor",
     [](Context& context, const Tensor& input, const Object& packed,
        const std::optional<Tensor>& residual, std::string_view activation, double a, double b,
-       double scale, int64_t zero_point) {
+       double scale, int64_t zero_point, bool rounds_bias) {
       return RunByteLayer(context, Layer::OfBytes(packed), input, {scale, zero_point},
-                          {residual, ActivationNamed(activation, a, b)});
+                          {residual, ActivationNamed(activation, a, b)}, rounds_bias);
     });
 MRT_OPERATOR(
     "mrt::dynamic_linear(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "

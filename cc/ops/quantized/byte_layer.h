@@ -8,8 +8,9 @@
 namespace mrt::ops {
 
 // The input is quint8 or qint8, and so is the result, which is channels-last for a convolution.
+// PyTorch's quantized operators round the bias to the unit of the sums; PT2E's graphs do not.
 Tensor RunByteLayer(Context& context, const Layer& layer, const Tensor& input, Affine result,
-                    const Epilogue& epilogue = {});
+                    const Epilogue& epilogue = {}, bool rounds_bias = true);
 
 // For a linear layer, whose float32 input is quantized by its own range.
 Tensor RunDynamically(Context& context, const Layer& layer, const Tensor& input,
