@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include <algorithm>
 #include "cc/base/limits.h"
 
 namespace mrt::ir {
@@ -133,6 +134,10 @@ class Flattener {
 
 void Nest(Function& function, Block& block, int depth) {
   CheckNesting(depth, "a branch or loop");
+  if (std::ranges::all_of(block.nodes, [](const Node& node) {
+        return node.kind != Node::kIf && node.blocks.empty();
+      }))
+    return;
   std::vector<Node> marked = std::exchange(block.nodes, {});
   std::vector<Block*> open = {&block};  // Nothing is added around a block while it is open.
   for (auto node = marked.begin(); node != marked.end(); ++node) {

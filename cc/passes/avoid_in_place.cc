@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <numeric>
 
 #include "cc/passes/passes.h"
@@ -17,8 +18,11 @@ bool OnlyReads(const Signature& signature, size_t input) {
 
 class Rewriter {
  public:
-  Rewriter(OperatorSet& operators, size_t variable_count)
-      : operators_(operators), latest_(variable_count), sole_owner_(variable_count) {
+  Rewriter(OperatorSet& operators, const ir::Function& function)
+      : operators_(operators),
+        uses_(ir::CountUses(function)),
+        latest_(uses_.size()),
+        sole_owner_(uses_.size()) {
     std::iota(latest_.begin(), latest_.end(), 0);
   }
 
@@ -41,7 +45,10 @@ class Rewriter {
       }
       for (Block& inner : node.blocks) Rewrite(inner);
       // Several results might be views of one another.
-      if (fresh && node.outputs.size() == 1) sole_owner_[node.outputs[0]] = &block;
+      const auto is_used = [&](Var var) { return uses_[var] > 0; };
+      if (fresh && std::ranges::count_if(node.outputs, is_used) <= 1) {
+        for (const Var output : node.outputs) sole_owner_[output] = &block;
+      }
     }
     Rename(block.results);
     for (const Var result : block.results) sole_owner_[result] = nullptr;
@@ -62,6 +69,7 @@ class Rewriter {
   }
 
   OperatorSet& operators_;
+  const std::vector<uint32_t> uses_;
   std::vector<Var> latest_;  // The result that holds what a written variable would.
   // For a new tensor that has no view and is in no container yet, the block that made it.
   std::vector<const Block*> sole_owner_;
@@ -70,7 +78,7 @@ class Rewriter {
 }  // namespace
 
 void AvoidInPlace(const Environment& environment, ir::Function& function) {
-  Rewriter(environment.operators, function.variables.size()).Rewrite(function.body);
+  Rewriter(environment.operators, function).Rewrite(function.body);
 }
 
 }  // namespace mrt::passes

@@ -103,8 +103,23 @@ class Int8Rewriter {
     return layer != kNoVar && function_.constant(layer) ? layer : kNoVar;
   }
 
+  // For what only selects, moves or clamps values that have these parameters already.
+  Var InSameSteps(Builder& builder, Var real, Parameters to) const {
+    const Node* node = Maker(real);
+    if (!node) return kNoVar;
+    if (bytes_.contains(real)) return ParametersOf(*node) == to ? bytes_.at(real) : kNoVar;
+    const bool keeps_steps = node->Is("aten::clamp") || node->Is("aten::relu") ||
+                             node->Is("aten::max_pool2d") || node->Is("aten::flatten.using_ints") ||
+                             node->Is("aten::reshape");
+    if (!keeps_steps || !bytes_.contains(node->inputs[0])) return kNoVar;
+    ir::Vars operands = node->inputs;
+    operands[0] = InSameSteps(builder, operands[0], to);
+    return builder.Call(node->op->name(), operands);
+  }
+
   // The quantized form of `real`, from integers alone if it can be.
   Var Quantized(Builder& builder, Var real, Parameters to) {
+    if (const Var kept = InSameSteps(builder, real, to); kept != kNoVar) return kept;
     const Node* node = Maker(real);
     Value clamp = Value::NewList({"none", -HUGE_VAL, HUGE_VAL});
     const Var epilogue = node ? epilogues_.Apply(*node, builder) : kNoVar;

@@ -49,6 +49,8 @@ class Specializer {
     }
     Vars arguments = out_.body.parameters;
     if (self) arguments[0] = Constant(*self);
+    out_.body.nodes.reserve(source.body.nodes.size());
+    out_.variables.reserve(source.variables.size());
     const Var result = Inline(source, arguments, aliases_, out_.body);
     out_.body.results = {result == kNoVar ? Constant({}) : result};
     return std::move(out_);

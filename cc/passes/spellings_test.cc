@@ -28,6 +28,8 @@ const Spellings kTable[] = {
       "torch.squeeze_(torch.unsqueeze_(C, 0), 0)"}},
     {"mrt::conv2d",
      {"torch.batch_norm(C, self.spread, self.bias, self.bias, self.spread, False, 0.1, 0., True)",
+      "torch.relu_(torch._native_batch_norm_legit_no_training(C, self.spread, self.bias, "
+      "self.bias, self.spread, 0.1, 0.)[0])",
       "torch.native_batch_norm(C, self.spread, self.bias, self.bias, self.spread, False, 0.1, "
       "0.)[0]",
       "torch._native_batch_norm_legit_no_training(C, self.spread, self.bias, self.bias, "

@@ -339,6 +339,7 @@ class Lifter {
   Block LiftBlock(int64_t begin, int64_t end, int64_t parameter_count) {
     const NestingGuard guard(depth_, "a loop");
     Block block;
+    if (begin == 0) block.nodes.reserve(end / 2);  // Most instructions only move values.
     const auto outer = std::tuple(block_, floor_, end_);
     std::tie(block_, floor_, end_) = std::tuple(&block, stack_.size(), end);
     block.parameters = PushNew(parameter_count);

@@ -5,7 +5,7 @@
 namespace mrt::ops {
 namespace {
 
-Filter FilterFor(Dims weight, const Dims& stride, const Dims& padding, const Dims& dilation,
+Filter FilterFor(const Dims& weight, const Dims& stride, const Dims& padding, const Dims& dilation,
                  int64_t groups, const Dims* output_padding = nullptr) {
   if (weight.size() == 2) return Filter::OfMatrix(weight);
   return {weight, stride, padding, dilation, groups, output_padding};
@@ -40,12 +40,17 @@ const Layer& Layer::OfBytes(const Object& object) { return LayerOf(object, true)
 
 Storable::Saved Layer::Save() const {
   const Sliding& sliding = filter.sliding;
-  return {
+  Saved saved = {
       "mrt::restore_layer",
       {static_cast<int>(weights.layout), Box(weights.sizes), weights.data, bias,
        Box(sliding.stride), Box(sliding.padding), Box(sliding.dilation), filter.groups,
        weight_is_channels_last, allows_winograd,
        sliding.transposed ? Box(sliding.trailing) : Value(), weights.outline, weights.column_sums}};
+  // Each argument takes time when the file is opened.
+  constexpr size_t kOfMatrix = 4, kOfConvolution = 10;
+  if (!weights.is_quantized())
+    saved.arguments.resize(weights.sizes.size() == 2 ? kOfMatrix : kOfConvolution);
+  return saved;
 }
 
 Ref<Object> PackLayer(Context& context, const Tensor& weight, const std::optional<Tensor>& bias,
@@ -82,10 +87,10 @@ MRT_OPERATOR(
     "groups: int = 1, winograd: bool = False) -> Any",
     PackLayer);
 MRT_OPERATOR(
-    "mrt::restore_layer(layout: int, sizes: List[int], data: Tensor, bias: Tensor, "
-    "stride: List[int], padding: List[int], dilation: List[int], groups: int, channels_last: bool, "
-    "winograd: bool, output_padding: Optional[List[int]], outline: Optional[Tensor], "
-    "column_sums: Optional[Tensor]) -> Any",
+    "mrt::restore_layer(layout: int, sizes: List[int], data: Tensor, bias: Tensor, stride: "
+    "List[int] = [], padding: List[int] = [], dilation: List[int] = [], groups: int = 1, "
+    "channels_last: bool = False, winograd: bool = False, output_padding: Optional[List[int]] = "
+    "None, outline: Optional[Tensor] = None, column_sums: Optional[Tensor] = None) -> Any",
     RestoreLayer);
 MRT_BECOMES("{mrt::pack_layer,quantized::*Base,rnn::*} -> mrt::restore_layer");
 
