@@ -365,7 +365,7 @@ typedef MRT_ENUM(mrt_limit){
     MRT_LIMIT_GRAPH_SIZE = 3,       /* Operations in a method, with its calls inlined. 2,000,000 */
     MRT_LIMIT_INFLATED_BYTES = 4,   /* Of all the compressed records in an archive. 4 GiB */
     MRT_LIMIT_LOAD_STEPS = 5,       /* Loop turns and calls in __setstate__ methods. 10,000,000 */
-    MRT_LIMIT_LOAD_MILLISECONDS = 6 /* In those methods, and as many in folding. 30,000 */
+    MRT_LIMIT_LOAD_MILLISECONDS = 6 /* In those methods. 30,000 */
 } mrt_limit;
 MRT_API mrt_status mrt_options_set_limit(mrt_options* options, mrt_limit limit, int64_t value);
 

@@ -26,7 +26,7 @@ struct Limits {
   int64_t graph_size = 2'000'000;             // Nodes in one function, after inlining.
   int64_t inflated_bytes = int64_t{4} << 30;  // Over all records of one archive.
   int64_t load_steps = 10'000'000;            // Loop turns and calls in all __setstate__ methods.
-  int64_t load_milliseconds = 30'000;         // In those methods, and as many in folding constants.
+  int64_t load_milliseconds = 30'000;         // In those methods.
   int64_t model_memory = PhysicalMemoryBytes() / 2;
   int64_t session_memory = PhysicalMemoryBytes() / 2;
 };

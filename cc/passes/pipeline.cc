@@ -11,24 +11,25 @@ namespace {
 struct Pass {
   std::string_view name;
   void (*run)(const Environment&, ir::Function&);
+  bool leaves_dead_code = false;
 };
 
 constexpr Pass kPasses[] = {
     {"avoid_in_place", AvoidInPlace},
     {"fold_constants", FoldConstants},
     {"result_layout", FreeResultLayouts},
-    {"canonicalize", Canonicalize},
-    {"merge", MergeEqualSteps},
+    {"canonicalize", Canonicalize, true},
+    {"merge", MergeEqualSteps, true},
     {"update_in_place", UpdateInPlace},
     {"int8", UseInt8Layers},
     {"fold_affine", FoldAffine},
     {"winograd", AllowWinograd},
     {"pack", PackLayers},
-    {"widen", Widen},
+    {"widen", Widen, true},
     {"layout", ChooseLayouts},
     {"fuse", FuseEpilogues},
     {"chain", ChainConvolutions},
-    {"gate", FuseGates},
+    {"gate", FuseGates, true},
     {"pack_operands", PackOperands},
     {"compose", ComposeElementwise},
     {"check_facts", CheckFacts},
@@ -77,7 +78,7 @@ std::optional<ir::Function> Optimize(const Environment& environment, const PassS
     if (pass.run == FreeResultLayouts) folded = function;
     if (!passes.Has(pass.name)) continue;
     pass.run(environment, function);
-    RemoveDeadCode(function);
+    if (pass.leaves_dead_code) RemoveDeadCode(function);
   }
   ir::Verify(function);
   return function.misses_facts || passes.Has("check_facts") ? std::move(folded) : std::nullopt;

@@ -102,7 +102,7 @@ class Limit(IntEnum):
     LOAD_STEPS = 5
     """Loop turns and calls in __setstate__ methods. 10,000,000"""
     LOAD_MILLISECONDS = 6
-    """In those methods, and as many in folding. 30,000"""
+    """In those methods. 30,000"""
 
 
 class OperatorCheck(IntEnum):

@@ -4,7 +4,9 @@ operator_family(
     name = "convolution",
     cool = [
         "chain.cc",
+        "channels_last.cc",
         "exactness.cc",
+        "gate.cc",
         "packed_convolution.cc",
         "taps.cc",
     ],

@@ -2,7 +2,12 @@ load("//cc/ops:operators.bzl", "operator_family")
 
 operator_family(
     name = "matmul",
-    cool = ["packed_linear.cc"],
+    cool = [
+        "blocks.cc",
+        "epilogue.cc",
+        "packed_linear.cc",
+        "projection.cc",
+    ],
     deps = [
         "//cc/kernels",
         "//cc/ops:equation",

@@ -138,7 +138,7 @@ public enum Limit: Int32, Sendable, CaseIterable {
   case inflatedBytes = 4
   /// Loop turns and calls in __setstate__ methods. 10,000,000
   case loadSteps = 5
-  /// In those methods, and as many in folding. 30,000
+  /// In those methods. 30,000
   case loadMilliseconds = 6
 }
 
