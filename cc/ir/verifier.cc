@@ -98,8 +98,9 @@ class Verifier {
     }
     for (const Block& block : node.blocks) {
       const auto is_step = [](const Node& step) {
-        return step.op && step.op->form == Form::kDirect && step.outputs.size() == 1 &&
-               step.blocks.empty();
+        return step.op && step.op->form == Form::kDirect &&
+               (step.op->signature.elementwise || !step.op->implementation) &&
+               step.outputs.size() == 1 && step.blocks.empty();
       };
       Check(HasShape(block, node.inputs.size() - 1, 1) && !block.nodes.empty() &&
                 block.nodes.size() <= Steps::kMost && block.results == block.nodes.back().outputs &&

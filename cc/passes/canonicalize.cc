@@ -114,28 +114,27 @@ class Canonicalizer {
 
   bool Accepts(const Match& match, Var result, const std::vector<Node>& made) {
     const Node& node = *match.nodes[0];
-    const State old = At(node.outputs[0]);
     for (const Var other : std::span(node.outputs).subspan(1)) {
       if (At(other).uses > 0) return false;
     }
-    if (!node.op->signature.results[0]->IsImmutable()) {
-      const bool is_new = !made.empty() && made.back().outputs[0] == result;
-      const bool was_view = std::ranges::all_of(
-          match.nodes, [](const Node* each) { return each->op->signature.view; });
-      const auto may_change = [&](Var var) { return var != kNoVar && At(var).changes != 0; };
-      if (was_view ? (old.changes & kReshapes) != 0
-                   : (!is_new || MayReturnOperand(made.back())) && (!IsSynonym(match, made)) &&
-                         (old.changes != 0 || std::ranges::any_of(match.variables, may_change) ||
-                          (old.escapes && !MayReturnOperand(node))))
-        return false;
-      if (!was_view && (match.nodes.size() > 1 || !is_new) && old.is_shown) return false;
-    }
-    return CanJoin(match);
+    const bool is_number = node.op->signature.results[0]->IsImmutable();
+    const Node* last = !made.empty() && made.back().outputs[0] == result ? &made.back() : nullptr;
+    return (is_number || KeepsAliasesAndLayout(match, last)) && CanJoin(match);
   }
 
-  // One operator for another, where both may return their operand.
-  static bool IsSynonym(const Match& match, const std::vector<Node>& made) {
-    return match.nodes.size() == 1 && made.size() == 1 && MayReturnOperand(*match.nodes[0]);
+  // `last` makes the new result. It is null if that is a variable which exists already.
+  bool KeepsAliasesAndLayout(const Match& match, const Node* last) {
+    const Node& node = *match.nodes[0];
+    const State old = At(node.outputs[0]);
+    if (std::ranges::all_of(match.nodes, [](const Node* each) { return each->op->signature.view; }))
+      return (old.changes & kReshapes) == 0 && (last || !old.escapes);
+    const bool is_synonym = last && match.nodes.size() == 1;
+    if (!is_synonym && old.is_shown) return false;
+    if (last && (!MayReturnOperand(*last) || (is_synonym && MayReturnOperand(node)))) return true;
+    // The result may now be an operand where it was a tensor of its own.
+    const auto may_change = [&](Var var) { return At(var).changes != 0; };
+    return old.changes == 0 && std::ranges::none_of(match.variables, may_change) &&
+           (!old.escapes || MayReturnOperand(node));
   }
 
   void Release(const Node& node, const Block& block) {

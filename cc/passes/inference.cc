@@ -17,7 +17,8 @@ Facts Joined(const Facts& a, const Facts& b) {
       .row_major = a.row_major && b.row_major,
       .is_number = a.is_number && b.is_number,
       .value = a.value == b.value ? a.value : kUnknown};
-  if (a.rank != b.rank) return joined;
+  // Without its items, a list would pass for one of ints.
+  if (a.rank != b.rank || !a.items.empty() || !b.items.empty()) return joined;
   joined.rank = a.rank;
   for (size_t i = 0; i < a.sizes.size(); ++i)
     joined.sizes.push_back(a.sizes[i] == b.sizes[i] ? a.sizes[i] : kUnknown);

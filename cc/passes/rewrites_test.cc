@@ -75,6 +75,15 @@ TEST(Rewrites, StateThatIsStoredBackIsUpdatedInPlace) {
   const std::string assigned = put + "    self.cache = new\n    return new\n";
   EXPECT_EQ(Listed(ModelOf(assigned, state)), "mrt::unshared, aten::index_add_");
   ExpectSameCalls(assigned, state, x);
+  for (const char* old : {"self.cache", "torch.t(torch.t(self.cache))"}) {
+    ExpectSameCalls(Concat("    old = ", old,
+                           "\n    new = torch.index_add(old, 0, self.at, x)\n    self.cache = "
+                           "new\n    return torch.sub(new, old)\n"),
+                    state, x);
+    ExpectSameCalls(Concat("    old = ", old, "\n", put,
+                           "    self.cache = new\n    return torch.sub(new, old)\n"),
+                    state, x);
+  }
 }
 
 TEST(Rewrites, ElementwiseOperatorsAreComposed) {

@@ -10,6 +10,27 @@ using ir::kNoVar;
 using ir::Node;
 using ir::Var;
 
+// What a node, and those inside it, look at.
+struct Reads {
+  ir::Vars vars;  // Its own inputs are first.
+  bool has_call = false;
+  bool has_attribute = false;
+};
+
+Reads ReadsOf(const Node& node) {
+  Reads reads;
+  const auto add = [&](const Node& each) {
+    reads.vars.append(each.inputs.begin(), each.inputs.end());
+    for (const ir::Block& block : each.blocks)
+      reads.vars.append(block.results.begin(), block.results.end());
+    reads.has_call |= each.kind == Node::kCall || each.kind == Node::kCallMethod;
+    reads.has_attribute |= each.kind == Node::kGetAttribute;
+  };
+  add(node);
+  for (const ir::Block& block : node.blocks) ir::ForEachNode(block, add);
+  return reads;
+}
+
 // Only the method's own block is looked at, so nothing here runs twice in a call.
 class Updater {
  public:
@@ -79,49 +100,31 @@ class Updater {
            function_.constant(read->inputs[0])->identity() == target.identity();
   }
 
-  // Whether the constant may lead to the state's memory.
-  bool MayHold(const Value& constant, const Value& state) const {
-    if (constant.is(Value::kTensor))
-      return state.is(Value::kTensor) &&
-             constant.AsTensor().storage().get() == state.AsTensor().storage().get();
-    return !environment_.mutability.IsStable(constant);
-  }
-
-  // Whether nothing reads a value that one of the links has overwritten, or writes the last.
-  bool IsUnseen(const std::vector<size_t>& links, size_t store) const {
-    const Value& state = *function_.constant(nodes_[store].inputs[0]);
+  // Whether nothing reads a value that one of the links has overwritten, or writes the last. Other
+  // ways to an attribute's tensor than `old` are for mrt::unshared to find.
+  bool IsUnseen(Var old, const std::vector<size_t>& links, size_t store) const {
     const bool is_buffer = nodes_[store].op != nullptr;
-    std::map<Var, size_t> versions;  // Of those that may see the state: how many links had run.
     size_t done = 0;
-    const auto version = [&](Var var) -> std::optional<size_t> {
+    std::map<Var, size_t> versions;  // Of those that may see the state: how many links had run.
+    if (!is_buffer) versions[old] = 0;
+    const auto version = [&](Var var, size_t at) -> std::optional<size_t> {
       if (const auto found = versions.find(var); found != versions.end()) return found->second;
-      const Value* constant = function_.constant(var);
-      return constant && MayHold(*constant, state) ? std::optional<size_t>(0) : std::nullopt;
+      const Value* constant = is_buffer ? function_.constant(var) : nullptr;
+      if (!constant || !MayHold(*constant, function_.constant(old)->AsTensor()))
+        return std::nullopt;
+      return at > store ? done : 0;
     };
-    for (size_t at = 0; at < (is_buffer ? nodes_.size() : store); ++at) {
+    for (size_t at = 0; at < nodes_.size(); ++at) {
       const Node& node = nodes_[at];
       if (at == store) continue;
       const bool is_link = done < links.size() && links[done] == at;
-      const bool is_opaque = node.kind == Node::kCall || node.kind == Node::kCallMethod;
-      ir::Vars read = node.inputs;
-      for (const ir::Block& block : node.blocks) {
-        read.append(block.results.begin(), block.results.end());
-        bool is_plain = true;
-        ir::ForEachNode(block, [&](const Node& inner) {
-          read.append(inner.inputs.begin(), inner.inputs.end());
-          for (const ir::Block& deeper : inner.blocks)
-            read.append(deeper.results.begin(), deeper.results.end());
-          is_plain &= inner.kind != Node::kCall && inner.kind != Node::kCallMethod;
-        });
-        if (!is_plain) return false;
-      }
-      if (is_opaque) return false;
-      for (size_t i = 0; i < read.size(); ++i) {
-        const std::optional<size_t> seen = version(read[i]);
+      const Reads reads = ReadsOf(node);
+      if (reads.has_call || (reads.has_attribute && !is_buffer && done > 0 && at < store))
+        return false;
+      for (size_t i = 0; i < reads.vars.size(); ++i) {
+        const std::optional<size_t> seen = version(reads.vars[i], at);
         if (!seen) continue;
-        const bool is_after_store = at > store && function_.constant(read[i]);
-        if ((*seen < done && !is_after_store) || (is_link && i > 0) ||
-            (done > 0 && MayWrite(function_, node)))
+        if (*seen < done || (is_link && i > 0) || (done > 0 && MayWrite(function_, node)))
           return false;
         const bool only_reads =
             node.op && (i >= node.op->signature.parameters.size() ||
@@ -132,8 +135,14 @@ class Updater {
       }
       if (is_link) versions[node.outputs[0]] = ++done;
     }
-    const std::optional<size_t> returned = version(function_.body.results[0]);
-    return returned.value_or(done) == done || function_.constant(function_.body.results[0]);
+    return version(function_.body.results[0], nodes_.size()).value_or(done) == done;
+  }
+
+  // Whether the constant may lead to the buffer's memory.
+  bool MayHold(const Value& constant, const Tensor& buffer) const {
+    return constant.is(Value::kTensor)
+               ? constant.AsTensor().storage().get() == buffer.storage().get()
+               : !environment_.mutability.IsStable(constant);
   }
 
   void Rewrite(size_t store) {
@@ -154,7 +163,8 @@ class Updater {
       return aliases_.WritesThrough(nodes_[at].outputs[0]) != 0;
     };
     if (links.empty() ||
-        (is_buffer && (!facts_.Of(var).row_major || std::ranges::any_of(links, is_written))))
+        (is_buffer && (!function_.constant(var)->is(Value::kTensor) || !facts_.Of(var).row_major ||
+                       std::ranges::any_of(links, is_written))))
       return;
 
     // What an attribute holds may have come from the caller, or be held elsewhere too.
@@ -166,7 +176,7 @@ class Updater {
       if (replacements[at].empty()) return;
       target = nodes_[at].outputs[0];
     }
-    if (!IsUnseen(links, store)) return;
+    if (!IsUnseen(var, links, store)) return;
     std::vector<Node>& first = replacements[links[0]];
     first.insert(first.begin(), builder.nodes.begin(), builder.nodes.end());
     replacements_.merge(replacements);

@@ -206,7 +206,7 @@ MRT_IDENTITY("x @ w => linear(x, t(w)) where constant(w) and dim(w) == 2");
 // As core ATen has a linear layer of more than two dimensions.
 MRT_IDENTITY(
     "{view.default,reshape}(linear({view.default,reshape}(x, _), w, b), s) => reshape(linear(x, w, "
-    "b), s) where dim(w) == 2 and size(x, -1) == size(w, 1)");
+    "b), s) where dim(w) == 2 and size(x, -1) == size(w, 1) and dim(b or select(w, 1, 0)) == 1");
 MRT_BECOMES("aten::linear -> mrt::linear aten::to.dtype");
 
 }  // namespace mrt::ops
