@@ -17,8 +17,8 @@ Var Function::NewConstant(Value value) {
 }
 
 const Facts& Function::facts(Var var) const {
-  static const Facts* const nothing = new Facts();
-  return variables[var].facts ? *variables[var].facts : *nothing;
+  [[clang::no_destroy]] static const Facts nothing;
+  return variables[var].facts ? *variables[var].facts : nothing;
 }
 
 Node Function::MakeCall(const Operator& op, Vars inputs, Location location) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <cctype>
 #include <compare>
 #include "cc/core/scalar.h"
 
@@ -179,7 +178,7 @@ class Maker {
   }
 
   Var Word(std::string_view word, const ir::Vars& operands) {
-    if (std::isalpha(word[0]) == 0) return Compare(word, operands[0], operands[1]);
+    if (word.ends_with('=') || word == ">") return Compare(word, operands[0], operands[1]);
     const Value* first = Known(operands[0]);
     if (word == "constant")
       return builder_.Place(operands[0] != kNoVar && builder_.facts().IsFixed(operands[0]));

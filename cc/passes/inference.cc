@@ -174,11 +174,10 @@ void Inference::AddTest(const Node& node) {
 }
 
 void Inference::Add(const Node& node, FunctionRef<Writes(size_t output)> may_change) {
-  static const Type& list_type = *Type::Parse("List[Any]").Leak();
   for (size_t i = 0; i < node.outputs.size(); ++i) {
     const Var output = node.outputs[i];
     const Type* type = node.op                       ? node.op->signature.results[i].get()
-                       : node.kind == Node::kNewList ? &list_type
+                       : node.kind == Node::kNewList ? list_type_.get()
                                                      : nullptr;
     const bool is_list = type && type->kind == Type::kList;
     const Writes spoiling = kReshapes | (is_list || node.kind == Node::kIf ? kContainerWrites : 0);

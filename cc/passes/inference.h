@@ -61,6 +61,7 @@ class Inference {
 
   ir::Function& function_;
   const Mutability& mutability_;
+  const TypeRef list_type_ = Type::Parse("List[Any]");
   std::vector<const Type*> types_;
   std::set<ir::Var> widened_;
   std::map<ir::Var, Test> tests_;

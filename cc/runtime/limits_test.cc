@@ -51,13 +51,18 @@ TEST(Limits, ASetStateWithFewButSlowStepsIsStopped) {
                "time limit of a load");
 }
 
-TEST(Limits, WhatFoldingHasNoTimeForIsLeftToTheCall) {
+TEST(Limits, FoldingDependsOnWorkAndNotOnTheClock) {
   for (const int64_t milliseconds : {int64_t{0}, INT64_MAX}) {
-    const auto model = LoadBody("    return torch.mul(torch.sum(torch.ones([3])), n)\n",
-                                {.limits = {.load_milliseconds = milliseconds}});
-    const std::string code = ir::Print(model->MethodCode("forward").function);
-    EXPECT_EQ(code.find("aten::sum") != std::string::npos, milliseconds == 0) << code;
-    EXPECT_TRUE(Matches(Forward(model, {2}), TensorOf({}, {6})));
+    const auto folds = [&](std::string_view size) {
+      const auto model =
+          LoadBody(Concat("    return torch.mul(torch.sum(torch.expand(torch.ones([1]), [", size,
+                          "])), n)\n"),
+                   {.limits = {.load_milliseconds = milliseconds}});
+      const std::string code = ir::Print(model->MethodCode("forward").function);
+      return code.find("aten::sum") == std::string::npos;
+    };
+    EXPECT_TRUE(folds("3"));
+    EXPECT_FALSE(folds("100000000000"));
   }
 }
 

@@ -5,6 +5,7 @@ import os
 import re
 import tempfile
 import unittest
+from importlib.util import find_spec
 
 from support import ROOT
 
@@ -15,7 +16,9 @@ class DocsTest(unittest.TestCase):
         for page in "README.md", "docs/python.md":
             text = (ROOT / page).read_text()
             self.assertNotIn("```python", text, "only sessions, in ```pycon, are run")
-            sessions = "\n".join(re.findall(r"```pycon\n(.*?)```", text, re.DOTALL))
+            blocks = re.findall(r"```pycon\n(.*?)```", text, re.DOTALL)
+            # The wheel is also tested where PyTorch is not installed.
+            sessions = "\n".join(b for b in blocks if find_spec("torch") or "torch.export" not in b)
             examples = doctest.DocTestParser().get_doctest(sessions, {}, page, page, 0)
             with self.subTest(page), tempfile.TemporaryDirectory() as folder:
                 os.symlink(ROOT / "testdata", f"{folder}/testdata")

@@ -127,7 +127,7 @@ expect 1 "no key" bench $toolbox c --method lookup --report "$scratch/absent.htm
 check test ! -e "$scratch/absent.html"
 expect 0 "median" bench $toolbox $inputs/float64.npy 400 --method iterate --report "$scratch/page.html"
 check grep -q 'highest of [0-9]* steps' "$scratch/page.html"
-check grep -q '<td>aten::mul[^<]*<td>400<td>' "$scratch/page.html"
+check grep -q '<td>mrt::compose[^<]*<td>400<td>' "$scratch/page.html"
 expect 0 "forward(x: Tensor, scale: float = 2.0, shift: Optional[int] = None) -> Tensor" info $toolbox
 expect 0 '"odd\u001b[2J": "a \"quoted\"\nline"' info $toolbox --json
 expect 0 "no: $models/custom.ptl: this build of mrt lacks" info $models/custom.ptl

@@ -68,12 +68,13 @@ TEST(MegEngine, FusesNormsSumsAndActivationsIntoConvolutions) {
   for (const char* name : {"resnet18.v2", "resnet18.v2_optimized", "resnet18.fused", "mobilenet.v1",
                            "mobilenet.v2_optimized"}) {
     const std::string code = ir::Print(Load(Contents(name))->MethodCode("forward").function);
-    for (const char* loose :
-         {"aten::convolution", "aten::add", "aten::mul", "aten::relu", "aten::clamp"})
+    for (const char* loose : {"mrt::convolution", "mrt::compose", "aten::add", "aten::mul",
+                              "aten::relu", "aten::clamp"})
       EXPECT_EQ(code.find(loose), std::string::npos) << name << " keeps " << loose << "\n" << code;
   }
   const std::string code = ir::Print(Load(Contents("int8.v2"))->MethodCode("forward").function);
-  EXPECT_NE(code.find("quantized::conv2d_relu"), std::string::npos) << code;
+  EXPECT_NE(code.find("mrt::byte_layer"), std::string::npos) << code;
+  EXPECT_EQ(code.find("relu("), std::string::npos) << code;
   EXPECT_EQ(code.find("prepack"), std::string::npos) << code;
 }
 

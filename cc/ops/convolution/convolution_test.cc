@@ -107,7 +107,7 @@ TEST(Convolution, MatchesTheDefinitionInEveryForm) {
 
 Value Pack(const Tensor& weight, const Value& bias, const Value& scale, int64_t groups) {
   return CallOperator("mrt::pack_layer",
-                      {weight, bias, scale, Ints({1}), Ints({1}), Ints({1}), groups});
+                      {weight, bias, scale, Ints({1}), Ints({1}), Ints({1}), groups, true});
 }
 
 // The shapes lead to the direct product, to Winograd's algorithm and to the depthwise kernel.

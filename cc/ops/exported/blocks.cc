@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/copy/copy.h"
+#include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/engine/map.h"
 #include "cc/ops/reduction/extremes.h"
 #include "cc/ops/shape/shape.h"

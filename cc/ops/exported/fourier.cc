@@ -1,8 +1,8 @@
 // What torch.fft's functions decompose to. A real transform is along the last of the dimensions.
 #include <cmath>
 
-#include "cc/ops/define.h"
 #include "cc/ops/copy/copy.h"
+#include "cc/ops/define.h"
 #include "cc/ops/shape/shape.h"
 #include "cc/ops/spectral/transforms.h"
 

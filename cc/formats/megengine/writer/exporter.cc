@@ -103,7 +103,7 @@ void Exporter::ExportCall(const ir::Node& node, const ir::Vars& results, size_t 
     if (Example(result).is(Value::kTensor)) results_.push_back(Example(result).AsTensor());
   }
   const Rule* rule = FindRule(name_);
-  Require(rule, "");
+  Require(rule && !results_.empty(), "");
   for (const Tensor& result : results_) CheckTensor(result);
   const size_t first = graph_.steps.size();
   const VariableIds ids = rule->apply(*this);
