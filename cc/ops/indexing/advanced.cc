@@ -232,6 +232,7 @@ MRT_FACTS("aten::masked_fill.*", [](const Inputs& inputs) {
   result.dtype = inputs[0].dtype;
   return result;
 });
+MRT_IDENTITY("masked_fill(x, mask, value) := where(mask, value, x)");
 MRT_FACTS("aten::index.*", KeepsDType);
 
 }  // namespace mrt::ops

@@ -19,11 +19,15 @@ VariableId WithNumber(Exporter& e, Mode mode, VariableId x, double number) {
 // MegEngine has only logic for bools.
 void RequireNumbers(Exporter& e) { e.Require(e.dtype() != DType::kBool, "on bools"); }
 
+VariableId OfOne(Exporter& e, Mode mode) {
+  RequireNumbers(e);
+  const bool rounds = mode == Ceil || mode == Floor;
+  return rounds && !IsFloating(e.dtype()) ? First(e) : e.Elemwise(mode, {First(e)});
+}
+
 template <Mode kMode>
 VariableId Unary(Exporter& e) {
-  RequireNumbers(e);
-  const bool rounds = kMode == Ceil || kMode == Floor;
-  return rounds && !IsFloating(e.dtype()) ? First(e) : e.Elemwise(kMode, {First(e)});
+  return OfOne(e, kMode);
 }
 
 template <Mode kMode>
@@ -67,7 +71,7 @@ VariableId Remainder(Exporter& e) {
 }
 
 VariableId Power(Exporter& e) {
-  if (e[1].is_number() && Scalar::From(e[1]).ToFloat() == 2) return Unary<Square>(e);
+  if (e[1].is_number() && Scalar::From(e[1]).ToFloat() == 2) return OfOne(e, Square);
   e.Require(IsFloating(e.dtype()), "of integers");
   return Binary<Pow>(e);
 }
@@ -84,7 +88,7 @@ VariableId Clamp(Exporter& e) {
 VariableId Gaussian(Exporter& e) {
   e.Require(e["approximate"].is_none() || e["approximate"].AsString() == "none",
             "in its approximation");
-  return Unary<Gelu>(e);
+  return OfOne(e, Gelu);
 }
 
 VariableId Leaky(Exporter& e) {
@@ -96,7 +100,7 @@ VariableId Leaky(Exporter& e) {
 
 VariableId SmoothRelu(Exporter& e) {
   e.Require(e.Float("beta") == 1 && e.Float("threshold") >= 16, "with a low threshold");
-  return Unary<Softplus>(e);
+  return OfOne(e, Softplus);
 }
 
 // Halves go to even: twice the rounded half.
@@ -134,21 +138,14 @@ VariableId Logic(Exporter& e) {
 }
 
 // Each side is zero where it is not chosen, even if it is infinite there.
-VariableId Choose(Exporter& e, const Value& condition, const Value& chosen, const Value& other) {
-  const DType dtype = e.dtype() == DType::kBool ? DType::kInt32 : e.dtype();
-  const VariableId yes = e.Operand(condition, dtype),
-                   no = e.Elemwise(Sub, {e.Number(1, dtype), yes});
-  const VariableId sum = e.Elemwise(Add, {e.Elemwise(SwitchGt0, {yes, e.Operand(chosen, dtype)}),
-                                          e.Elemwise(SwitchGt0, {no, e.Operand(other, dtype)})});
-  return e.Cast(sum, dtype, e.dtype());
-}
-
 VariableId Where(Exporter& e) {
   e.Require(!e["other"].is_none(), "its result's shape depends on the data");
-  return Choose(e, e[0], e[1], e[2]);
+  const DType dtype = e.dtype() == DType::kBool ? DType::kInt32 : e.dtype();
+  const VariableId yes = e.Operand(e[0], dtype), no = e.Elemwise(Sub, {e.Number(1, dtype), yes});
+  const VariableId sum = e.Elemwise(Add, {e.Elemwise(SwitchGt0, {yes, e.Operand(e[1], dtype)}),
+                                          e.Elemwise(SwitchGt0, {no, e.Operand(e[2], dtype)})});
+  return e.Cast(sum, dtype, e.dtype());
 }
-
-VariableId MaskedFill(Exporter& e) { return Choose(e, e[1], e[2], e[0]); }
 
 VariableId Unchanged(Exporter& e) {
   const Value& train = e["train"];
@@ -164,38 +161,11 @@ VariableId Overwritten(Exporter& e) {
 }
 
 constexpr Rule kArithmeticRules[] = {
-    {"abs ", One<Unary<Abs>>},
-    {"acos ", One<Unary<Acos>>},
-    {"acosh ", One<Unary<Acosh>>},
-    {"asin ", One<Unary<Asin>>},
-    {"asinh ", One<Unary<Asinh>>},
-    {"atanh ", One<Unary<Atanh>>},
-    {"ceil ", One<Unary<Ceil>>},
-    {"cos ", One<Unary<Cos>>},
-    {"cosh ", One<Unary<Cosh>>},
-    {"erf ", One<Unary<Erf>>},
-    {"erfc ", One<Unary<Erfc>>},
-    {"erfinv ", One<Unary<Erfinv>>},
-    {"exp ", One<Unary<Exp>>},
-    {"expm1 ", One<Unary<Expm1>>},
-    {"floor ", One<Unary<Floor>>},
     {"hardsigmoid ", One<Unary<HSigmoid>>},
     {"hardswish ", One<Unary<HSwish>>},
-    {"log ", One<Unary<Log>>},
-    {"log1p ", One<Unary<Log1p>>},
     {"log_sigmoid ", One<Unary<LogSigmoid>>},
+    {"sgn ", One<Unary<Sign>>},
     {"neg ", One<Unary<Negate>>},
-    {"relu ", One<Unary<Relu>>},
-    {"relu6 ", One<Unary<Relu6>>},
-    {"sigmoid ", One<Unary<Sigmoid>>},
-    {"sign sgn ", One<Unary<Sign>>},
-    {"silu ", One<Unary<Silu>>},
-    {"sin ", One<Unary<Sin>>},
-    {"sinh ", One<Unary<Sinh>>},
-    {"sqrt ", One<Unary<Sqrt>>},
-    {"square ", One<Unary<Square>>},
-    {"tan ", One<Unary<Tan>>},
-    {"tanh ", One<Unary<Tanh>>},
     {"atan2 ", One<Binary<Atan2>>},
     {"logaddexp ", One<Binary<LogSumExp>>},
     {"maximum ", One<Binary<Max>>},
@@ -216,7 +186,6 @@ constexpr Rule kArithmeticRules[] = {
     {"logical_or bitwise_or __or__ ", One<Logic<Or>>},
     {"logical_xor bitwise_xor __xor__ ", One<Logic<Xor>>},
     {"where ", One<Where>},
-    {"masked_fill ", One<MaskedFill>},
     {"to _to_copy type_as contiguous clone detach alias cpu prim::data dropout feature_dropout "
      "alpha_dropout feature_alpha_dropout ",
      One<Unchanged>},
@@ -226,5 +195,16 @@ constexpr Rule kArithmeticRules[] = {
 }  // namespace
 
 std::span<const Rule> ArithmeticRules() { return kArithmeticRules; }
+
+std::optional<VariableId> AsNamesake(Exporter& e) {
+  for (const Mode mode : {Abs,  Acos,   Acosh, Asin,  Asinh, Atanh,  Ceil,  Cos,  Cosh,  Erf,
+                          Erfc, Erfinv, Exp,   Expm1, Floor, Log,    Log1p, Relu, Relu6, Sigmoid,
+                          Sign, Silu,   Sin,   Sinh,  Sqrt,  Square, Tan,   Tanh}) {
+    const auto lower = [](char c) { return static_cast<char>(c | 0x20); };
+    if (std::ranges::equal(std::string_view(EnumNameMode(mode)), e.name(), {}, lower))
+      return OfOne(e, mode);
+  }
+  return std::nullopt;
+}
 
 }  // namespace mrt::megengine

@@ -3,14 +3,17 @@
 namespace mrt::megengine {
 namespace {
 
-const Rule* FindRule(std::string_view name) {
+// Empty if the operator has no rule.
+VariableIds ApplyRule(Exporter& e) {
+  if (const std::optional<VariableId> result = AsNamesake(e)) return {*result};
   for (const auto rules :
        {ArithmeticRules(), LayerRules(), PictureRules(), ReductionRules(), ShapeRules()}) {
     for (const Rule& rule : rules) {
-      if (Concat(" ", rule.names).find(Concat(" ", name, " ")) != std::string::npos) return &rule;
+      if (Concat(" ", rule.names).find(Concat(" ", e.name(), " ")) != std::string::npos)
+        return rule.apply(e);
     }
   }
-  return nullptr;
+  return {};
 }
 
 void CheckTensor(const Tensor& tensor) {
@@ -102,11 +105,10 @@ void Exporter::ExportCall(const ir::Node& node, const ir::Vars& results, size_t 
   for (const ir::Var result : results) {
     if (Example(result).is(Value::kTensor)) results_.push_back(Example(result).AsTensor());
   }
-  const Rule* rule = FindRule(name_);
-  Require(rule && !results_.empty(), "");
+  Require(!results_.empty(), "");
   for (const Tensor& result : results_) CheckTensor(result);
   const size_t first = graph_.steps.size();
-  const VariableIds ids = rule->apply(*this);
+  const VariableIds ids = ApplyRule(*this);
   Require(ids.size() == results_.size(), "");
   const std::string name = mrt::Concat(name_.substr(name_.rfind(':') + 1), "_", number);
   for (size_t i = 0; i < ids.size(); ++i) {

@@ -89,6 +89,7 @@ VariableIds One(Exporter& e) {
   return {kFunction(e)};
 }
 
+std::optional<VariableId> AsNamesake(Exporter& e);  // If MegEngine has a function of that name.
 std::span<const Rule> ArithmeticRules();
 std::span<const Rule> LayerRules();
 std::span<const Rule> PictureRules();
