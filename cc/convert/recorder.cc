@@ -144,8 +144,8 @@ bool Recorder::ReadsFollowed(const Operator& op, Arguments arguments) const {
   const Signature& signature = op.signature;
   if (op.name() == "prim::tolist") return arguments.size() > 0 && IsFollowed(arguments[0]);
   size_t count = signature.parameters.size();
-  while (signature.outline && count > 0 &&
-         signature.parameters[--count].type->kind != Type::kTensor) {
+  for (size_t i = 0; signature.outline && i < signature.parameters.size(); ++i) {
+    if (i == 0 || signature.parameters[i].type->kind == Type::kTensor) count = i;
   }
   for (size_t i = 0; i < count; ++i) {
     if (IsGeneric(*signature.parameters[i].type)) continue;

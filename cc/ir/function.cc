@@ -17,7 +17,7 @@ Var Function::NewConstant(Value value) {
 }
 
 const Facts& Function::facts(Var var) const {
-  [[clang::no_destroy]] static const Facts nothing;
+  [[clang::no_destroy]] static const Facts nothing{};
   return variables[var].facts ? *variables[var].facts : nothing;
 }
 

@@ -58,7 +58,9 @@ class Composer {
     std::vector<size_t> group;
     std::map<Var, uint32_t> uses_inside;
     bool is_past_write = false;
-    for (size_t at = last + 1; at-- > 0 && last - at < kFurthest && group.size() < Steps::kMost;) {
+    for (size_t back = 0; back < std::min(last + 1, kFurthest) && group.size() < Steps::kMost;
+         ++back) {
+      const size_t at = last - back;
       const Node& node = block.nodes[at];
       is_past_write |= MayWrite(function_, node);
       if (taken[at] || !IsStep(node)) continue;

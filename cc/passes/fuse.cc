@@ -20,11 +20,11 @@ bool IsPythonNumber(const ir::Function& function, ir::Var var) {
 }
 
 // `epilogue` is an activation's name and its two parameters.
-bool AbsorbActivation(ir::Function& function, Node& node, const Value epilogue) {
-  const bool clamps = epilogue.ItemAt(0).AsString() == "clamp";
-  const std::optional<double> a = Number(&epilogue.ItemAt(1)), b = Number(&epilogue.ItemAt(2));
+bool AbsorbActivation(ir::Function& function, Node& node, const std::vector<Value>& epilogue) {
+  const bool clamps = epilogue[0].AsString() == "clamp";
+  const std::optional<double> a = Number(&epilogue[1]), b = Number(&epilogue[2]);
   if (!a || !b || (clamps ? !(*a <= *b) : node.Is("mrt::byte_layer"))) return false;
-  node.inputs[packed::kActivation] = function.NewConstant(epilogue.ItemAt(0));
+  node.inputs[packed::kActivation] = function.NewConstant(epilogue[0]);
   node.inputs[packed::kLow] = function.NewConstant(*a);
   node.inputs[packed::kHigh] = function.NewConstant(*b);
   return true;
@@ -47,17 +47,16 @@ bool AbsorbResidual(ir::Function& function, Node& node, const Node& sum, size_t 
 void FuseEpilogues(const Environment& environment, ir::Function& function) {
   Inference facts(function, environment.mutability);
   Identities epilogues(environment.operators, "epilogue");
-  packed::AbsorbConsumers(environment, function, &packed::IsPacked,
-                          [&](Node& node, const Node& consumer, size_t operand) {
-                            if (packed::HasActivation(function, node)) return false;
-                            Builder builder(environment, function, facts, consumer.location);
-                            const ir::Var epilogue =
-                                operand == 0 ? epilogues.Apply(consumer, builder) : ir::kNoVar;
-                            if (epilogue == ir::kNoVar)
-                              return AbsorbResidual(function, node, consumer, operand);
-                            return function.constant(epilogue) &&
-                                   AbsorbActivation(function, node, *function.constant(epilogue));
-                          });
+  packed::AbsorbConsumers(
+      environment, function, &packed::IsPacked,
+      [&](Node& node, const Node& consumer, size_t operand) {
+        if (packed::HasActivation(function, node)) return false;
+        Builder builder(environment, function, facts, consumer.location);
+        const ir::Var epilogue = operand == 0 ? epilogues.Apply(consumer, builder) : ir::kNoVar;
+        if (epilogue == ir::kNoVar) return AbsorbResidual(function, node, consumer, operand);
+        return function.constant(epilogue) &&
+               AbsorbActivation(function, node, function.constant(epilogue)->AsSequence());
+      });
 }
 
 }  // namespace mrt::passes

@@ -54,8 +54,8 @@ class ProgramWriter {
         "torch.mul($, torch.sigmoid($))",
         "torch.div(torch.mul($, torch.relu6(torch.add($, 3))), 6)",
         "torch.matmul(torch.softmax(torch.matmul($, torch.transpose($, 2, 3)), -1), $)",
-        "torch.view(torch.addmm(torch.select(self.matrix, 0, 0), torch.reshape($, [-1, 6]), "
-        "self.matrix), [1, 4, 6, 6])",
+        ("torch.view(torch.addmm(torch.select(self.matrix, 0, 0), torch.reshape($, [-1, 6]), "
+         "self.matrix), [1, 4, 6, 6])"),
         "torch.sub(torch.mul(torch.cos($), $), 1)",
         "torch.add($, $)",
         "torch.add_($, torch.tanh($))",

@@ -362,7 +362,7 @@ class Specializer {
   std::optional<Vars> AskRank(Size rank, ir::Location location, Block& out) {
     const Var source = facts_.RankSource(rank);
     if (source == kNoVar) return std::nullopt;
-    const Vars asked = out.nodes.emplace_back(MakeCall("aten::dim", {source}, location)).outputs;
+    Vars asked = out.nodes.emplace_back(MakeCall("aten::dim", {source}, location)).outputs;
     known_[asked[0]].asks_type = true;
     return asked;
   }

@@ -134,8 +134,8 @@ Tensor ColumnsOf(Context& context, const PackedWeights& packed, const Filter& fi
     if (packed.is_quantized()) AddZeroPoints(taps, packed.outline.quantizer(), 1);
     return Transpose(taps, 0, 1);
   }
-  const Tensor columns = Narrow(Flatten(context, Transpose(packed.data, 2, 3), 1, 2), 1, 0,
-                                filter.outputs / filter.groups);
+  Tensor columns = Narrow(Flatten(context, Transpose(packed.data, 2, 3), 1, 2), 1, 0,
+                          filter.outputs / filter.groups);
   if (packed.layout == PackedLayout::kPanels) return columns;
   const int64_t depth = PieceDepth(filter);
   return Narrow(

@@ -84,6 +84,7 @@ Factor MultiplyFactors(Parts& c, Factor a, Factor b, const Labels& needed) {
 Results EinsteinSum(Parts& c) {
   const std::vector<Part> operands = c.Items(c["tensors"]);
   std::vector<Tensor> examples;
+  examples.reserve(operands.size());
   for (const Part& operand : operands) examples.push_back(operand.facts.Zeros());
   const ops::Equation equation(c["equation"]->AsString(), examples);
   const Labels result = {equation.all.begin(), equation.all.begin() + equation.result_rank};

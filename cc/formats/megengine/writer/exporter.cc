@@ -84,9 +84,10 @@ VariableId Exporter::Fit(VariableId x, const Dims& shape, size_t result_index) {
 const Value& Exporter::Example(ir::Var var) {
   if (const Value* constant = function_.constant(var)) return *constant;
   const Facts& facts = function_.facts(var);
-  std::vector<Value> items;
-  for (const Facts& item : facts.items)
-    items.emplace_back(item.IsComplete() ? item.Zeros() : Tensor());
+  std::vector<Value> items(facts.items.size());
+  std::ranges::transform(facts.items, items.begin(), [](const Facts& item) {
+    return item.IsComplete() ? item.Zeros() : Tensor();
+  });
   return examples_
       .try_emplace(var, facts.IsComplete() ? Value(facts.Zeros())
                         : items.empty()    ? Value()
