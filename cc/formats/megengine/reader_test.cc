@@ -74,7 +74,7 @@ TEST(MegEngine, FusesNormsSumsAndActivationsIntoConvolutions) {
   }
   const std::string code = ir::Print(Load(Contents("int8.v2"))->MethodCode("forward").function);
   EXPECT_NE(code.find("mrt::byte_layer"), std::string::npos) << code;
-  EXPECT_EQ(code.find("relu("), std::string::npos) << code;
+  EXPECT_NE(code.find("\"clamp\", 0.0, inf"), std::string::npos) << code;
   EXPECT_EQ(code.find("prepack"), std::string::npos) << code;
 }
 

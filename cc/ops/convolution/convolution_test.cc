@@ -140,13 +140,12 @@ TEST(PackedConvolution, FusesScaleResidualAndActivationOnSlicesOfChannels) {
 
 // For a layer and an image whose shapes suit Winograd's algorithm: whether it kept out of the way.
 bool GivesTheDirectProduct(const Tensor& weight, const Tensor& image) {
-  const auto run = [&](const char* name) {
-    return ElementsOf(
-        CallOperator(name, {image, weight, Value(), Ints({1}), Ints({1}), Ints({1}), 1})
-            .AsTensor());
-  };
+  const Value packed =
+      CallOperator("mrt::conv2d", {image, Pack(weight, {}, {}, 1), {}, "none", 0.0, 0.0, 0});
+  const Value direct =
+      CallOperator("aten::conv2d", {image, weight, {}, Ints({1}), Ints({1}), Ints({1}), 1});
   return std::ranges::equal(
-      run("mrt::winograd.conv2d"), run("aten::conv2d"),
+      ElementsOf(packed.AsTensor()), ElementsOf(direct.AsTensor()),
       [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); });
 }
 

@@ -159,6 +159,7 @@ MRT_OPERATOR("aten::_nested_tensor_from_mask_left_aligned", IsLeftAligned);
 MRT_OPERATOR("aten::_nested_tensor_from_mask", Nest);
 MRT_OPERATOR("aten::{,nested_}to_padded_tensor", ToPadded);
 MRT_OPERATOR("prim::is_nested", [](const Tensor& self) { return LengthsOf(self) != nullptr; });
+MRT_TRAITS("prim::is_nested #outline");
 
 MRT_TRAITS("aten::_nested_tensor_from_mask t&");
 MRT_TRAITS("aten::to_padded_tensor self&");

@@ -85,8 +85,10 @@ MRT_TRAITS(
     "overlapping_and_dense,is_set_to} #strides #outline");
 MRT_TRAITS("aten::set_grad_enabled #effect");
 MRT_TRAITS(
-    "{aten::{_shape_as_tensor,get_device,is_complex},prim::{device,layout,requires_grad,is_{cpu,"
-    "cuda,quantized,sparse,meta}}} #outline");
+    "aten::{_shape_as_tensor,element_size,get_device,is_{complex,conj,inference,leaf,neg,signed}} "
+    "#outline");
+MRT_TRAITS("prim::{device,itemsize,layout,nbytes,requires_grad} #outline");
+MRT_TRAITS("prim::is_{cpu,cuda,ipu,maia,meta,mtia,quantized,sparse,vulkan,xla,xpu} #outline");
 MRT_FACTS("aten::{,sym_}size #outline", [](const Inputs& inputs) {
   return Facts{.rank = inputs[0].rank, .sizes = inputs[0].sizes};
 });
