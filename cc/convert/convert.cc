@@ -51,7 +51,8 @@ int64_t WriteMrt(Model& model, const ConvertOptions& options, ByteSink sink) {
     return FindRoutine(model, name);
   };
   const auto describe = [&](ir::Location location) {
-    return model.Describe(options.Keeps(Detail::kSourceLocations) ? location : ir::Location());
+    if (!options.Keeps(Detail::kSourceLocations)) location = {};
+    return native::Place{model.Describe(location), model.ModulesOf(location)};
   };
   const auto origin = [&](const Object& object) -> std::optional<native::Packing> {
     const auto* packed = options.prefer_size ? model.evaluator().Origin(object) : nullptr;

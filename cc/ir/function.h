@@ -22,6 +22,8 @@ inline constexpr Var kNoVar = UINT32_MAX;
 struct Location {
   uint32_t unit = 0;
   uint32_t position = 0;
+  uint32_t module = 0;  // These two are numbers in its ModuleTable.
+  uint32_t fusion = 0;
 };
 
 struct Node;

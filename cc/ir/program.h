@@ -8,6 +8,7 @@
 
 #include "cc/base/bytes.h"
 #include "cc/ir/function.h"
+#include "cc/ir/modules.h"
 
 namespace mrt::ir {
 
@@ -78,6 +79,11 @@ class Program {
   // slow, and is empty if the file does not say.
   virtual std::vector<std::string> Describe(Location location) = 0;
 
+  // Where a node belongs. ModulePath is the first of the layers: the name to show for it.
+  Modules ModulesOf(Location location);
+  std::string ModulePath(Location location) { return ModulesOf(location).layers[0]; }
+
+  ModuleTable modules;
   FileFacts facts;
   Recipe recipe;
 
@@ -88,7 +94,15 @@ class Program {
   // The result must have passed Verify.
   virtual std::optional<Function> MakeFunction(const std::string& name) = 0;
 
+  // For a file that says itself where its nodes belong. There is at least one layer.
+  virtual std::optional<Modules> RecordedModules(Location /*location*/) { return std::nullopt; }
+
+  // How Describe begins: with a line for the module, unless that is the root.
+  std::vector<std::string> DescribeModule(Location location);
+
  private:
+  Modules ModulesOfPart(Location part);
+
   std::map<std::string, std::optional<Function>> functions_;
 };
 

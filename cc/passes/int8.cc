@@ -150,7 +150,11 @@ class Int8Rewriter {
       result = builder.Call(low == 0 ? "quantized::add_relu" : "quantized::add",
                             {bytes(0), bytes(1), to.scale, to.zero_point});
     }
-    if (result != kNoVar) return result;
+    if (result != kNoVar) {
+      ir::Location& location = builder.nodes.back().location;
+      location = environment_.program.modules.Fuse(node->location, Maker(real)->location, false);
+      return result;
+    }
     builder.nodes.clear();
     if (!facts_.Of(real).Is(DType::kFloat32)) return kNoVar;
     return builder.Call("aten::quantize_per_tensor", {Term::Of(real), to.scale, to.zero_point,

@@ -59,8 +59,11 @@ void AbsorbConsumers(const Environment& environment, ir::Function& function,
       for (size_t operand = node.op ? node.inputs.size() : 0; operand-- > 0;) {
         const auto found = movable.find(node.inputs[operand]);
         if (found == movable.end() || !absorb(block.nodes[found->second], node, operand)) continue;
-        block.nodes[found->second].outputs = node.outputs;
-        node = std::move(block.nodes[found->second]);
+        Node& fused = block.nodes[found->second];
+        fused.outputs = node.outputs;
+        fused.location =
+            environment.program.modules.Fuse(fused.location, node.location, IsPacked(node));
+        node = std::move(fused);
         moved[found->second] = true;
         break;
       }

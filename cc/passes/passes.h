@@ -22,6 +22,9 @@ struct Environment {
 // that cannot be taken go. It makes no new tensor or list, so it can run before writes are known.
 ir::Function Freeze(const Environment& environment, const ir::Function& method, const Value& self);
 
+// enclosing_modules.cc: a node of no module goes to the innermost that holds those on both sides.
+void InferEnclosingModules(const ir::ModuleTable& modules, ir::Function& function);
+
 // avoid_in_place.cc: an in-place operator on a tensor that nothing else refers to becomes pure,
 // which frees the later passes from caring about most writes.
 void AvoidInPlace(const Environment& environment, ir::Function& function);

@@ -21,6 +21,9 @@ bool AsksType(const Node& node) {
          node.inputs.size() == 1 && !node.Is("aten::numel") && !node.Is("aten::len.Tensor");
 }
 
+// Bytecode has its modules' methods inlined, so only the weights that it reads tell of them.
+bool HidesModules(const ir::Program& program) { return program.facts.bytecode_version != 0; }
+
 bool MayReshape(const Node& node) {
   if (!node.op) return node.kind == Node::kCall || node.kind == Node::kCallMethod;
   const std::vector<Parameter>& parameters = node.op->signature.parameters;
@@ -51,7 +54,7 @@ class Specializer {
     if (self) arguments[0] = Constant(*self);
     out_.body.nodes.reserve(source.body.nodes.size());
     out_.variables.reserve(source.variables.size());
-    const Var result = Inline(source, arguments, aliases_, out_.body);
+    const Var result = Inline(source, arguments, aliases_, 0, out_.body);
     out_.body.results = {result == kNoVar ? Constant({}) : result};
     return std::move(out_);
   }
@@ -66,6 +69,7 @@ class Specializer {
     const Function& source;
     const Aliases* aliases;
     std::vector<Var> copies;
+    uint32_t module;
   };
 
   struct Known {
@@ -73,6 +77,7 @@ class Specializer {
     bool asks_type = false;     // It depends on a dtype or a rank that is unknown.
     bool is_convolved = false;  // It is the result of a conv2d.
     std::optional<Vars> items;  // It is a tuple, or a list that never changes.
+    uint32_t module = 0;        // It is that module, or is made of its attributes alone.
   };
 
   Var NewVar(const Type* type) {
@@ -121,8 +126,9 @@ class Specializer {
   }
 
   // Returns the result, or kNoVar if the function always raises.
-  Var Inline(const Function& function, const Vars& arguments, const Aliases* aliases, Block& out) {
-    Scope scope{function, aliases, std::vector<Var>(function.variables.size(), kNoVar)};
+  Var Inline(const Function& function, const Vars& arguments, const Aliases* aliases,
+             uint32_t module, Block& out) {
+    Scope scope{function, aliases, std::vector<Var>(function.variables.size(), kNoVar), module};
     Count(function.variables.size() / 16);
     Bind(scope, function.body.parameters, arguments);
     inlining_.push_back(&function);
@@ -258,13 +264,16 @@ class Specializer {
     const Vars inputs = Copy(scope, node.inputs);
     const Function* callee = Callee(node, inputs);
     if (!callee) return CopyStraight(scope, node, out);
-    return (scope.copies[node.outputs[0]] = Inline(*callee, inputs, nullptr, out)) != kNoVar;
+    const bool is_method = !inputs.empty() && ConstantOfKind(inputs[0], Value::kObject);
+    const uint32_t module = is_method ? known_[inputs[0]].module : scope.module;
+    return (scope.copies[node.outputs[0]] = Inline(*callee, inputs, nullptr, module, out)) !=
+           kNoVar;
   }
 
   [[gnu::noinline]] bool CopyStraight(Scope& scope, const Node& node, Block& out) {
     const Vars inputs = Copy(scope, node.inputs);
     if (node.Is("aten::batch_norm") && known_[inputs[0]].is_convolved)
-      RequireBatch(inputs[0], node.location, out);
+      RequireBatch(inputs[0], Locate(scope, node, inputs), out);
     std::optional<Vars> results =
         node.op ? SimplifyOperator(node, inputs, out) : Simplify(scope, node, inputs);
     if (!results && node.op) results = Fold(scope, node, inputs);
@@ -272,9 +281,31 @@ class Specializer {
     return !node.Raises();
   }
 
+  ir::Location Locate(const Scope& scope, const Node& node, const Vars& inputs) const {
+    ir::Location location = node.location;
+    for (size_t i = 0; i < inputs.size() && HidesModules(environment_.program); ++i) {
+      if (location.module == 0) location.module = known_[inputs[i]].module;
+    }
+    if (location.module == 0) location.module = scope.module;
+    return location;
+  }
+
+  Var Attribute(Var owner, const Object& object, uint32_t slot) {
+    const Var var = Constant(object.slot(slot));
+    // Quantized layers keep their weights in an object, which is no module to their user.
+    const bool is_module = object.slot(slot).is(Value::kObject) &&
+                           slot < object.slot_names.size() &&
+                           !object.slot_names[slot].starts_with("_packed");
+    known_[var].module = is_module ? environment_.program.modules.Child(known_[owner].module,
+                                                                        object.slot_names[slot])
+                                   : known_[owner].module;
+    return var;
+  }
+
   Vars Keep(const Scope& scope, const Node& node, const Vars& inputs, Block& out) {
     Node& copy = out.nodes.emplace_back(node);
     copy.inputs = inputs;
+    copy.location = Locate(scope, node, inputs);
     for (size_t i = 0; i < copy.outputs.size(); ++i)
       copy.outputs[i] = NewVar(node.op ? node.op->signature.results[i].get() : nullptr);
     saw_reshaping_ |= !scope.aliases && MayReshape(copy);
@@ -291,6 +322,9 @@ class Specializer {
     known.present |= node.kind >= Node::kNewObject && node.kind <= Node::kNewDict;
     if (node.kind == Node::kNewTuple || (node.kind == Node::kNewList && fixed))
       known.items = inputs;
+    const auto is_fixed = [&](Var var) { return out_.constant(var) || known_[var].module != 0; };
+    if (HidesModules(environment_.program) && std::ranges::all_of(inputs, is_fixed))
+      known.module = copy.location.module;
     known.is_convolved = node.Is("aten::conv2d");
     known.asks_type = node.op && node.op->signature.results[0]->IsImmutable() &&
                       (AsksType(node) ||
@@ -325,7 +359,7 @@ class Specializer {
             environment_.mutability.IsAssigned(first.AsObject(), node.slot)) {
           return std::nullopt;
         }
-        return Vars{Constant(first.AsObject().slot(node.slot))};
+        return Vars{Attribute(inputs[0], first.AsObject(), node.slot)};
       case Node::kUnpack: {
         const bool fixed =
             first.is(Value::kTuple) || (first.is(Value::kList) && StableValues(inputs));
@@ -459,7 +493,10 @@ Function Specialize(const Environment& environment, const Function& source, cons
 
 Function Freeze(const Environment& environment, const Function& method, const Value& self) {
   bool pruned;
-  return Specialize(environment, method, &self, nullptr, pruned);
+  Function function = Specialize(environment, method, &self, nullptr, pruned);
+  if (HidesModules(environment.program))
+    InferEnclosingModules(environment.program.modules, function);
+  return function;
 }
 
 void FoldConstants(const Environment& environment, Function& function) {

@@ -4,6 +4,7 @@ layer(
     name = "runtime",
     cold = ["*.cc"],
     test_deps = [
+        "//cc/testing:exported",
         "//cc/testing:models",
         "//cc/testing:stack",
     ],

@@ -106,4 +106,9 @@ std::vector<std::string> Model::Describe(ir::Location location) {
   return DescribeQuietly(*program_, location);
 }
 
+ir::Modules Model::ModulesOf(ir::Location location) {
+  const std::lock_guard lock(mutex_);
+  return program_->ModulesOf(location);
+}
+
 }  // namespace mrt

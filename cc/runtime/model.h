@@ -59,6 +59,7 @@ class Model {
   const vm::Code& FunctionCode(const std::string& qualified_name);
 
   std::vector<std::string> Describe(ir::Location location);
+  ir::Modules ModulesOf(ir::Location location);
 
  private:
   Methods::Compiler compiler() {

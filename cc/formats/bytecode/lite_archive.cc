@@ -106,19 +106,28 @@ class LiteProgram final : public Program {
   std::vector<std::string> Describe(ir::Location location) override {
     const Value entry = FindDebugEntry(location);
     if (entry.is_none()) return Program::Describe(location);
-    // An entry is (handle, tag, kind, frame), and a frame ((class, attribute), tag, inner, method).
-    std::string path = "self";
-    for (Value frame = entry.ItemAt(3); !frame.is_none(); frame = frame.ItemAt(2)) {
-      const Value& module = frame.ItemAt(0);
-      if (!module.is_none()) path += "." + module.ItemAt(1).AsString();
-    }
-    std::vector<std::string> lines = {"in module " + path};
+    std::vector<std::string> lines = DescribeModule(location);
     if (const auto line = AuthorsLineByTag(archive_, entry.ItemAt(1).AsInt()))
       lines.push_back("at " + *line);
     return lines;
   }
 
  private:
+  // An entry is (handle, tag, kind, frame), and a frame ((class, attribute), tag, inner, method).
+  std::optional<ir::Modules> RecordedModules(ir::Location location) override {
+    const Value entry = FindDebugEntry(location);
+    if (entry.is_none()) return std::nullopt;
+    uint32_t module = 0;
+    for (Value frame = entry.ItemAt(3); !frame.is_none(); frame = frame.ItemAt(2)) {
+      // A method that a module calls on itself has a frame too.
+      const Value& owner = frame.ItemAt(0);
+      if (!owner.is_none() && owner.ItemAt(1).AsString() != "SELF")
+        module = modules.Child(module, owner.ItemAt(1).AsString());
+    }
+    const std::string path = modules.Path(module);
+    return ir::Modules{{path}, path};
+  }
+
   void ReadFunctions(std::span<const Value> items) {
     const bool numbered = !items.empty() && items[0].is(Value::kInt);
     facts.bytecode_version = numbered ? items[0].AsInt() : kOldestVersion;

@@ -59,7 +59,9 @@ std::vector<ir::OperatorUse> Program::ListedOperators() {
 }
 
 std::vector<std::string> Program::Describe(ir::Location location) {
-  return {Concat("at instruction ", location.position, " of ", CodeAt(location).name)};
+  std::vector<std::string> lines = DescribeModule(location);
+  lines.push_back(Concat("at instruction ", location.position, " of ", CodeAt(location).name));
+  return lines;
 }
 
 ir::Function Program::LiftInBalance(const Code& code, int operator_version, uint32_t unit) {

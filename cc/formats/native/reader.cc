@@ -58,22 +58,42 @@ class CompiledProgram final : public ir::Program {
     return uses;
   }
 
-  // Any number of errors may ask, so this bounds each answer and spends none of the allowance.
   std::vector<std::string> Describe(ir::Location location) override {
     constexpr size_t kMostLines = 16;
-    const auto* locations = stored_.locations();
-    const auto* texts = stored_.texts();
-    if (!locations || !texts || location.unit - 1 >= locations->size()) return {};
-    const auto* numbers = locations->Get(location.unit - 1)->lines();
-    std::vector<std::string> lines;
-    for (size_t i = 0; numbers && i < std::min<size_t>(numbers->size(), kMostLines); ++i) {
-      const uint32_t index = numbers->Get(i) - 1;
-      if (index < texts->size()) lines.push_back(texts->Get(index)->str());
-    }
-    return lines;
+    const wire::Location* stored = Find(location);
+    return PeekTexts(stored ? stored->lines() : nullptr, kMostLines);
   }
 
  private:
+  std::optional<ir::Modules> RecordedModules(ir::Location location) override {
+    constexpr size_t kMostLayers = 256;
+    const wire::Location* stored = Find(location);
+    if (!stored || !stored->layers() || stored->layers()->size() == 0) return std::nullopt;
+    return ir::Modules{PeekTexts(stored->layers(), kMostLayers), PeekText(stored->result_module())};
+  }
+
+  const wire::Location* Find(ir::Location location) const {
+    const auto* all = stored_.locations();
+    return all && location.unit - 1 < all->size() ? all->Get(location.unit - 1) : nullptr;
+  }
+
+  // Locations may be asked for any number of times, so these two bound each answer and spend none
+  // of the allowance.
+  std::string PeekText(uint32_t number) const {
+    constexpr size_t kLongest = 4096;
+    const auto* texts = stored_.texts();
+    if (!texts || number - 1 >= texts->size()) return "";
+    return std::string(texts->Get(number - 1)->string_view().substr(0, kLongest));
+  }
+
+  std::vector<std::string> PeekTexts(const flatbuffers::Vector<uint32_t>* numbers,
+                                     size_t most) const {
+    std::vector<std::string> texts;
+    for (size_t i = 0; numbers && i < std::min<size_t>(numbers->size(), most); ++i)
+      texts.push_back(PeekText(numbers->Get(i)));
+    return texts;
+  }
+
   std::optional<ir::Function> MakeFunction(const std::string& name) override {
     const auto found = functions_.find(name);
     if (found == functions_.end()) return std::nullopt;

@@ -69,10 +69,14 @@ uint32_t TableWriter::AddOperator(const Operator* op) {
   });
 }
 
-uint32_t TableWriter::AddLocation(const std::vector<std::string>& lines) {
-  if (lines.empty()) return 0;
-  return Intern(location_numbers_, lines, locations_,
-                [&] { return wire::CreateLocation(builder_, TextList(lines)); });
+uint32_t TableWriter::AddLocation(const Place& place) {
+  const bool is_root = place.modules == ir::Modules{{""}, ""};
+  if (place.lines.empty() && is_root) return 0;
+  return Intern(location_numbers_, place, locations_, [&] {
+    const auto lines = TextList(place.lines);
+    const auto layers = is_root ? 0 : TextList(place.modules.layers);
+    return wire::CreateLocation(builder_, lines, layers, AddText(place.modules.result));
+  });
 }
 
 wire::Range TableWriter::AddWeights(std::string_view bytes) {

@@ -23,7 +23,7 @@ class TableWriter {
   uint32_t AddType(const TypeRef& type);
   uint32_t AddValue(const Value& value);
   uint32_t AddOperator(const Operator* op);
-  uint32_t AddLocation(const std::vector<std::string>& lines);
+  uint32_t AddLocation(const Place& place);
 
   // The bytes must outlive this.
   wire::Range AddWeights(std::string_view bytes);
@@ -77,7 +77,7 @@ class TableWriter {
 
   std::unordered_map<std::string, uint32_t> text_numbers_;
   std::map<std::vector<uint32_t>, uint32_t> type_numbers_;
-  std::map<std::vector<std::string>, uint32_t> location_numbers_;
+  std::map<Place, uint32_t> location_numbers_;
   std::map<std::pair<Value::Kind, uint64_t>, uint32_t> leaf_numbers_;
   std::unordered_map<const void*, uint32_t> numbers_by_address_;
   std::unordered_map<std::string_view, uint64_t> weight_offsets_;

@@ -13,6 +13,13 @@ struct Packing {
   std::vector<Value> arguments;
 };
 
+struct Place {
+  auto operator<=>(const Place&) const = default;
+
+  std::vector<std::string> lines;
+  ir::Modules modules;
+};
+
 // Values that are frozen are stored as constants, and all others as the sessions' first state.
 struct CompiledModel {
   const ir::FileFacts& facts;
@@ -22,8 +29,8 @@ struct CompiledModel {
   RoutineFinder find;
   SlotTest is_assignable;
 
-  // The lines to keep for a node; none, to strip them.
-  FunctionRef<std::vector<std::string>(ir::Location)> describe;
+  // What to keep of a node's location; nothing, to strip it.
+  FunctionRef<Place(ir::Location)> describe;
 
   // How an object was packed. If that is told, and the plain weight has to be stored anyway, the
   // file leaves the packing to the reader.

@@ -16,12 +16,6 @@ std::string_view Before(std::string_view text, char mark) {
   return text.substr(0, text.find(mark));
 }
 
-// Each entry of the stack is "key,path,class", from the outermost module inward.
-std::string ModulePath(std::string_view stack) {
-  const std::string_view path = Before(After(stack.substr(stack.rfind(';') + 1), ","), ',');
-  return Concat("in module self", path.empty() ? "" : ".", path.substr(0, kLongestLine));
-}
-
 // The innermost frame of a Python traceback that is not PyTorch's own, if there is one.
 std::string AuthorsLine(std::string_view trace) {
   std::string_view chosen;
@@ -44,14 +38,17 @@ std::string AuthorsLine(std::string_view trace) {
 
 }  // namespace
 
-std::vector<std::string> DescribeOrigin(Json metadata) {
-  std::vector<std::string> lines;
-  if (const std::optional<Json> stack = metadata.Find("nn_module_stack"))
-    lines.push_back(ModulePath(stack->Text()));
+// Each entry of the stack is "key,path,class", from the outermost module inward.
+std::string ModulePathIn(Json metadata) {
+  const std::optional<Json> found = metadata.Find("nn_module_stack");
+  const std::string stack = found ? found->Text() : "";
+  const std::string_view innermost = std::string_view(stack).substr(stack.rfind(';') + 1);
+  return std::string(Before(After(innermost, ","), ',').substr(0, kLongestLine));
+}
+
+std::string AuthorsLineIn(Json metadata) {
   const std::optional<Json> trace = metadata.Find("stack_trace");
-  if (std::string line = trace ? AuthorsLine(trace->Text()) : ""; !line.empty())
-    lines.push_back(std::move(line));
-  return lines;
+  return trace ? AuthorsLine(trace->Text()) : "";
 }
 
 }  // namespace mrt::pt2

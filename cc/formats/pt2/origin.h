@@ -1,13 +1,13 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "cc/formats/pt2/json.h"
 
 namespace mrt::pt2 {
 
-// The module path and the source line in a node's metadata, as lines for an error.
-std::vector<std::string> DescribeOrigin(Json metadata);
+// From a node's metadata. Each is empty if that does not say.
+std::string ModulePathIn(Json metadata);
+std::string AuthorsLineIn(Json metadata);  // For an error.
 
 }  // namespace mrt::pt2

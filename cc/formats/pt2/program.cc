@@ -52,8 +52,10 @@ class Program final : public ir::Program {
 
   std::vector<std::string> Describe(ir::Location location) override {
     if (location.position == 0) return {};
-    const JsonDocument metadata(methods_[location.unit - 1].text.view().substr(location.position));
-    return DescribeOrigin(metadata.root());
+    std::vector<std::string> lines = DescribeModule(location);
+    if (std::string line = AuthorsLineIn(MetadataAt(location).root()); !line.empty())
+      lines.push_back(std::move(line));
+    return lines;
   }
 
  private:
@@ -70,6 +72,16 @@ class Program final : public ir::Program {
     size_t method;
     bool lists_samples;
   };
+
+  JsonDocument MetadataAt(ir::Location location) const {
+    return JsonDocument(methods_[location.unit - 1].text.view().substr(location.position));
+  }
+
+  std::optional<ir::Modules> RecordedModules(ir::Location location) override {
+    const std::string path =
+        location.position == 0 ? "" : ModulePathIn(MetadataAt(location).root());
+    return ir::Modules{{path}, path};
+  }
 
   void Open(Method& method) {
     method.text = package_.ReadJson(method.entry.program);

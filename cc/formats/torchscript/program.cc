@@ -43,7 +43,8 @@ class SourceProgram final : public ir::Program {
 
   std::vector<std::string> Describe(ir::Location location) override {
     const SourceFile& file = library_.FileOfUnit(location.unit);
-    std::vector<std::string> lines = {"at " + file.Describe(location.position)};
+    std::vector<std::string> lines = DescribeModule(location);
+    lines.push_back("at " + file.Describe(location.position));
     const auto original = sources_.archive
                               ? AuthorsLineByOffset(*sources_.archive, file.path, location.position)
                               : std::nullopt;
