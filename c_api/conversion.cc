@@ -34,6 +34,18 @@ mrt_status mrt_conversion_set_prefer_size(mrt_conversion* conversion, bool prefe
   return Guard([&] { Open(conversion).options.prefer_size = prefer; });
 }
 
+mrt_status mrt_conversion_set_weights(mrt_conversion* conversion, mrt_weights weights) {
+  return Guard([&] {
+    MRT_CHECK(weights >= MRT_WEIGHTS_UNCHANGED && weights <= MRT_WEIGHTS_INT4,
+              "there is no kind of weights number ", int{weights});
+    Open(conversion).options.weights = static_cast<WeightKind>(weights);
+  });
+}
+
+mrt_status mrt_conversion_add_kept_layers(mrt_conversion* conversion, const char* pattern) {
+  return Guard([&] { Open(conversion).options.kept_layers.emplace_back(Need(pattern)); });
+}
+
 mrt_status mrt_conversion_set_metadata(mrt_conversion* conversion, const char* key,
                                        const char* value) {
   return Guard([&] {

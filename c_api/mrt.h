@@ -532,6 +532,17 @@ MRT_API mrt_status mrt_conversion_set_keep(mrt_conversion* conversion, mrt_detai
  * each load then packs it, into private memory. */
 MRT_API mrt_status mrt_conversion_set_prefer_size(mrt_conversion* conversion, bool prefer);
 
+/* For MRT_MODEL_FORMAT_MRT: rounds the weights of linear, convolutional and recurrent layers and of
+ * embedding tables. A layer that is too small or too sensitive keeps more bits. Weights that are
+ * not finite are an error. */
+typedef MRT_ENUM(mrt_weights){MRT_WEIGHTS_UNCHANGED = 0, MRT_WEIGHTS_FLOAT16 = 1,
+                              MRT_WEIGHTS_INT8 = 2, MRT_WEIGHTS_INT4 = 3} mrt_weights;
+MRT_API mrt_status mrt_conversion_set_weights(mrt_conversion* conversion, mrt_weights weights);
+
+/* Leaves the weights of some modules, and of those inside them, as they are. The pattern is for a
+ * path such as "layers.0.mlp", with a shell's `*`, `?` and `[...]`. It must match a layer. */
+MRT_API mrt_status mrt_conversion_add_kept_layers(mrt_conversion* conversion, const char* pattern);
+
 /* Adds to the model's own metadata, or replaces an item of it. */
 MRT_API mrt_status mrt_conversion_set_metadata(mrt_conversion* conversion, const char* key,
                                                const char* value);
@@ -555,8 +566,10 @@ MRT_API mrt_status mrt_conversion_set_progress(mrt_conversion* conversion,
 
 /* Loads a model with `options`, and writes it to `path`. If this fails, an older file there stays
  * whole. The report is a dict with "format", "size" in bytes and "operator_count", and for a
- * MegEngine graph "inputs" and "outputs" as in mrt_inspect. `options`,
- * `conversion` (for a .mrt file) and `report` may each be NULL. */
+ * MegEngine graph "inputs" and "outputs" as in mrt_inspect. If weights were to shrink, "layers" has
+ * a dict for each: "name", "shape", "weights" (such as "int8"), "size_before" and "size" in bytes,
+ * "error" (the norm of the change over that of the weight), and "reason": None, or why it is not as
+ * asked. `options`, `conversion` (for a .mrt file) and `report` may each be NULL. */
 MRT_API mrt_status mrt_convert(const mrt_source* source, const mrt_options* options,
                                const mrt_conversion* conversion, const char* path,
                                mrt_value** report);

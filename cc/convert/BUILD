@@ -16,6 +16,7 @@ layer(
         "//cc/formats/native",
         "//cc/ops:call",
         "//cc/ops/copy",
+        "//cc/ops/small",
         "//cc/passes",
         "//cc/passes/decompose",
         "//cc/runtime",

@@ -14,6 +14,7 @@ namespace mrt {
 // The numbers are those of mrt.h.
 enum class ModelFormat : uint8_t { kMrt, kMegEngine };
 enum class Detail : uint8_t { kSourceLocations, kOperatorNames, kVariableNames, kWeightNames };
+enum class WeightKind : uint8_t { kUnchanged, kFloat16, kInt8, kInt4 };
 
 struct ConvertOptions {
   bool Keeps(Detail detail) const { return (stripped & 1U << static_cast<int>(detail)) == 0; }
@@ -22,6 +23,8 @@ struct ConvertOptions {
   bool prefer_size = false;
   uint32_t stripped = 0;                        // A bit for each Detail.
   std::map<std::string, std::string> metadata;  // Adds to the model's own, and overrides it.
+  WeightKind weights = WeightKind::kUnchanged;
+  std::vector<std::string> kept_layers;  // Patterns for module paths, as a shell has for files.
 
   // For a format that holds one straight graph.
   std::optional<std::vector<Value>> example_inputs;
@@ -34,8 +37,13 @@ struct ConvertOptions {
 
 class Model;
 
-// Compiles all methods. Returns the number of operator calls in the program.
-int64_t WriteMrt(Model& model, const ConvertOptions& options, ByteSink sink);
+struct MrtSummary {
+  int64_t operator_count;
+  Value layers;  // None unless weights were to be shrunk.
+};
+
+// Compiles all methods.
+MrtSummary WriteMrt(Model& model, const ConvertOptions& options, ByteSink sink);
 
 // Returns a dict that reports on what was written. Any failure leaves an older file whole.
 Value Convert(const Bytes& file, const LoadOptions& load_options, const ConvertOptions& options,

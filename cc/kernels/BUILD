@@ -26,6 +26,7 @@ unity_library(
         "//cc/ops:__subpackages__",
     ],
     deps = [
+        ":block_gemm",
         ":byte_gemm",
         ":half_gemm",
         ":vector",
@@ -49,10 +50,22 @@ tiered_library(
     srcs = glob(
         ["*_simd.cc"],
         exclude = [
+            "block_gemm_simd.cc",
             "byte_gemm_simd.cc",
             "half_gemm_simd.cc",
         ],
     ),
+    deps = [":simd"],
+)
+
+tiered_library(
+    name = "block_gemm",
+    srcs = ["block_gemm_simd.cc"],
+    arm64_tiers = [
+        "dot_product",
+        "i8mm",
+    ],
+    x86_tiers = ["vnni"],
     deps = [":simd"],
 )
 

@@ -49,6 +49,9 @@ inline constexpr int64_t kGemmRowStep = 6;
 // The dot product of `row` with each column: for so few rows that packing would not pay.
 extern const Kernel<void(const float* row, const Columns& columns, float* output)> DotColumns;
 
+// The sum of the columns, each times its factor.
+extern const Kernel<void(const float* factors, const Columns& columns, float* output)> MixColumns;
+
 // For measuring the CPU's peak: does nothing but multiply-adds, and returns how many.
 extern const Kernel<int64_t(int64_t rounds)> SpinMultiplyAdds;
 

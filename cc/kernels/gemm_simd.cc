@@ -147,6 +147,20 @@ HWY_INLINE void Dots(const float* row, const float* columns, int64_t stride, int
   MRT_UNROLL for (int i = 0; i < kCount; ++i) output[i] = hn::ReduceSum(kFloats, sums[i]);
 }
 
+template <int kVectors, typename Lanes>
+HWY_INLINE void Mix(const float* factors, const Columns& columns, int64_t first, Lanes lanes,
+                    float* output) {
+  Floats sums[kVectors];
+  MRT_UNROLL for (Floats& sum : sums) sum = Splat(0);
+  for (int64_t i = 0; i < columns.count; ++i) {
+    const float* column = columns.first + i * columns.stride + first;
+    MRT_UNROLL for (int v = 0; v < kVectors; ++v) {
+      sums[v] = hn::MulAdd(Splat(factors[i]), Load(column + v * kLanes, lanes), sums[v]);
+    }
+  }
+  MRT_UNROLL for (int v = 0; v < kVectors; ++v) Store(sums[v], output + first + v * kLanes, lanes);
+}
+
 }  // namespace
 
 void Gemm(const Product& product) {
@@ -168,6 +182,16 @@ void DotColumns(const float* row, const Columns& columns, float* output) {
   }
 }
 
+void MixColumns(const float* factors, const Columns& columns, float* output) {
+  constexpr int kVectors = kLanes == 16 ? 4 : 8, kWidth = kVectors * kLanes;
+  int64_t first = 0;
+  for (; first + kWidth <= columns.channels; first += kWidth)
+    Mix<kVectors>(factors, columns, first, AllLanes(), output);
+  ForEachVector(columns.channels - first, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+    Mix<1>(factors, columns, first + i, lanes, output);
+  });
+}
+
 int64_t SpinMultiplyAdds(int64_t rounds) {
   constexpr int kChains = 12;
   Floats chains[kChains];
@@ -183,4 +207,5 @@ MRT_END_TIER
 
 MRT_EXPORT_KERNEL(Gemm);
 MRT_EXPORT_KERNEL(DotColumns);
+MRT_EXPORT_KERNEL(MixColumns);
 MRT_EXPORT_KERNEL(SpinMultiplyAdds);

@@ -109,6 +109,18 @@ TEST_P(Products, InHalfPrecisionMatchOnWholeNumbers) {
   }
 }
 
+TEST_P(Products, MixColumns) {
+  for (int round = 0; round < 40; ++round) {
+    const int64_t count = RandomInt(1, 20), width = RandomInt(1, 150);
+    const Guarded<float> factors = RandomFloats(count), matrix = RandomFloats(count * width);
+    std::vector<double> sums(width);
+    for (int64_t i = 0; i < count * width; ++i) sums[i % width] += factors[i / width] * matrix[i];
+    const Guarded<float> output(width);
+    MixColumns(factors.data(), {matrix.data(), width, count, width}, output.data());
+    ASSERT_TRUE(Near(output, sums, 2e-6));
+  }
+}
+
 TEST_P(Products, DotColumnsAndTranspose) {
   for (int round = 0; round < 100; ++round) {
     const int64_t count = round % 4 == 0 ? 3 : RandomInt(1, 37), depth = RandomInt(1, 37);

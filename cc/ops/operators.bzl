@@ -21,11 +21,12 @@ FAMILIES = [
     "reduction",
     "retired",
     "shape",
+    "small",
     "spectral",
     "vision",
 ]
 
-def operator_family(name, deps = [], test_deps = [], copts = [], **kwargs):
+def operator_family(name, deps = [], test_deps = [], copts = [], users = [], **kwargs):
     """Makes one library of a folder's sources, and one test of its *_test.cc files.
 
     Args:
@@ -33,6 +34,7 @@ def operator_family(name, deps = [], test_deps = [], copts = [], **kwargs):
       deps: what the sources need besides the engine.
       test_deps: what the tests need besides //cc/testing:operators.
       copts: further compiler flags.
+      users: the packages that may use it, besides other families.
       **kwargs: unity_library's `cold` and `cool`.
     """
     tests = native.glob(["*_test.cc"], allow_empty = True)
@@ -44,7 +46,7 @@ def operator_family(name, deps = [], test_deps = [], copts = [], **kwargs):
         hdrs = native.glob(["*.h"], allow_empty = True),
         # A static initialiser would keep an operator in every build.
         copts = copts + ["-Wglobal-constructors"],
-        visibility = ["//benchmarks:__subpackages__", "//cc/ops:__subpackages__"],
+        visibility = ["//benchmarks:__subpackages__", "//cc/ops:__subpackages__"] + users,
         deps = deps + ["//cc/ops:define", "//cc/ops/engine"],
         **kwargs
     )

@@ -5,6 +5,7 @@ layer(
     cold = [
         "check_facts.cc",
         "find_state.cc",
+        "held_weights.cc",
         "int8.cc",
         "mutability.cc",
         "pipeline.cc",

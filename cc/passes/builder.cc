@@ -67,8 +67,9 @@ Var Builder::Call(std::string_view name, ir::Vars operands) {
   const Var result = node.outputs[0];
   facts_.Add(node);
   if (std::optional<Value> proven = facts_.Proven(result)) return Place(*std::move(proven));
+  const bool is_held = holds_weights && facts_.SmallSource(node) != kNoVar;
   std::optional<std::vector<Value>> values =
-      IsPure(function_, node) ? Constants(node.inputs) : std::nullopt;
+      IsPure(function_, node) && !is_held ? Constants(node.inputs) : std::nullopt;
   if (values) values = environment_.evaluator.TryFold(*op, *values);
   if (values) return Place(values->at(0));
   nodes.push_back(std::move(node));

@@ -43,6 +43,7 @@ class Builder {
   Inference& facts() { return facts_; }
 
   std::vector<ir::Node> nodes;
+  bool holds_weights = false;  // See held_weights.h.
 
  private:
   bool Fits(ir::Var operand, const Type& wanted, bool exactly) const;

@@ -161,6 +161,7 @@ class Canonicalizer {
   // Returns whether it has appended other nodes for this one.
   bool AppendCanonical(const Node& node, Block& block, int depth) {
     Builder builder(environment_, function_, facts_, node.location);
+    builder.holds_weights = true;
     const auto definition = [&](Var var) {
       const Node* maker = At(var).block == &block ? &block.nodes[At(var).position] : nullptr;
       return maker && IsPure(function_, *maker) ? maker : nullptr;

@@ -1,5 +1,7 @@
 #include "cc/passes/evaluator.h"
 
+#include <bit>
+
 namespace mrt::passes {
 namespace {
 
@@ -22,7 +24,12 @@ int64_t ShallowBytes(const std::vector<Value>& values) {
 
 // A weight is known by its address. A vector is known by its contents, because passes compute them.
 void AppendKey(std::string& key, const Value& value) {
-  if (value.is(Value::kList)) return AppendText(key, value.AsInts());
+  if (value.is(Value::kFloat)) AppendText(key, std::bit_cast<uint64_t>(value.AsFloat()));
+  if (value.is(Value::kList)) {
+    for (const Value& item : value.AsSequence()) AppendKey(key, item);
+    key += ']';
+    return;
+  }
   key += Concat(value, ";");
   if (!value.is(Value::kTensor)) return;
   const Tensor& tensor = value.AsTensor();
@@ -76,11 +83,20 @@ std::optional<std::vector<Value>> Evaluator::TryFold(const Operator& op,
 }
 
 Value Evaluator::Pack(const Operator& op, const std::vector<Value>& arguments) {
+  return Remember(&op, arguments, [&] { return Call(op, context_, arguments)[0]; });
+}
+
+Value Evaluator::Share(const std::vector<Value>& sources, FunctionRef<Value()> make) {
+  return Remember(nullptr, sources, make);
+}
+
+Value Evaluator::Remember(const Operator* op, const std::vector<Value>& arguments,
+                          FunctionRef<Value()> make) {
   Checkpoint();
-  std::string key = op.name();
+  std::string key = op ? op->name() : "";
   for (const Value& argument : arguments) AppendKey(key, argument);
   Packed& packed = packed_[key];
-  if (packed.result.is_none()) packed = {&op, arguments, Call(op, context_, arguments)[0]};
+  if (packed.result.is_none()) packed = {op, arguments, make()};
   origins_[packed.result.identity()] = &packed;
   return packed.result;
 }

@@ -23,18 +23,24 @@ class Evaluator {
   // The result of a packing operator. Equal arguments share one, across all methods.
   Value Pack(const Operator& op, const std::vector<Value>& arguments);
 
+  // Likewise for a layer that no one call makes: `make` is asked once for equal `sources`.
+  Value Share(const std::vector<Value>& sources, FunctionRef<Value()> make);
+
   struct Packed {
-    const Operator* op;
+    const Operator* op;            // Null after Share.
     std::vector<Value> arguments;  // Kept, since the key holds their addresses.
     Value result;
   };
 
-  // The call that made the object, if Pack did.
+  // The call that made the object, if one of those did.
   const Packed* Origin(const Object& object) const;
 
   Context& context() { return context_; }
 
  private:
+  Value Remember(const Operator* op, const std::vector<Value>& arguments,
+                 FunctionRef<Value()> make);
+
   Context& context_;
   int64_t wasted_checks_ = 0;
   int64_t folded_bytes_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include "cc/core/scalar.h"
 #include "cc/ops/copy/convert.h"
+#include "cc/passes/held_weights.h"
 #include "cc/passes/packed.h"
 #include "cc/passes/passes.h"
 
@@ -30,10 +31,10 @@ Channels ReadChannels(const Tensor& tensor, int64_t dim) {
 class Folder {
  public:
   Folder(const Environment& environment, ir::Function& function)
-      : environment_(environment), function_(function) {}
+      : environment_(environment), function_(function), weights_(environment, function) {}
 
   bool Absorb(Node& node, const Node& consumer, size_t operand) {
-    const Tensor* weight = StableFloats(node.inputs[packed::kWeight]);
+    const std::optional<Tensor> weight = weights_.Outline(node.inputs[packed::kWeight]);
     const bool is_convolution = node.Is(packed::kPlainConvolution);
     if (!weight || weight->rank() < 2 ||
         (is_convolution ? !IsFalse(node.inputs[packed::kTransposed]) : weight->rank() != 2))
@@ -138,6 +139,7 @@ class Folder {
 
   const Environment& environment_;
   ir::Function& function_;
+  const HeldWeights weights_;
 };
 
 }  // namespace

@@ -187,11 +187,37 @@ void Inference::Add(const Node& node, FunctionRef<Writes(size_t output)> may_cha
       Learn(output, OfResult(node, i), type);
     }
   }
-  if (node.op && (node.op->signature.widens || node.op->signature.view) &&
+  const auto widens_further = [&](Var input) {
+    return widened_.contains(input) && KeepsElements(node, input);
+  };
+  if (node.op && node.outputs.size() == 1 &&
       std::ranges::all_of(node.inputs, [&](Var input) { return IsFixed(input); }) &&
-      may_change(0) == 0)
+      (node.op->signature.widens || node.op->signature.view || SmallSource(node) != ir::kNoVar ||
+       std::ranges::any_of(node.inputs, widens_further)) &&
+      IsPure(function_, node) && may_change(0) == 0)
     widened_.insert(node.outputs[0]);
   if (node.Is("aten::eq.int") || node.Is("aten::ne.int")) AddTest(node);
+}
+
+Var Inference::SmallSource(const Node& node) const {
+  for (const Var input : node.inputs) {
+    const Value* value = Stable(input);
+    if (!value || !value->is(Value::kTensor) || !IsSmallWeight(value->AsTensor())) continue;
+    const Facts result = ByRule(node);
+    if (result.dtype && ElementSize(*result.dtype) > value->AsTensor().element_size() &&
+        result.sizes == value->AsTensor().sizes())
+      return input;
+  }
+  return ir::kNoVar;
+}
+
+bool Inference::KeepsElements(const Node& node, Var input) const {
+  const Signature& signature = node.op->signature;
+  const Facts result = Of(node.outputs[0]);
+  const bool is_cast = result.dtype != Of(input).dtype;
+  return (signature.elementwise || signature.view || signature.view_or_copy || is_cast) &&
+         result.IsComplete() &&
+         ops::ProductOfSizes(result.sizes) == ops::ProductOfSizes(Of(input).sizes);
 }
 
 void Inference::Assume(Var condition, bool value) {

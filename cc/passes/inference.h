@@ -8,6 +8,13 @@
 
 namespace mrt::passes {
 
+// A weight with fewer elements is as well off in float32.
+inline constexpr int64_t kLeastSmallWeight = 4096;
+inline bool IsSmallWeight(const Tensor& tensor) {
+  return tensor.element_size() <= 2 && tensor.dtype() != DType::kBool && tensor.rank() >= 2 &&
+         tensor.numel() >= kLeastSmallWeight;
+}
+
 // Works out the facts of a function's variables, from its first node on, by the operators' rules.
 //
 // A scripted network checks the rank of its input before every BatchNorm. Most operators keep the
@@ -33,6 +40,10 @@ class Inference {
   const Value* Stable(ir::Var var) const;
   // Whether it is that, or a weight that is yet to be widened from such constants.
   bool IsFixed(ir::Var var) const { return Stable(var) || widened_.contains(var); }
+  // The input that is such a weight, if the node's result has its sizes and a wider dtype.
+  ir::Var SmallSource(const ir::Node& node) const;
+  // Whether the node's result has one element for each of that input's.
+  bool KeepsElements(const ir::Node& node, ir::Var input) const;
   // The int, bool or list of ints that the facts prove it to be.
   std::optional<Value> Proven(ir::Var var) const;
   // As far as signatures tell. Null if they do not.

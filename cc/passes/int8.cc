@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include "cc/core/scalar.h"
+#include "cc/passes/held_weights.h"
 #include "cc/passes/identities.h"
 #include "cc/passes/layout.h"
 #include "cc/passes/packed.h"
@@ -48,10 +49,9 @@ class Int8Rewriter {
     });
     RelaxViews(environment_, function_,
                [&](Var var) { return var < shown_.size() && shown_[var] != 0; });
-    RemoveDeadCode(function_);
-    ir::ForEachBlock(function_.body, [&](ir::Block& block) {
-      std::erase_if(block.nodes, [&](const Node& node) { return FoldWeight(node); });
-    });
+    // The layers that stay in floats need their biases.
+    FoldHeldSteps(environment_, function_,
+                  [&](const Node& node) { return facts_.SmallSource(node) != kNoVar; });
   }
 
  private:
@@ -182,20 +182,6 @@ class Int8Rewriter {
     }
     std::ranges::move(builder.nodes, std::back_inserter(block.nodes));
     block.nodes.push_back(node);
-  }
-
-  // For the weights of the layers that stay in floats. Returns whether the node is now needless.
-  bool FoldWeight(const Node& node) {
-    if (!IsPure(function_, node) || node.outputs.size() != 1 ||
-        aliases_.MayChange(node.outputs[0]) ||
-        !std::ranges::all_of(node.inputs, [&](Var var) { return facts_.Stable(var); }))
-      return false;
-    std::vector<Value> values;
-    for (const Var input : node.inputs) values.push_back(*function_.constant(input));
-    const std::optional<std::vector<Value>> results =
-        environment_.evaluator.TryFold(*node.op, values);
-    if (results) function_.variables[node.outputs[0]].constant = results->at(0);
-    return results.has_value();
   }
 
   const Environment& environment_;

@@ -36,6 +36,7 @@ inline constexpr size_t kEarlierLayers = kMemoryFormat + 1, kInputsPerLayer = 4;
 inline constexpr std::string_view kGated = "mrt::conv2d_gated";
 
 inline constexpr std::string_view kPacker = "mrt::pack_layer";
+inline constexpr std::string_view kSmallPacker = "mrt::pack_small_layer";
 
 inline bool IsPacked(const ir::Node& node) { return node.op && node.op->signature.epilogue; }
 

@@ -3,7 +3,7 @@
 
 #include "cc/ir/instance.h"
 #include "cc/passes/aliases.h"
-#include "cc/passes/inference.h"
+#include "cc/passes/held_weights.h"
 #include "cc/passes/passes.h"
 
 namespace mrt::passes {
@@ -30,12 +30,16 @@ bool MayReshape(const Node& node) {
   return node.op->signature.reshapes || (!parameters.empty() && parameters.back().is_out());
 }
 
+// Whether to leave unfolded the steps that widen this constant.
+using Holds = FunctionRef<bool(const Value& source)>;
+
 class Specializer {
  public:
   // With `aliases` of the source, new tensors and lists are folded too. Without, `trust_shapes`
   // says whether tensors are taken to keep their shapes.
-  Specializer(const Environment& environment, const Aliases* aliases, bool trust_shapes)
-      : environment_(environment), aliases_(aliases), trust_shapes_(trust_shapes) {}
+  Specializer(const Environment& environment, const Aliases* aliases, bool trust_shapes,
+              Holds holds)
+      : environment_(environment), aliases_(aliases), trust_shapes_(trust_shapes), holds_(holds) {}
 
   Function Run(const Function& source, const Value* self) {
     out_.name = source.name;
@@ -461,6 +465,8 @@ class Specializer {
     }
     std::optional<std::vector<Value>> values = StableValues(inputs);
     if (!values || MayWrite(scope.source, node)) return std::nullopt;
+    const Var source = facts_.SmallSource({.inputs = inputs, .op = node.op});
+    if (source != kNoVar && holds_(*out_.constant(source))) return std::nullopt;
     values = environment_.evaluator.TryFold(*node.op, *values);
     return values ? std::optional(Constants(*values)) : std::nullopt;
   }
@@ -468,6 +474,7 @@ class Specializer {
   const Environment& environment_;
   const Aliases* aliases_;
   const bool trust_shapes_;
+  const Holds holds_;
   Function out_;
   Inference facts_{out_, environment_.mutability};
   std::vector<Known> known_;  // For each variable of out_.
@@ -479,34 +486,44 @@ class Specializer {
 };
 
 Function Specialize(const Environment& environment, const Function& source, const Value* self,
-                    const Aliases* aliases, bool& pruned) {
-  Specializer specializer(environment, aliases, true);
+                    const Aliases* aliases, Holds holds, bool& pruned) {
+  Specializer specializer(environment, aliases, true, holds);
   Function function = specializer.Run(source, self);
   pruned = specializer.pruned();
   if (specializer.saw_reshaping())
-    function = Specializer(environment, aliases, false).Run(source, self);
+    function = Specializer(environment, aliases, false, holds).Run(source, self);
   RemoveDeadCode(function);
   return function;
+}
+
+void FoldAllBut(const Environment& environment, Function& function, Holds holds) {
+  // A pruned branch may have held the one write that kept something else from folding.
+  constexpr int kMostRounds = 4;
+  bool pruned = true;
+  for (int round = 0; round < kMostRounds && pruned; ++round) {
+    const Aliases aliases(function, environment.mutability);
+    function = Specialize(environment, function, nullptr, &aliases, holds, pruned);
+  }
 }
 
 }  // namespace
 
 Function Freeze(const Environment& environment, const Function& method, const Value& self) {
   bool pruned;
-  Function function = Specialize(environment, method, &self, nullptr, pruned);
+  Function function = Specialize(environment, method, &self, nullptr, [](const Value&) { return false; }, pruned);
   if (HidesModules(environment.program))
     InferEnclosingModules(environment.program.modules, function);
   return function;
 }
 
 void FoldConstants(const Environment& environment, Function& function) {
-  // A pruned branch may have held the one write that kept something else from folding.
-  constexpr int kMostRounds = 4;
-  bool pruned = true;
-  for (int round = 0; round < kMostRounds && pruned; ++round) {
-    const Aliases aliases(function, environment.mutability);
-    function = Specialize(environment, function, nullptr, &aliases, pruned);
-  }
+  // Only with all else folded does it show which small constants become the weights of layers.
+  bool has_held = false;
+  FoldAllBut(environment, function, [&](const Value&) { return has_held = true; });
+  if (!has_held) return;
+  const std::set<const HeapObject*> sources = HeldWeights(environment, function).SourcesOfLayers();
+  FoldAllBut(environment, function,
+             [&](const Value& source) { return sources.contains(source.identity()); });
 }
 
 }  // namespace mrt::passes

@@ -19,6 +19,7 @@ from mrt._enums import (
     PixelFormat,
     Statistic,
     ValueFormat,
+    Weights,
     YuvEncoding,
 )
 from mrt._errors import (
@@ -82,6 +83,7 @@ __all__ = [
     "UnsupportedError",
     "Value",
     "ValueFormat",
+    "Weights",
     "YuvEncoding",
     "call_operator",
     "convert",

@@ -144,6 +144,13 @@ class Detail(IntEnum):
     WEIGHT_NAMES = 3
 
 
+class Weights(IntEnum):
+    UNCHANGED = 0
+    FLOAT16 = 1
+    INT8 = 2
+    INT4 = 3
+
+
 class Statistic(IntEnum):
     LIVE_BYTES = 0
     """In tensors, those of live results too."""

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import numpy as np
 
 from mrt import _native
-from mrt._enums import Detail, ModelFormat, ValueFormat
+from mrt._enums import Detail, ModelFormat, ValueFormat, Weights
 from mrt._options import Options
 from mrt._values import Value, unpack
 
@@ -41,6 +41,8 @@ def convert(
     options: Options | None = None,
     *,
     format: ModelFormat | None = None,
+    weights: Weights | Literal["float16", "int8", "int4"] = Weights.UNCHANGED,
+    keep_layers: Iterable[str] = (),
     example_inputs: Sequence[Any] | None = None,
     output_aliases: Mapping[str, str] | None = None,
     metadata: Mapping[str, str] | None = None,
@@ -52,6 +54,8 @@ def convert(
 
     Args:
         format: by default MGE if `output` ends in .mge, and otherwise MRT.
+        weights: for MRT, what to round the weights of layers to. The report then has "layers".
+        keep_layers: patterns, such as "layers.*.mlp", of the modules not to round.
         example_inputs: for MGE, the arguments of `forward` to fix the graph for.
         output_aliases: for MGE, further names, each with the output that it stands for.
         metadata: added to the model's own.
@@ -63,6 +67,13 @@ def convert(
     if format is None:
         format = ModelFormat.MGE if path.endswith(".mge") else ModelFormat.MRT
     conversion = _native.conversion_new(format)
+    if isinstance(weights, str):
+        if weights.upper() not in Weights.__members__:
+            raise ValueError(f"weights can be float16, int8 or int4, not {weights!r}")
+        weights = Weights[weights.upper()]
+    _native.conversion_set_weights(conversion, weights)
+    for pattern in [keep_layers] if isinstance(keep_layers, str) else keep_layers:
+        _native.conversion_add_kept_layers(conversion, pattern)
     if example_inputs is not None:
         if not isinstance(example_inputs, list | tuple):  # An array would give its rows.
             raise TypeError("example_inputs is a list of arguments")

@@ -14,6 +14,7 @@ from tools.generate.header import Enumerator, Function, Header, Parameter
 
 # The enums that the hand-written API shows, with their summaries. All others are internal.
 PUBLIC_ENUMS = {
+    "mrt_weights": "What to round the weights of layers to.",
     "mrt_detail": "What a model runs without.",
     "mrt_dtype": "The type of a tensor's elements.",
     "mrt_event": "What an observer hears of.",
@@ -31,6 +32,7 @@ PUBLIC_ENUMS = {
 # A public name must not clash with those of an app's other modules.
 RENAMED = {
     "mrt_detail": "ModelDetail",
+    "mrt_weights": "ModelWeights",
     "mrt_dtype": "DType",
     "mrt_event": "ModelEvent",
     "mrt_filter": "FrameFilter",

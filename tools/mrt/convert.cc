@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cinttypes>
 #include <cstdio>
 
 #include "tools/mrt/files.h"
@@ -41,6 +42,10 @@ Conversion MakeConversion(const ConvertFlags& flags, const std::vector<Value>& i
       ExtensionOf(flags.output) == ".mge" ? MRT_MODEL_FORMAT_MGE : MRT_MODEL_FORMAT_MRT, &handle));
   Conversion conversion(handle);
   Check(mrt_conversion_set_prefer_size(handle, flags.prefer_size));
+  const auto weights = std::ranges::find(kWeightNames, flags.weights) - std::begin(kWeightNames);
+  Check(mrt_conversion_set_weights(handle, static_cast<mrt_weights>(weights)));
+  for (const std::string& pattern : flags.kept_layers)
+    Check(mrt_conversion_add_kept_layers(handle, pattern.c_str()));
   for (int detail = 0; detail < std::ssize(kDetailNames); ++detail) {
     const auto names = [&](const std::string& name) {
       return name == kDetailNames[detail] || name == "all";
@@ -84,11 +89,25 @@ Value RunConversion(const ConvertFlags& flags) {
   return Value(report);
 }
 
+void PrintLayers(const Value& layers) {
+  PrintLine("weights        before       after   error  layer");
+  for (const Value& layer : layers.items()) {
+    char figures[64];
+    std::snprintf(figures, sizeof figures, "%-9s%12" PRId64 "%12" PRId64 "%7.2f%%  ",
+                  layer["weights"].AsString().c_str(), layer["size_before"].AsInt(),
+                  layer["size"].AsInt(), 100 * layer["error"].AsFloat());
+    const Value reason = layer["reason"];
+    PrintItem(Concat(figures, layer["name"].AsString(),
+                     reason.kind() == MRT_NONE ? "" : Concat(" (", reason.AsString(), ")")));
+  }
+}
+
 }  // namespace
 
 void Convert(const ConvertFlags& flags) {
   const Value report = RunConversion(flags);
   if (flags.json) return PrintLine(Dump(ToJson(report)));
+  if (const std::optional<Value> layers = report.Find("layers")) PrintLayers(*layers);
   PrintLine(Concat("Wrote ", flags.output, ": ", report["size"].AsInt(), " bytes, ",
                    report["operator_count"].AsInt(), " operators"));
   const std::optional<Value> inputs = report.Find("inputs");

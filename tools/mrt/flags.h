@@ -91,6 +91,9 @@ struct OpsFlags {
 inline constexpr const char* kDetailNames[] = {"locations", "operator-names", "variable-names",
                                                "weight-names"};
 
+// In the order of mrt_weights.
+inline constexpr const char* kWeightNames[] = {"unchanged", "float16", "int8", "int4"};
+
 struct ConvertFlags {
   LoadFlags load;
   std::string output;
@@ -98,6 +101,8 @@ struct ConvertFlags {
   std::vector<std::string> stripped;
   std::vector<std::string> metadata;  // Each is KEY=VALUE, as each alias is.
   std::vector<std::string> output_aliases;
+  std::string weights = kWeightNames[0];  // One of kWeightNames.
+  std::vector<std::string> kept_layers;
   bool prefer_size = false;
   bool json = false;
 };

@@ -231,6 +231,12 @@ void AddConvert(CLI::App& app, ConvertFlags& flags) {
       ->check(CLI::IsMember(details))
       ->delimiter(',')
       ->allow_extra_args(false);
+  convert.add_option("--weights", flags.weights, "Round the weights of layers to this type")
+      ->check(CLI::IsMember(
+          std::vector<std::string>(std::begin(kWeightNames), std::end(kWeightNames))));
+  convert
+      .add_option("--keep-layers", flags.kept_layers, "Do not round the modules that match PATTERN")
+      ->allow_extra_args(false);
   convert.add_flag("--prefer-size", flags.prefer_size,
                    "Never store a weight both packed and plain");
   AddPairs(convert, "--metadata", flags.metadata, "Store KEY=VALUE");

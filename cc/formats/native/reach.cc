@@ -51,8 +51,9 @@ bool Reach::AddNamed(Object& module, bool is_root, SlotTest is_assignable) {
 }
 
 Reach::Reach(const Value& root, const std::vector<std::string>& methods, RoutineFinder find,
-             SlotTest is_assignable)
-    : wanted_(methods) {
+             SlotTest is_assignable) {
+  for (const std::string& method : methods)
+    wanted_.push_back(Concat(root.AsObject().class_name(), ".", method));
   AddNamed(root.AsObject(), true, is_assignable);
   for (size_t next = 0; next < wanted_.size(); ++next) {
     const std::string name = wanted_[next];

@@ -25,7 +25,7 @@ using SlotTest = FunctionRef<bool(Object& object, uint32_t slot)>;
 
 class Reach {
  public:
-  // `methods` are qualified names.
+  // `methods` are the root's.
   Reach(const Value& root, const std::vector<std::string>& methods, RoutineFinder find,
         SlotTest is_assignable);
 

@@ -109,11 +109,7 @@ Offset<wire::Function> WriteFailure(flatbuffers::FlatBufferBuilder& builder, Tab
 }  // namespace
 
 int64_t Write(const CompiledModel& model, ByteSink sink, Progress progress) {
-  std::vector<std::string> qualified_names;
-  qualified_names.reserve(model.method_names.size());
-  for (const std::string& name : model.method_names)
-    qualified_names.push_back(Concat(model.root.AsObject().class_name(), ".", name));
-  const Reach reach(model.root, qualified_names, model.find, model.is_assignable);
+  const Reach reach(model.root, model.method_names, model.find, model.is_assignable);
   flatbuffers::FlatBufferBuilder builder;
   TableWriter tables(builder, model, reach);
 

@@ -62,6 +62,8 @@ class Stream {
       const int64_t lines = stages[i + 1].Reach();
       rings_[i] = {context.AllocateScratch<float>(lines * stages[i].line_size()), Dims(lines, -1)};
     }
+    for (size_t i = 0; i < stages.size(); ++i)
+      panels_[i].emplace(context, stages[i].layer->weights, stages[i].filter().outputs, 1);
     if (taps)
       table_ =
           context.AllocateScratch<const void*>(CheckedMul(taps->taps(), stages[0].window.x.output));
@@ -81,8 +83,8 @@ class Stream {
                       ? taps_->Rows<float>(0, line * width, width, table_.data())
                       : kernels::InputRows<float>{width, inputs, Line(index - 1, line), inputs};
       if (stage.gate) rows = stage.gate->Apply(rows, line * width, gated_.data());
-      gemm({rows, stage.layer->weights.Panel(0, 0), outputs, to.pixels, outputs, bias, to.residual,
-            to.residual_stride, to.activation});
+      gemm({rows, panels_[index]->Read(0, 0, 0, outputs), outputs, to.pixels, outputs, bias,
+            to.residual, to.residual_stride, to.activation});
       return;
     }
     const int64_t stride = index == 0 ? *PixelStride(image_) : inputs;
@@ -119,6 +121,7 @@ class Stream {
   const TapSource* taps_;
   Scratch<const void*> table_;
   Scratch<float> gated_;
+  std::optional<PanelReader> panels_[kMostStages];
   Ring rings_[kMostStages - 1];
 };
 

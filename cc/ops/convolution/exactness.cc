@@ -95,11 +95,12 @@ bool SomeOutputDrowns(const float* energies, const kernels::Axis& y, const kerne
 
 }  // namespace
 
-bool HasDesignedChannel(const PackedWeights& weights) {
+bool HasDesignedChannel(Context& context, const PackedWeights& weights) {
+  const PanelReader panels(context, weights, kernels::kPanelWidth, 1);
   for (int64_t output = 0; output < weights.sizes[0]; ++output) {
     const int64_t lane = output % kernels::kPanelWidth;
-    if (OutputChannel{weights.Panel(0, output - lane) + lane, weights.sizes[1]}.IsDesigned())
-      return true;
+    const float* panel = panels.Read(0, 0, output - lane, kernels::kPanelWidth);
+    if (OutputChannel{panel + lane, weights.sizes[1]}.IsDesigned()) return true;
   }
   return false;
 }

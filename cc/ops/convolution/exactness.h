@@ -11,7 +11,7 @@ namespace mrt::ops {
 // Whether some output channel of a 3x3 filter was designed rather than trained: it has only a few
 // magnitudes, as boxes, edge detectors and selections have at any scale, or leaves out a whole tap
 // or most of the input channels.
-bool HasDesignedChannel(const PackedWeights& weights);
+bool HasDesignedChannel(Context& context, const PackedWeights& weights);
 
 // Whether a channels-last image is all whole numbers or short binary fractions, or has something in
 // a tile that would drown one of its outputs: an infinity, a NaN, or values beside a patch of zeros

@@ -17,23 +17,35 @@ void RunAsProduct(Context& context, const Layer& layer, const Tensor& image,
   const int64_t columns = filter.outputs / filter.groups;
   const ProductShape shape = {filter.groups, window.output_pixels(), columns,
                               source.taps() * source.depth()};
+  const auto product = [&](const kernels::InputRows<float>& rows, const Block& block) {
+    const int64_t channel = block.matrix * columns + block.column;
+    return kernels::Product{
+        .input = rows,
+        .columns = block.columns,
+        .output = to.pixels + block.row * filter.outputs + channel,
+        .output_stride = filter.outputs,
+        .bias = layer.bias.data<float>() + channel,
+        .residual = to.residual ? to.residual + block.row * to.residual_stride + channel : nullptr,
+        .residual_stride = to.residual_stride,
+        .activation = to.activation};
+  };
+  const PackedWeights& weights = layer.weights;
+  if (weights.small && window.IsPointwise() && filter.groups == 1 && !gate &&
+      weights.small->TryMultiply(
+          context, product(source.Rows<float>(0, 0, shape.rows, nullptr), {.columns = columns})))
+    return;
+
   const GemmFunction gemm = GemmFor(context, shape);
-  const Blocks blocks(context, shape);
+  const Blocks blocks(context, shape, PanelReader::StripColumns(weights, Blocks::kMaxColumns));
+  const PanelReader panels(context, weights, blocks.columns(), context.threads().size());
   const WorkerScratch<const void*> tables(context, blocks.rows() * source.taps());
   const WorkerScratch<float> gated(context, gate ? blocks.rows() * filter.inputs : 0);
   blocks.ForEach([&](const Block& block, int worker) {
     const auto rows = source.Rows<float>(block.matrix, block.row, block.rows, tables[worker]);
-    const int64_t channel = block.matrix * columns + block.column;
-    gemm(
-        {.input = gate ? gate->Apply(rows, block.row, gated[worker]) : rows,
-         .panels = layer.weights.Panel(block.matrix, block.column),
-         .columns = block.columns,
-         .output = to.pixels + block.row * filter.outputs + channel,
-         .output_stride = filter.outputs,
-         .bias = layer.bias.data<float>() + channel,
-         .residual = to.residual ? to.residual + block.row * to.residual_stride + channel : nullptr,
-         .residual_stride = to.residual_stride,
-         .activation = to.activation});
+    kernels::Product part =
+        product(gate ? gate->Apply(rows, block.row, gated[worker]) : rows, block);
+    part.panels = panels.Read(worker, block.matrix, block.column, block.columns);
+    gemm(part);
   });
 }
 
@@ -55,10 +67,10 @@ void RunDepthwise(Context& context, const Layer& layer, const Tensor& image,
       });
 }
 
-bool IsTrained(const Layer& layer) {
+bool IsTrained(Context& context, const Layer& layer) {
   if (layer.origin == Layer::Origin::kUnknown)
-    layer.origin =
-        HasDesignedChannel(layer.weights) ? Layer::Origin::kDesigned : Layer::Origin::kTrained;
+    layer.origin = HasDesignedChannel(context, layer.weights) ? Layer::Origin::kDesigned
+                                                              : Layer::Origin::kTrained;
   return layer.origin == Layer::Origin::kTrained;
 }
 
@@ -81,7 +93,7 @@ Tensor RunConvolution(Context& context, const Layer& layer, const Tensor& image,
   }
   if (filter.IsDepthwise()) {
     RunDepthwise(context, layer, image, window, to);
-  } else if (layer.allows_winograd && WinogradPays(filter, window) && IsTrained(layer)) {
+  } else if (layer.allows_winograd && WinogradPays(filter, window) && IsTrained(context, layer)) {
     const Tensor input = ToChannelsLast(context, image);
     NeedsDirectProduct(context, input, window)
         ? RunAsProduct(context, layer, input, window, to, gate)

@@ -38,13 +38,13 @@ class MatricesScratch {
 };
 
 // Multiplies the transformed input of some tiles by the weights of some output channels.
-void MultiplyBlock(const PackedWeights& packed, int64_t tiles, int64_t column, int64_t columns,
+void MultiplyBlock(const float* panels, int64_t channels, int64_t tiles, int64_t columns,
                    WinogradMatrices inputs, WinogradMatrices weights, WinogradMatrices sums) {
-  const int64_t channels = packed.sizes[1];
+  constexpr int64_t kTaps = 9;
   for (int64_t start = 0; start < channels; start += kBlockDepth) {
     const int64_t depth = std::min(kBlockDepth, channels - start);
     for (int64_t i = 0; i < columns; i += kPanelWidth) {
-      kernels::WinogradWeights(packed.Panel(0, column + i) + start * kPanelWidth,
+      kernels::WinogradWeights(panels + i * kTaps * channels + start * kPanelWidth,
                                channels * kPanelWidth, depth,
                                {weights.first + i * depth, weights.stride});
     }
@@ -94,12 +94,13 @@ void RunInGroups(Context& context, const Layer& layer, const Tensor& input,
   });
   const kernels::WinogradGroupFunction multiply = kernels::WinogradGroupMultiplier();
   const MatricesScratch sums(context, kWinogradGroup * kPanelWidth);
+  const PanelReader panels(context, layer.weights, kPanelWidth, context.threads().size());
   context.threads().ParallelFor(layer.filter.outputs / kPanelWidth, [&](int64_t panel, int worker) {
     context.CheckInterrupt();
     const int64_t column = panel * kPanelWidth;
     for (int64_t group = 0; group < groups; ++group) {
-      multiply(
-          {&inputs[group * group_size], layer.weights.Panel(0, column), channels, sums[worker]});
+      multiply({&inputs[group * group_size], panels.Read(worker, 0, column, kPanelWidth), channels,
+                sums[worker]});
       kernels::WinogradOutput(tiles(group), sums[worker], ResultOf(layer, to, column, kPanelWidth));
     }
   });
@@ -138,6 +139,7 @@ void RunWinograd(Context& context, const Layer& layer, const Tensor& input,
   const MatricesScratch inputs(context, block_tiles * channels);
   const MatricesScratch weights(context, kBlockDepth * kBlockColumns);
   const MatricesScratch sums(context, block_tiles * kBlockColumns);
+  const PanelReader panels(context, layer.weights, kBlockColumns, context.threads().size());
   context.threads().ParallelFor(down * shares, [&](int64_t task, int worker) {
     const int64_t first = task / shares * block_tiles, begin = task % shares * share;
     const WinogradTiles tiles = {window, first, std::min(block_tiles, total - first)};
@@ -148,8 +150,8 @@ void RunWinograd(Context& context, const Layer& layer, const Tensor& input,
     for (int64_t column = begin; column < end; column += kBlockColumns) {
       context.CheckInterrupt();
       const int64_t columns = std::min(kBlockColumns, end - column);
-      MultiplyBlock(layer.weights, tiles.count, column, columns, inputs[worker], weights[worker],
-                    sums[worker]);
+      MultiplyBlock(panels.Read(worker, 0, column, columns), channels, tiles.count, columns,
+                    inputs[worker], weights[worker], sums[worker]);
       kernels::WinogradOutput(tiles, sums[worker], ResultOf(layer, to, column, columns));
     }
   });

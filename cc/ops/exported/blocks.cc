@@ -74,6 +74,13 @@ Tensor DequantizeBlocks(Context& context, const Tensor& self, const Dims& block,
   return Reshape(context, ToDType(context, result, dtype), self.sizes());
 }
 
+Facts DequantizedBlocks(const Inputs& inputs) {
+  const size_t last = inputs.size() - 1;
+  Facts result = inputs[0].OnlySizes();
+  result.dtype = inputs.IsNone(last) ? DType::kFloat32 : DTypeFromNumber(inputs.Int(last));
+  return result;
+}
+
 std::tuple<Tensor, Tensor> ChooseForBlocks(
     Context& context, const Tensor& self, const Dims& block,
     FunctionRef<BlockParameters(float low, float high)> choose) {

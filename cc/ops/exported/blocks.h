@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "cc/ops/engine/operand.h"
+#include "cc/ops/facts.h"
 
 namespace mrt::ops {
 
@@ -19,6 +20,9 @@ Tensor QuantizeBlocks(Context& context, const Tensor& self, const Dims& block, c
                       const Operand& zero_point, Levels levels, DType dtype);
 Tensor DequantizeBlocks(Context& context, const Tensor& self, const Dims& block,
                         const Operand& scale, const Operand& zero_point, DType dtype);
+
+// The type rule of such an operator, whose last argument is the dtype, or None for float32.
+Facts DequantizedBlocks(const Inputs& inputs);
 
 struct BlockParameters {
   float scale;

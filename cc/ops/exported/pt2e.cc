@@ -104,13 +104,8 @@ MRT_OPERATOR(
     ChooseForWhole<true>);
 
 MRT_FACTS("quantized_decomposed::quantize_per_{tensor.*,channel}", LikeFirst);
-MRT_FACTS("quantized_decomposed::dequantize_per_{tensor.*,channel} #widens",
-          [](const Inputs& inputs) {
-            Facts result = inputs[0].OnlySizes();
-            result.dtype =
-                inputs.IsNone(inputs.size() - 1) ? std::optional(DType::kFloat32) : std::nullopt;
-            return result;
-          });
+MRT_FACTS("quantized_decomposed::dequantize_per_{tensor.*,channel} #widens", DequantizedBlocks);
+MRT_FACTS("quantized_decomposed::dequantize_per_channel_group", DequantizedBlocks);
 MRT_BECOMES(
     "quantized_decomposed::* -> mrt::{byte_layer,pack_layer} quantized::add{,_relu} "
     "aten::{quantize_per_tensor,dequantize.self,_make_per_{tensor,channel}_quantized_tensor}");

@@ -83,4 +83,6 @@ MRT_OPERATOR(
     "Optional[int] = None, keepdim: bool = False) -> Tensor, Tensor",
     ChooseAffine);
 
+MRT_FACTS("torchao::dequantize_affine", DequantizedBlocks);
+
 }  // namespace mrt::ops

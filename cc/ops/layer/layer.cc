@@ -5,12 +5,6 @@
 namespace mrt::ops {
 namespace {
 
-Filter FilterFor(const Dims& weight, const Dims& stride, const Dims& padding, const Dims& dilation,
-                 int64_t groups, const Dims* output_padding = nullptr) {
-  if (weight.size() == 2) return Filter::OfMatrix(weight);
-  return {weight, stride, padding, dilation, groups, output_padding};
-}
-
 const Layer& LayerOf(const Object& object, bool is_quantized) {
   const auto& layer = object.native_as<Layer>();
   MRT_CHECK(layer.weights.is_quantized() == is_quantized, "this layer's weights are ",
@@ -35,6 +29,7 @@ Layer::Layer(const Filter& filter, PackedWeights weights, const Tensor& bias)
   this->weights.Check(filter);
 }
 
+Ref<Object> Layer::Wrap(Ref<Layer> layer) { return Object::Wrap("mrt.Layer", std::move(layer)); }
 const Layer& Layer::OfFloats(const Object& object) { return LayerOf(object, false); }
 const Layer& Layer::OfBytes(const Object& object) { return LayerOf(object, true); }
 
@@ -49,8 +44,16 @@ Storable::Saved Layer::Save() const {
   // Each argument takes time when the file is opened.
   constexpr size_t kOfMatrix = 4, kOfConvolution = 10;
   if (!weights.is_quantized())
-    saved.arguments.resize(weights.sizes.size() == 2 ? kOfMatrix : kOfConvolution);
+    saved.arguments.resize(weights.sizes.size() == 2 && !weights.small ? kOfMatrix
+                                                                       : kOfConvolution);
+  if (weights.small) weights.small->Complete(saved);
   return saved;
+}
+
+Filter FilterFor(const Dims& weight, const Dims& stride, const Dims& padding, const Dims& dilation,
+                 int64_t groups, const Dims* output_padding) {
+  if (weight.size() == 2) return Filter::OfMatrix(weight);
+  return {weight, stride, padding, dilation, groups, output_padding};
 }
 
 Ref<Object> PackLayer(Context& context, const Tensor& weight, const std::optional<Tensor>& bias,
@@ -59,7 +62,7 @@ Ref<Object> PackLayer(Context& context, const Tensor& weight, const std::optiona
   Ref<Layer> layer = Layer::Pack(
       context, FilterFor(weight.sizes(), stride, padding, dilation, groups), weight, bias, scale);
   layer->allows_winograd = winograd;
-  return Object::Wrap("mrt.Layer", std::move(layer));
+  return Layer::Wrap(std::move(layer));
 }
 
 Ref<Object> RestoreLayer(int64_t layout, const Dims& sizes, const Tensor& data, const Tensor& bias,
@@ -78,7 +81,7 @@ Ref<Object> RestoreLayer(int64_t layout, const Dims& sizes, const Tensor& data, 
                   bias);
   layer->weight_is_channels_last = channels_last;
   layer->allows_winograd = winograd;
-  return Object::Wrap("mrt.Layer", std::move(layer));
+  return Layer::Wrap(std::move(layer));
 }
 
 MRT_OPERATOR(

@@ -17,6 +17,7 @@ struct Layer final : Storable {
   // Throws unless the parts fit each other. They may come from a file.
   Layer(const Filter& filter, PackedWeights weights, const Tensor& bias);
 
+  static Ref<Object> Wrap(Ref<Layer> layer);
   // These throw for an object that holds anything else.
   static const Layer& OfFloats(const Object& object);
   static const Layer& OfBytes(const Object& object);
@@ -36,6 +37,8 @@ struct Layer final : Storable {
 };
 
 // A matrix has none of the settings.
+Filter FilterFor(const Dims& weight, const Dims& stride, const Dims& padding, const Dims& dilation,
+                 int64_t groups, const Dims* output_padding = nullptr);
 Ref<Object> PackLayer(Context& context, const Tensor& weight, const std::optional<Tensor>& bias,
                       const std::optional<Tensor>& scale, const Dims& stride, const Dims& padding,
                       const Dims& dilation, int64_t groups, bool winograd);

@@ -5,6 +5,7 @@
 #include "cc/base/platform.h"
 #include "cc/kernels/byte_gemm.h"
 #include "cc/kernels/layout.h"
+#include "cc/kernels/small_gemm.h"
 #include "cc/ops/copy/copy.h"
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/quantized/affine/affine.h"
@@ -14,8 +15,6 @@ namespace mrt::ops {
 namespace {
 
 using kernels::kPanelWidth;
-
-int64_t DepthOf(const Dims& sizes) { return ElementCount({sizes.begin() + 1, sizes.end()}); }
 
 Dims PanelSizes(const Dims& weight, int64_t groups) {
   return {groups, kernels::PanelCount(weight[0] / groups), DepthOf(weight), kPanelWidth};
@@ -145,6 +144,8 @@ Tensor ColumnsOf(Context& context, const PackedWeights& packed, const Filter& fi
 
 }  // namespace
 
+int64_t DepthOf(const Dims& weight) { return ElementCount({weight.begin() + 1, weight.end()}); }
+
 PackedLayout LayoutFor(const Filter& filter, bool is_quantized) {
   if (filter.IsDepthwise()) return PackedLayout::kDepthwise;
   return is_quantized ? PackedLayout::kBytePanels : PackedLayout::kPanels;
@@ -199,13 +200,14 @@ void PackedWeights::Check(const Filter& filter) const {
     CheckStored(data, is_quantized() ? DType::kInt16 : DType::kFloat32, {DepthOf(sizes), sizes[0]});
   } else if (layout == PackedLayout::kPanels) {
     CheckStored(data, DType::kFloat32, PanelSizes(sizes, filter.groups));
-  } else {
+  } else if (!small) {
     CheckStored(data, DType::kInt8, BytePanelSizes(filter, sizes));
     CheckStored(column_sums, DType::kInt32, {filter.groups * data.sizes()[1] * kPanelWidth});
   }
 }
 
 Tensor PackedWeights::Unpack(Context& context, const Filter& filter) const {
+  MRT_REQUIRE(!small, kUnsupported, "small weights cannot be unpacked");
   Dims by_output = {filter.outputs};
   by_output.append(sizes.begin() + 2, sizes.end());
   by_output.push_back(filter.inputs / filter.groups);
@@ -217,8 +219,30 @@ Tensor PackedWeights::Unpack(Context& context, const Filter& filter) const {
   return is_quantized() ? Reinterpreted(weight, DType::kQInt8, outline.attachment()) : weight;
 }
 
-const float* PackedWeights::Panel(int64_t group, int64_t column) const {
-  return data.data<float>() + (group * data.sizes()[1] * kPanelWidth + column) * data.sizes()[2];
+int64_t PanelReader::StripColumns(const PackedWeights& weights, int64_t most) {
+  constexpr int64_t kElements = 1 << 16, kStep = 4 * kPanelWidth;
+  return weights.small ? std::min(RoundUp(1 + kElements / DepthOf(weights.sizes), kStep), most)
+                       : most;
+}
+
+PanelReader::PanelReader(Context& context, const PackedWeights& weights, int64_t most_columns,
+                         int workers)
+    : weights_(weights) {
+  if (!weights.small) return;
+  room_ = (kernels::PanelCount(most_columns) * DepthOf(weights.sizes) + kernels::kBlockDepth) *
+          kPanelWidth;
+  widened_ = context.AllocateScratch<float>(room_ * workers);
+  held_.resize(workers, -1);
+}
+
+const float* PanelReader::Read(int worker, int64_t group, int64_t column, int64_t columns) const {
+  const Dims& sizes = weights_.data.sizes();
+  const int64_t first = group * sizes[1] * kPanelWidth + column;
+  if (!weights_.small) return weights_.data.data<float>() + first * sizes[2];
+  float* const panels = &widened_[worker * room_];
+  if (std::exchange(held_[worker], first) != first)
+    weights_.small->Widen(group, column, columns, panels);
+  return panels;
 }
 
 }  // namespace mrt::ops

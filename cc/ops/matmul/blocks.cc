@@ -27,6 +27,16 @@ GemmFunction GemmFor(const Context& context, const ProductShape& shape) {
   return context.allows_half_precision && pays ? kernels::HalfGemm : kernels::Gemm;
 }
 
+kernels::Product Block::Of(kernels::Product whole) const {
+  whole.input.first += row * whole.input.stride;
+  whole.input.count = rows;
+  whole.columns = columns;
+  whole.output += row * whole.output_stride + column;
+  whole.bias += column;
+  if (whole.residual) whole.residual += row * whole.residual_stride + column;
+  return whole;
+}
+
 int64_t Blocks::Cut::Start(int64_t piece) const {
   const int64_t longer = steps() % pieces;  // Spread evenly, so that threads get equal shares.
   return std::min(total, (steps() / pieces * piece + longer * piece / pieces) * step);

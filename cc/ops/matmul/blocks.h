@@ -22,6 +22,9 @@ using GemmFunction = void (*)(const kernels::Product&);
 GemmFunction GemmFor(const Context& context, const ProductShape& shape);
 
 struct Block {
+  // This part of a product that has a bias and no table, but for its panels.
+  kernels::Product Of(kernels::Product whole) const;
+
   int64_t matrix;
   int64_t row;
   int64_t rows;

@@ -36,20 +36,24 @@ Tensor RunLinearLayer(Context& context, const Layer& layer, const Tensor& input,
   const Tensor rows = AsRows(context, input);
   const Tensor residual = epilogue.residual ? Contiguous(context, *epilogue.residual) : Tensor();
   const int64_t columns = weights.sizes[0], depth = weights.sizes[1], stride = rows.stride(0);
-  float* const results = output.mutable_data<float>();
+  const kernels::Product whole = {.input = {rows.size(0), depth, rows.data<float>(), stride},
+                                  .columns = columns,
+                                  .output = output.mutable_data<float>(),
+                                  .output_stride = columns,
+                                  .bias = layer.bias.data<float>(),
+                                  .residual = residual.defined() ? residual.data<float>() : nullptr,
+                                  .residual_stride = columns,
+                                  .activation = epilogue.activation};
+  if (weights.small && weights.small->TryMultiply(context, whole)) return output;
+
   const ProductShape shape = {.rows = rows.size(0), .columns = columns, .depth = depth};
   const GemmFunction gemm = GemmFor(context, shape);
-  Blocks(context, shape).ForEach([&](const Block& block, int) {
-    const int64_t corner = block.row * columns + block.column;
-    gemm({.input = {block.rows, depth, rows.data<float>() + block.row * stride, stride},
-          .panels = weights.Panel(0, block.column),
-          .columns = block.columns,
-          .output = results + corner,
-          .output_stride = columns,
-          .bias = layer.bias.data<float>() + block.column,
-          .residual = residual.defined() ? residual.data<float>() + corner : nullptr,
-          .residual_stride = columns,
-          .activation = epilogue.activation});
+  const Blocks blocks(context, shape, PanelReader::StripColumns(weights, Blocks::kMaxColumns));
+  const PanelReader panels(context, weights, blocks.columns(), context.threads().size());
+  blocks.ForEach([&](const Block& block, int worker) {
+    kernels::Product part = block.Of(whole);
+    part.panels = panels.Read(worker, 0, block.column, block.columns);
+    gemm(part);
   });
   return output;
 }

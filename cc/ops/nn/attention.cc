@@ -23,6 +23,8 @@ namespace {
 
 // Queries at a time. Their scores stay in the cache from one product to the next.
 constexpr int64_t kQueryBlock = 8 * kernels::kGemmRowStep;
+// For so few, the keys and the values are read where they lie.
+constexpr int64_t kFewQueries = 4;
 constexpr float kHidden = -std::numeric_limits<float>::infinity();
 
 double ScaleOf(const Tensor& query, const AttentionOptions& options) {
@@ -40,19 +42,40 @@ Tensor AdditiveMask(Context& context, const Tensor& mask, DType dtype) {
 // A float32 matrix for each head of the batch, whose rows are each contiguous.
 class Heads {
  public:
-  Heads(Context& context, const Tensor& tensor, const Dims& shape)
-      : tensor_(tensor.BroadcastTo(shape)) {
+  // Each of the tensor's own heads stands for `group` that follow each other.
+  Heads(Context& context, const Tensor& tensor, Dims shape, int64_t group = 1) : group_(group) {
+    if (group > 1) shape[shape.size() - 3] /= group;
+    tensor_ = tensor.BroadcastTo(shape);
     if (tensor_.stride(-1) != 1 && shape.back() > 1) tensor_ = Contiguous(context, tensor_);
   }
 
   int64_t row_stride() const { return tensor_.stride(-2); }
   const float* Row(int64_t head, int64_t row) const {
-    return tensor_.data<float>() + MatrixOffset(tensor_, head) + row * row_stride();
+    return tensor_.data<float>() + MatrixOffset(tensor_, head / group_) + row * row_stride();
   }
 
  private:
   Tensor tensor_;
+  int64_t group_;
 };
+
+// How many keys, from the first on, some query may see. The rest are the unfilled part of a cache,
+// or padding. Masks hide them by minus infinity, or by the lowest float.
+int64_t KeysInSight(const Tensor& mask, int64_t count) {
+  constexpr float kOutOfSight = 0x1p100F;  // Below the best of the row.
+  if (mask.rank() < 2 || mask.size(-1) != count || mask.stride(-1) != 1) return count;
+  const int64_t rows = mask.size(-2), all_rows = mask.numel() / count;
+  int64_t seen = 1;
+  for (int64_t i = all_rows; i-- > 0 && seen < count;) {
+    const float* row =
+        mask.data<float>() + MatrixOffset(mask, i / rows) + i % rows * mask.stride(-2);
+    const float least = kernels::RowMax(row, count) - kOutOfSight;
+    int64_t end = count;
+    while (end > seen && row[end - 1] < least) --end;
+    seen = end;
+  }
+  return seen;
+}
 
 // Only the first `visible` keys count.
 void ScoresToWeights(float* scores, int64_t visible, int64_t count, bool masked) {
@@ -63,21 +86,25 @@ void ScoresToWeights(float* scores, int64_t visible, int64_t count, bool masked)
 
 // The operands are float32, and none is empty.
 Tensor FusedAttention(Context& context, const Tensor& query, const Tensor& key, const Tensor& value,
-                      const AttentionOptions& options) {
+                      const AttentionOptions& options, int64_t group) {
   const Dims batch =
-      BroadcastShapes(BroadcastShapes(BatchSizes(query), BatchSizes(key)), BatchSizes(value));
+      group > 1
+          ? BatchSizes(query)
+          : BroadcastShapes(BroadcastShapes(BatchSizes(query), BatchSizes(key)), BatchSizes(value));
   const int64_t length = query.size(-2);
   const int64_t depth = query.size(-1);
-  const int64_t count = key.size(-2);
+  int64_t count = key.size(-2);
   const int64_t width = value.size(-1);
   const Heads queries(context, query, MatrixSizes(batch, length, depth));
-  const Heads keys(context, key, MatrixSizes(batch, count, depth));
-  const Heads values(context, value, MatrixSizes(batch, count, width));
+  const Heads keys(context, key, MatrixSizes(batch, count, depth), group);
+  const Heads values(context, value, MatrixSizes(batch, count, width), group);
   std::optional<Heads> mask;
   if (options.mask) {
-    mask.emplace(context, AdditiveMask(context, *options.mask, DType::kFloat32),
-                 MatrixSizes(batch, length, count));
+    const Tensor additive = AdditiveMask(context, *options.mask, DType::kFloat32);
+    mask.emplace(context, additive, MatrixSizes(batch, length, count));
+    if (!options.causal) count = KeysInSight(additive, count);
   }
+  if (options.causal) count = std::min(count, length);
 
   // As in PyTorch, the result lies in memory as the query does, so that joining heads is a view.
   const Dims shape = MatrixSizes(batch, length, width);
@@ -87,19 +114,50 @@ Tensor FusedAttention(Context& context, const Tensor& query, const Tensor& key, 
                              : context.Empty(DType::kFloat32, shape);
   float* const results = result.mutable_data<float>();
 
-  const Tensor scales = Full(context, DType::kFloat32, {count}, ScaleOf(query, options));
+  const auto scale = static_cast<float>(ScaleOf(query, options));
+  const WorkerScratch<float> all_scores(context, CheckedMul(std::min(kQueryBlock, length), count));
+  const auto weigh = [&](float* scores, int64_t row) {
+    const int64_t visible = options.causal ? std::min(row + 1, count) : count;
+    ScoresToWeights(scores, visible, count, options.safe && mask.has_value());
+  };
+  const auto result_row = [&](int64_t head, int64_t row) {
+    return results + MatrixOffset(result, head) + row * result.stride(-2);
+  };
+  const auto run = [&](int64_t tasks, ThreadPool::Task task) {
+    // A few queries wait for memory, which a second thread shortens as much as arithmetic.
+    const int64_t work = result.numel() * (length <= kFewQueries ? 4 : 1);
+    if (work >= kParallelWork / count) return context.threads().ParallelFor(tasks, task);
+    for (int64_t i = 0; i < tasks; ++i) task(i, 0);
+  };
+
+  if (length <= kFewQueries) {
+    run(ElementCount(batch) * length, [&](int64_t task, int worker) {
+      context.CheckInterrupt();
+      const int64_t head = task / length, row = task % length;
+      float* const scores = all_scores[worker];
+      kernels::DotColumns(queries.Row(head, row),
+                          {keys.Row(head, 0), keys.row_stride(), count, depth}, scores);
+      kernels::Multiply(scores, 1, &scale, 0, scores, count);
+      if (mask) kernels::Add(scores, 1, mask->Row(head, row), 1, scores, count);
+      weigh(scores, row);
+      kernels::MixColumns(scores, {values.Row(head, 0), values.row_stride(), count, width},
+                          result_row(head, row));
+    });
+    return result;
+  }
+
+  const Tensor scales = Full(context, DType::kFloat32, {count}, scale);
   const WorkerScratch<float> key_panels(context,
                                         CheckedMul(RoundUp(count, kernels::kPanelWidth), depth));
   const WorkerScratch<float> value_panels(context,
                                           CheckedMul(RoundUp(width, kernels::kPanelWidth), count));
-  const WorkerScratch<float> all_scores(context, CheckedMul(std::min(kQueryBlock, length), count));
   Dims packed_head(context.threads().size(), -1);
   const int64_t blocks = DivideRoundingUp(length, kQueryBlock);
 
-  const auto attend = [&](int64_t task, int worker) {
+  run(ElementCount(batch) * blocks, [&](int64_t task, int worker) {
     context.CheckInterrupt();
     const int64_t head = task / blocks;
-    if (std::exchange(packed_head[worker], head) != head) {
+    if (std::exchange(packed_head[worker], head / group) != head / group) {
       kernels::PackColumns(
           {keys.Row(head, 0), keys.row_stride(), count, depth, 1, scales.data<float>()},
           key_panels[worker]);
@@ -116,22 +174,13 @@ Tensor FusedAttention(Context& context, const Tensor& query, const Tensor& key, 
                    .output_stride = count,
                    .residual = mask ? mask->Row(head, first) : nullptr,
                    .residual_stride = mask ? mask->row_stride() : 0});
-    for (int64_t row = 0; row < rows; ++row) {
-      const int64_t visible = options.causal ? std::min(first + row + 1, count) : count;
-      ScoresToWeights(scores + row * count, visible, count, options.safe && mask.has_value());
-    }
+    for (int64_t row = 0; row < rows; ++row) weigh(scores + row * count, first + row);
     kernels::Gemm({.input = {rows, count, scores, count},
                    .panels = value_panels[worker],
                    .columns = width,
-                   .output = results + MatrixOffset(result, head) + first * result.stride(-2),
+                   .output = result_row(head, first),
                    .output_stride = result.stride(-2)});
-  };
-  const int64_t tasks = ElementCount(batch) * blocks;
-  if (result.numel() < kParallelWork / count) {
-    for (int64_t task = 0; task < tasks; ++task) attend(task, 0);
-  } else {
-    context.threads().ParallelFor(tasks, attend);
-  }
+  });
   return result;
 }
 
@@ -143,15 +192,24 @@ Tensor SharedAmongHeads(Context& context, const Tensor& shared, const Tensor& qu
                                  : RepeatInterleave(context, shared, query.size(-3) / heads, -3);
 }
 
+// How many heads of the query share one, if nothing else about the batches differs. Otherwise 0.
+int64_t PlainGroup(const Tensor& query, const Tensor& key, const Tensor& value) {
+  if (key.rank() < 3 || key.rank() != query.rank() || key.size(-3) == 0) return 0;
+  const int64_t group = query.size(-3) / key.size(-3);
+  Dims batch = BatchSizes(key);
+  batch.back() *= group;
+  return batch == BatchSizes(query) && BatchSizes(value) == BatchSizes(key) ? group : 0;
+}
+
 Tensor ScaledDotProductAttention(Context& context, const Tensor& query, Tensor key, Tensor value,
                                  const OptionalTensor& mask, double dropout, bool causal,
                                  std::optional<double> scale, bool grouped) {
+  const AttentionOptions options = {mask, causal, scale, true, grouped};
+  if (dropout == 0) return Attention(context, query, key, value, options);
   if (grouped) {
     key = SharedAmongHeads(context, key, query);
     value = SharedAmongHeads(context, value, query);
   }
-  const AttentionOptions options = {mask, causal, scale};
-  if (dropout == 0) return Attention(context, query, key, value, options);
   return Matmul(context,
                 Dropout(context, AttentionWeights(context, query, key, options), dropout, true),
                 value);
@@ -231,11 +289,16 @@ Tensor Attention(Context& context, const Tensor& query, const Tensor& key, const
             "query ", query, ", key ", key, " and value ", value, " do not go together");
   const DType dtype = LayerDType(query);
   const Tensor q = ToDType(context, query, dtype);
-  const Tensor k = ToDType(context, key, dtype);
-  const Tensor v = ToDType(context, value, dtype);
+  Tensor k = ToDType(context, key, dtype);
+  Tensor v = ToDType(context, value, dtype);
   const bool fused = dtype == DType::kFloat32 && std::min({q.numel(), k.numel(), v.numel()}) > 0;
+  const int64_t group = fused && options.grouped ? PlainGroup(q, k, v) : 0;
+  if (options.grouped && group == 0) {
+    k = SharedAmongHeads(context, k, q);
+    v = SharedAmongHeads(context, v, q);
+  }
   return ToDType(context,
-                 fused ? FusedAttention(context, q, k, v, options)
+                 fused ? FusedAttention(context, q, k, v, options, std::max<int64_t>(group, 1))
                        : Matmul(context, AttentionWeights(context, q, k, options), v),
                  query.dtype());
 }

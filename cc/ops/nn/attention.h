@@ -8,7 +8,8 @@ struct AttentionOptions {
   OptionalTensor mask;  // Added to the scores; or bools, which are true where a key may be seen.
   bool causal = false;
   std::optional<double> scale;
-  bool safe = true;  // If not, a query that sees no key gets NaN.
+  bool safe = true;      // If not, a query that sees no key gets NaN.
+  bool grouped = false;  // Each head of the keys and the values may serve several of the queries.
 };
 
 // softmax(query @ key.T * scale + mask) over the last two dimensions. A query that sees no key gets

@@ -30,10 +30,11 @@ Tensor PackedEmbedding(Context& context, const PackedWeights& table, const Tenso
   shape.push_back(width);
   Tensor result = context.Empty(DType::kFloat32, shape);
   float* to = result.mutable_data<float>();
+  const PanelReader panels(context, table, kPanelWidth, 1);
   for (const int64_t row : std::span(dense.data<int64_t>(), dense.numel())) {
     MRT_CHECK(row >= 0 && row < rows, "index ", row, " is out of range for a table of ", rows,
               " rows");
-    const float* panel = table.Panel(0, row - row % kPanelWidth);
+    const float* panel = panels.Read(0, 0, row - row % kPanelWidth, kPanelWidth);
     for (int64_t i = 0; i < width; ++i) *to++ = panel[i * kPanelWidth + row % kPanelWidth];
   }
   return result;

@@ -32,9 +32,21 @@ public final class Conversion {
     WEIGHT_NAMES
   }
 
+  /** What to round the weights of layers to. */
+  public enum Weights {
+    /** As the model has them. */
+    UNCHANGED,
+    /** Half the size of float32, and nearly the same results. */
+    FLOAT16,
+    /** About a quarter of the size. */
+    INT8,
+    /** About a seventh of the size, at a cost in accuracy. */
+    INT4
+  }
+
   /** Hears how far a conversion has come. */
   public interface Progress {
-    /** The stage is "compiling" or "writing". An exception ends the conversion. */
+    /** The stage is "compiling", "shrinking" or "writing". An exception ends the conversion. */
     void onProgress(String stage, long done, long total) throws Exception;
   }
 
@@ -42,6 +54,8 @@ public final class Conversion {
   private final Set<Detail> stripped = EnumSet.noneOf(Detail.class);
   private final Map<String, String> metadata = new LinkedHashMap<>();
   private final Map<String, String> aliases = new LinkedHashMap<>();
+  private final List<String> keptLayers = new ArrayList<>();
+  private Weights weights = Weights.UNCHANGED;
   private boolean preferSize;
   private List<Value> exampleInputs;
   private Progress progress;
@@ -60,6 +74,18 @@ public final class Conversion {
   /** Stores a weight that is needed both packed and plain only once, and packs it at each load. */
   public Conversion setPreferSize(boolean prefer) {
     preferSize = prefer;
+    return this;
+  }
+
+  /** Shrinks the weights of a .mrt file. The report then describes each in "layers". */
+  public Conversion setWeights(Weights weights) {
+    this.weights = Objects.requireNonNull(weights);
+    return this;
+  }
+
+  /** Leaves alone the weights of the modules that match a pattern, such as "layers.*.mlp". */
+  public Conversion keepLayers(String pattern) {
+    keptLayers.add(pattern);
     return this;
   }
 
@@ -113,6 +139,10 @@ public final class Conversion {
     }
     for (Map.Entry<String, String> alias : aliases.entrySet()) {
       CApi.mrt_conversion_add_output_alias(conversion, alias.getKey(), alias.getValue());
+    }
+    CApi.mrt_conversion_set_weights(conversion, weights.ordinal());
+    for (String pattern : keptLayers) {
+      CApi.mrt_conversion_add_kept_layers(conversion, pattern);
     }
     CApi.mrt_conversion_set_prefer_size(conversion, preferSize);
     if (progress != null) {

@@ -2,7 +2,7 @@ import Foundation
 
 /// Writes a model in another format.
 public struct Conversion: Sendable {
-  /// Hears how far "compiling" or "writing" has come. An error ends the conversion.
+  /// Hears how far "compiling", "shrinking" or "writing" has come. An error ends the conversion.
   public typealias Progress =
     @Sendable (_ stage: String, _ done: Int64, _ total: Int64) throws ->
     Void
@@ -13,6 +13,10 @@ public struct Conversion: Sendable {
   public var stripped: Set<ModelDetail> = []
   /// Whether a weight that is needed both packed and plain is stored once, and packed at each load.
   public var prefersSize = false
+  /// What to round the weights of a .mrt file to. The result then describes each in "layers".
+  public var weights: ModelWeights = .unchanged
+  /// Patterns, such as "layers.*.mlp", of the modules not to round.
+  public var keptLayers: [String] = []
   /// Adds to the model's own metadata.
   public var metadata: [String: String] = [:]
   /// The arguments of `forward` to fix a MegEngine graph for.
@@ -34,6 +38,8 @@ public struct Conversion: Sendable {
     let handle = try ConversionHandle.new(format: format)
     for detail in stripped { try handle.setKeep(detail: detail, keep: false) }
     try handle.setPreferSize(prefer: prefersSize)
+    try handle.setWeights(weights: weights)
+    for pattern in keptLayers { try handle.addKeptLayers(pattern: pattern) }
     for (key, value) in metadata { try handle.setMetadata(key: key, value: value) }
     if let inputs = try exampleInputs?.handles() {
       try handle.setExampleInputs(arguments: inputs, count: inputs.count)

@@ -186,6 +186,14 @@ public enum ModelDetail: Int32, Sendable, CaseIterable {
   case weightNames = 3
 }
 
+/// What to round the weights of layers to.
+public enum ModelWeights: Int32, Sendable, CaseIterable {
+  case unchanged = 0
+  case float16 = 1
+  case int8 = 2
+  case int4 = 3
+}
+
 /// A figure on a session's memory.
 public enum SessionStatistic: Int32, Sendable, CaseIterable {
   /// In tensors, those of live results too.
@@ -742,6 +750,15 @@ final class ConversionHandle: @unchecked Sendable {
 
   func setPreferSize(prefer: Bool) throws {
     try throwIfFailed(mrt_conversion_set_prefer_size(pointer, prefer))
+  }
+
+  func setWeights(weights: ModelWeights) throws {
+    try throwIfFailed(mrt_conversion_set_weights(pointer, mrt_weights(numericCast(weights.rawValue))))
+  }
+
+  func addKeptLayers(pattern: String) throws {
+    try checkNoZero(in: pattern)
+    try throwIfFailed(mrt_conversion_add_kept_layers(pointer, pattern))
   }
 
   func setMetadata(key: String, value: String) throws {

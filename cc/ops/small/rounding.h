@@ -1,0 +1,16 @@
+// Making a layer's weights smaller, without data. Every CPU gives the same bytes.
+#pragma once
+
+#include "cc/ops/small/small_layer.h"
+
+namespace mrt::ops {
+
+struct RoundedLayer {
+  Ref<Layer> layer;
+  double error;  // The norm of the change, as a share of the weight's. It may be NaN.
+};
+
+// The layer is not depthwise, and its weights stand for floats. Throws unless they are finite.
+RoundedLayer RoundWeights(Context& context, const Layer& layer, Element element);
+
+}  // namespace mrt::ops
