@@ -510,7 +510,8 @@ void FoldAllBut(const Environment& environment, Function& function, Holds holds)
 
 Function Freeze(const Environment& environment, const Function& method, const Value& self) {
   bool pruned;
-  Function function = Specialize(environment, method, &self, nullptr, [](const Value&) { return false; }, pruned);
+  Function function =
+      Specialize(environment, method, &self, nullptr, [](const Value&) { return false; }, pruned);
   if (HidesModules(environment.program))
     InferEnclosingModules(environment.program.modules, function);
   return function;

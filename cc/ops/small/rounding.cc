@@ -18,7 +18,8 @@ using kernels::kPanelWidth;
 using Lanes = std::array<float, kPanelWidth>;
 
 std::span<const Lanes> StepsOf(const Tensor& panels, int64_t panel) {
-  return {reinterpret_cast<const Lanes*>(panels.data<float>()) + panel * panels.size(2), static_cast<size_t>(panels.size(2))};
+  return {reinterpret_cast<const Lanes*>(panels.data<float>()) + panel * panels.size(2),
+          static_cast<size_t>(panels.size(2))};
 }
 
 float InverseOrZero(float x) { return x > 0 ? 1 / x : 0; }

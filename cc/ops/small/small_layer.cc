@@ -27,7 +27,8 @@ class Small final : public SmallWeights {
               " cannot be small");
     const Dims shape = ElementSizes(filter, sizes, parts.element);
     CheckStored(parts.elements, DType::kInt32, shape);
-    panels_ = {parts.element, reinterpret_cast<const uint8_t*>(parts.elements.bytes()), parts.blocks()};
+    panels_ = {parts.element, reinterpret_cast<const uint8_t*>(parts.elements.bytes()),
+               parts.blocks()};
     if (parts.is_rounded()) {
       MRT_CHECK(BitsOf(parts.element) < 16, "only integers have a scale for each block");
       CheckStored(parts.scales, DType::kBFloat16, {shape[0], shape[1], shape[2], kPanelWidth});
