@@ -97,7 +97,9 @@ void RunModel(std::string_view file, bool prefer_source) {
     Attempt([&] { Convert(bytes, options, {.format = ModelFormat::kMegEngine}, "/dev/null"); });
   const auto model = std::make_shared<Model>(bytes, options);
   CallMethods(model);
-  if (file.size() % 8 == 3) WriteMrt(*model, {}, [](std::string_view) {});
+  if (file.size() % 8 == 3)
+    WriteMrt(*model, {.weights = static_cast<WeightKind>(file.size() / 8 % 4)},
+             [](std::string_view) {});
 }
 
 }  // namespace

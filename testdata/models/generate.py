@@ -378,6 +378,37 @@ def write_values() -> None:
     sideways.save(HERE / "sideways.jpg", exif=exif, quality=95, subsampling=0)
 
 
+class Layers(nn.Module):
+    """One of each kind that `--weights` shrinks, and just large enough for that."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.image = nn.Sequential(
+            nn.Conv2d(3, 16, 3),
+            nn.ReLU(),
+            nn.Conv2d(16, 32, 3),
+            nn.ReLU(),
+            nn.Conv2d(32, 128, 1),
+            nn.Conv2d(128, 16, 2, stride=8, groups=2),
+        )
+        self.table = nn.Embedding(70, 64)
+        self.memory = nn.GRU(64, 64, bias=False)
+        self.head = nn.Linear(64, 70)
+        self.head.weight = self.table.weight
+
+    def forward(self, picture: Tensor, tokens: Tensor) -> tuple[Tensor, Tensor]:
+        return self.image(picture.float() / 255), self.head(self.memory(self.table(tokens))[0])
+
+
+def write_layers() -> None:
+    torch.manual_seed(0)
+    model = Layers().eval()
+    inputs = (torch.randint(256, (1, 3, 28, 28), dtype=torch.uint8), torch.randint(70, (5, 1)))
+    write_zip("layers.ptl", without_debug_records(lite(torch.jit.script(model))))
+    torch.save(inputs, HERE / "layers.inputs.pt")
+    torch.save(model(*inputs), HERE / "layers.expected.pt")
+
+
 def main() -> None:
     torch.manual_seed(0)
     with torch.no_grad():
@@ -388,6 +419,7 @@ def main() -> None:
         write_values()
         write_quantized()
         write_operands()
+        write_layers()
 
 
 if __name__ == "__main__":

@@ -10,3 +10,7 @@ for model in ../models/{convnet.ptl,language.pt,operands.ptl,quantized.ptl,toolb
   fixture=v$2_${name%.*}.mrt
   [[ -e $fixture ]] || "$mrt" convert "$model" --output "$fixture" --metadata "origin=$name"
 done
+for weights in float16 int8 int4; do
+  fixture=v$2_layers_$weights.mrt
+  [[ -e $fixture ]] || "$mrt" convert ../models/layers.ptl --output "$fixture" --weights $weights
+done

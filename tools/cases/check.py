@@ -21,14 +21,13 @@ def name_of(model: Path) -> str:
     return f"{model.parent.name}/{model.name}"
 
 
-def models_in(root: Path, only: Sequence[str], without: Sequence[str] = ()) -> list[Path]:
+def models_in(root: Path, only: Sequence[str]) -> list[Path]:
     """Those that have an expected result."""
     return [
         model
         for model in sorted(root.glob("*/model.*"))
         if model.with_name("expected.pt").exists()
         and any(fnmatch(name_of(model), pattern) for pattern in only)
-        and not any(fnmatch(name_of(model), pattern) for pattern in without)
     ]
 
 
@@ -57,7 +56,6 @@ def main() -> int:
     parser.add_argument("mrt", help="the mrt executable")
     parser.add_argument("roots", type=Path, nargs="+", help="folders of cases")
     parser.add_argument("--only", nargs="+", default=["*"], help="patterns for CASE/FILE")
-    parser.add_argument("--without", nargs="+", default=[], help="likewise")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)
@@ -66,7 +64,7 @@ def main() -> int:
     for root in options.roots:
         if not models_in(root, ["*"]):
             parser.error(f"{root} holds no case")
-        models += models_in(root, options.only, options.without)
+        models += models_in(root, options.only)
     if not models:
         parser.error("no case matches")
     failed = 0

@@ -154,6 +154,10 @@ expect 0 'note: "a=\"b\""' info "$mrt"
 expect 0 '"odd\u001b[2J": "a \"quoted\"\nline"' info "$mrt" --json
 expect 0 '"operator_count": ' convert "$mrt" --output "$scratch/AGAIN.MRT" --strip locations --prefer-size --json
 expect 0 '"format_version": 1' info "$mrt" --json
+layers=(convert testdata/models/layers.ptl --output "$scratch/small.mrt")
+expect 0 "%  table (sensitive)" "${layers[@]}" --weights int4
+expect 0 '"reason": "kept"' "${layers[@]}" --weights int8 --keep-layers 'image.[24]' --json
+expect 2 "int3 not in" "${layers[@]}" --weights int3
 expect 2 "must end in .mrt or .mge" convert $toolbox --output "$scratch/toolbox.onnx"
 expect 2 "lacks its =" convert $toolbox --output "$mrt" --metadata note
 

@@ -46,6 +46,28 @@ TEST(BatchNorm, KeepsChannelsLastAndLearnsInTraining) {
   EXPECT_TRUE(Matches(variance, TensorOf({2}, {3, 102})));
 }
 
+// A cache's unfilled part holds NaN here, which would show if it were read.
+TEST(Attention, ReadsOnlyTheFilledPartOfGroupedHeads) {
+  constexpr int64_t kSlots = 50, kFilled = 21;
+  const Tensor key = RandomTensor({2, 2, kSlots, 20}, 2),
+               value = RandomTensor({2, 2, kSlots, 70}, 3);
+  const auto filled = [](const Tensor& cache) { return Wide(Narrow(cache, 2, 0, kFilled)); };
+  for (const Tensor& cache : {key, value})
+    Fill(TestContext(), Narrow(cache, 2, kFilled, kSlots - kFilled), NAN);
+  for (const int64_t length : {1, 4, 5, 60}) {
+    for (const float hidden : {-INFINITY, std::numeric_limits<float>::lowest()}) {
+      const Tensor query = RandomTensor({2, 6, length, 20}, 1);
+      const Tensor mask = RandomTensor({2, 1, length, kSlots}, 4);
+      Fill(TestContext(), Narrow(mask, 3, kFilled, kSlots - kFilled), hidden);
+      Fill(TestContext(), Narrow(Select(mask, 0, 1), 2, 9, 20), hidden);
+      EXPECT_TRUE(Matches(
+          Wide(Attention(TestContext(), query, key, value, {.mask = mask, .grouped = true})),
+          Attention(TestContext(), Wide(query), filled(key), filled(value),
+                    {.mask = Narrow(mask, 3, 0, kFilled), .grouped = true})));
+    }
+  }
+}
+
 // Doubles take the path that is made of other operators.
 TEST(Attention, TheFusedPathAgreesWithThePlainOne) {
   const Tensor query = Transpose(RandomTensor({2, 53, 3, 20}, 1), 1, 2);

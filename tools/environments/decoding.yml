@@ -1,0 +1,5 @@
+channels: [conda-forge, nodefaults]
+dependencies:
+  - cmake
+  - llama.cpp=9222=cpu*
+  - ninja
