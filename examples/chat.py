@@ -12,10 +12,11 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import mrt
 import numpy as np
 from tokenizers import Tokenizer
 from tokenizers.decoders import DecodeStream
+
+import mrt
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SLOTS = 1024

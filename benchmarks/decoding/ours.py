@@ -3,12 +3,12 @@
 from pathlib import Path
 from pydoc_data.topics import topics
 
-import mrt
 import numpy as np
 import torch
 from torch import Tensor
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+import mrt
 from benchmarks import timing
 from benchmarks.decoding.contest import PROMPT, SLOTS, TEXT, TOKENS, Times
 from examples.llama_step import Step
