@@ -1,43 +1,9 @@
 #include "cc/kernels/elementwise.h"
 
+#include "cc/kernels/simd_map.h"
 #include "cc/kernels/simd_math.h"
 
 MRT_BEGIN_TIER
-namespace {
-
-template <typename Function>
-HWY_INLINE void Map(const float* x, float* y, int64_t count, Function function) {
-  ForEachVector(count, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
-    Store(function(Load(x + i, lanes)), y + i, lanes);
-  });
-}
-
-template <typename Function>
-HWY_INLINE void Zip(const float* a, int64_t a_step, const float* b, int64_t b_step, float* y,
-                    int64_t count, Function function) {
-  if (count == 0) return;
-  const Floats first_a = Splat(*a);
-  const Floats first_b = Splat(*b);
-  ForEachVector(count, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
-    const Floats left = a_step == 0 ? first_a : Load(a + i, lanes);
-    const Floats right = b_step == 0 ? first_b : Load(b + i, lanes);
-    Store(function(left, right), y + i, lanes);
-  });
-}
-
-}  // namespace
-
-#define MRT_UNARY(name, expression)                                                   \
-  void name(const float* input, float* output, int64_t count) {                       \
-    Map(input, output, count, [](Floats x) MRT_INLINE_LAMBDA { return expression; }); \
-  }
-
-#define MRT_BINARY(name, expression)                                                      \
-  void name(const float* left, int64_t left_step, const float* right, int64_t right_step, \
-            float* output, int64_t count) {                                               \
-    Zip(left, left_step, right, right_step, output, count,                                \
-        [](Floats a, Floats b) MRT_INLINE_LAMBDA { return expression; });                 \
-  }
 
 MRT_UNARY(Exp, ExpOf(x))
 MRT_UNARY(Log, LogOf(x))

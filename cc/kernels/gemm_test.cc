@@ -123,7 +123,8 @@ TEST_P(Products, MixColumns) {
 
 TEST_P(Products, DotColumnsAndTranspose) {
   for (int round = 0; round < 100; ++round) {
-    const int64_t count = round % 4 == 0 ? 3 : RandomInt(1, 37), depth = RandomInt(1, 37);
+    const int64_t count = RandomInt(1, round % 4 == 0 ? 4 : 37);
+    const int64_t depth = RandomInt(1, round % 4 == 1 ? 4 : 37);
     const Guarded<float> row = RandomFloats(depth), matrix = RandomFloats(count * depth);
     std::vector<double> dots(count), transposed(count * depth);
     for (int64_t i = 0; i < count * depth; ++i) {

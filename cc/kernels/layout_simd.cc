@@ -7,33 +7,80 @@
 MRT_BEGIN_TIER
 namespace {
 
-// Moving data is bound by memory, so 128 bits serve on every tier.
 constexpr hn::Full128<float> kQuad;
 using Quad = hn::Vec<hn::Full128<float>>;
 
-// Calls store(i, column i) for the 4x4 block at `from`.
-template <typename Sink>
-HWY_INLINE void TransposeBlock(const float* from, int64_t stride, const Sink& store) {
-  const Quad a = hn::LoadU(kQuad, from), b = hn::LoadU(kQuad, from + stride);
-  const Quad c = hn::LoadU(kQuad, from + 2 * stride), d = hn::LoadU(kQuad, from + 3 * stride);
-  const Quad ac_low = hn::InterleaveLower(kQuad, a, c), ac_high = hn::InterleaveUpper(kQuad, a, c);
-  const Quad bd_low = hn::InterleaveLower(kQuad, b, d), bd_high = hn::InterleaveUpper(kQuad, b, d);
-  store(0, hn::InterleaveLower(kQuad, ac_low, bd_low));
-  store(1, hn::InterleaveUpper(kQuad, ac_low, bd_low));
-  store(2, hn::InterleaveLower(kQuad, ac_high, bd_high));
-  store(3, hn::InterleaveUpper(kQuad, ac_high, bd_high));
+// Four floats from each of as many rows as the vector has room for.
+template <typename Tag>
+HWY_INLINE hn::Vec<Tag> LoadQuads(Tag tag, const float* from, int64_t stride) {
+  if constexpr (hn::MaxLanes(Tag()) == 4) {
+    return hn::LoadU(tag, from);
+  } else {
+    constexpr hn::Half<Tag> kHalf;
+    return hn::Combine(tag, LoadQuads(kHalf, from + hn::MaxLanes(kHalf) / 4 * stride, stride),
+                       LoadQuads(kHalf, from, stride));
+  }
 }
 
-// The planes of a colour picture. Returns how many pixels were done.
-template <typename T, typename Tag>
-int64_t InterleaveThree(Tag tag, const T* from, int64_t stride, int64_t count, T* to) {
-  constexpr int64_t kStep = hn::MaxLanes(Tag());
-  int64_t i = 0;
-  for (; i + kStep <= count; i += kStep) {
-    hn::StoreInterleaved3(hn::LoadU(tag, from + i), hn::LoadU(tag, from + stride + i),
-                          hn::LoadU(tag, from + 2 * stride + i), tag, to + 3 * i);
+// Calls store(i, column i) for the block at `from`, which has 4 columns and a row for each lane.
+template <typename Tag, typename Sink>
+HWY_INLINE void TransposeBlock(Tag tag, const float* from, int64_t stride, const Sink& store) {
+  const auto rows = [&](int first) MRT_INLINE_LAMBDA {
+    return LoadQuads(tag, from + first * stride, 4 * stride);
+  };
+  const auto a = rows(0), b = rows(1), c = rows(2), d = rows(3);
+  const auto ac_low = hn::InterleaveLower(tag, a, c), ac_high = hn::InterleaveUpper(tag, a, c);
+  const auto bd_low = hn::InterleaveLower(tag, b, d), bd_high = hn::InterleaveUpper(tag, b, d);
+  store(0, hn::InterleaveLower(tag, ac_low, bd_low));
+  store(1, hn::InterleaveUpper(tag, ac_low, bd_low));
+  store(2, hn::InterleaveLower(tag, ac_high, bd_high));
+  store(3, hn::InterleaveUpper(tag, ac_high, bd_high));
+}
+
+// Between two or three planes and their pixels, in either direction. Says whether it was that.
+bool TransposeFewChannels(const float* from, int64_t from_stride, int64_t rows, int64_t columns,
+                          float* to, int64_t to_stride) {
+  const bool joins = rows == to_stride && columns >= kLanes;
+  const bool parts = columns == from_stride && rows >= kLanes;
+  const int64_t channels = joins && rows < 4 ? rows : parts ? columns : 0;
+  if (channels != 2 && channels != 3) return false;
+  ForEachWholeVector(channels == rows ? columns : rows, [&](int64_t i) MRT_INLINE_LAMBDA {
+    Floats a, b, c;
+    if (channels == rows) {
+      a = Load(from + i), b = Load(from + from_stride + i);
+      if (channels == 2) return hn::StoreInterleaved2(a, b, kFloats, to + 2 * i);
+      return hn::StoreInterleaved3(a, b, Load(from + 2 * from_stride + i), kFloats, to + 3 * i);
+    }
+    if (channels == 2) {
+      hn::LoadInterleaved2(kFloats, from + 2 * i, a, b);
+    } else {
+      hn::LoadInterleaved3(kFloats, from + 3 * i, a, b, c);
+      Store(c, to + 2 * to_stride + i);
+    }
+    Store(a, to + i);
+    Store(b, to + to_stride + i);
+  });
+  return true;
+}
+
+// There must be a row for each lane, and 4 columns. The last blocks overlap their neighbours.
+template <typename Tag>
+void TransposeBlocks(Tag tag, const float* from, int64_t from_stride, int64_t rows, int64_t columns,
+                     float* to, int64_t to_stride) {
+  // A strip of 32 rows fills whole cache lines of the result.
+  constexpr int64_t kStrip = 32, kHeight = hn::MaxLanes(Tag());
+  for (int64_t top = 0; top < rows; top += kStrip) {
+    const int64_t bottom = std::min(top + kStrip, rows);
+    ForEachWholeVector<4>(columns, [&](int64_t column) MRT_INLINE_LAMBDA {
+      MRT_NO_UNROLL for (int64_t next = top; next < bottom; next += kHeight) {
+        const int64_t row = std::min(next, rows - kHeight);
+        TransposeBlock(tag, from + row * from_stride + column, from_stride,
+                       [&](int i, auto line) MRT_INLINE_LAMBDA {
+                         hn::StoreU(line, tag, to + (column + i) * to_stride + row);
+                       });
+      }
+    });
   }
-  return i;
 }
 
 void PackPanel(const Columns& columns, int64_t first, float* panel) {
@@ -57,7 +104,7 @@ void PackPanel(const Columns& columns, int64_t first, float* panel) {
     float* const rows[] = {next_row(), next_row(), next_row(), next_row()};
     MRT_UNROLL for (int i = 0; i < kPanelWidth; i += 4) {
       const Quad scale = hn::LoadU(kQuad, scales + i);
-      TransposeBlock(source + i * stride + k, stride,
+      TransposeBlock(kQuad, source + i * stride + k, stride,
                      [&](int row, Quad quad) { hn::StoreU(quad * scale, kQuad, rows[row] + i); });
     }
   }
@@ -72,32 +119,33 @@ void PackPanel(const Columns& columns, int64_t first, float* panel) {
 
 void Transpose(const float* from, int64_t from_stride, int64_t rows, int64_t columns, float* to,
                int64_t to_stride) {
-  // A strip of 16 rows fills whole cache lines of the result.
-  constexpr int64_t kStrip = 16;
-  for (int64_t top = 0; top < rows; top += kStrip) {
-    const int64_t bottom = std::min(top + kStrip, rows);
-    const auto move_singly = [&](int64_t row, int64_t column) {
-      for (; row < bottom; ++row) to[column * to_stride + row] = from[row * from_stride + column];
-    };
-    int64_t column =
-        rows == 3 && to_stride == 3 ? InterleaveThree(kFloats, from, from_stride, columns, to) : 0;
-    for (; column + 4 <= columns; column += 4) {
-      int64_t row = top;
-      for (; row + 4 <= bottom; row += 4) {
-        TransposeBlock(from + row * from_stride + column, from_stride, [&](int i, Quad quad) {
-          hn::StoreU(quad, kQuad, to + (column + i) * to_stride + row);
-        });
-      }
-      for (int i = 0; row < bottom && i < 4; ++i) move_singly(row, column + i);
-    }
-    for (; column < columns; ++column) move_singly(top, column);
+  constexpr hn::CappedTag<float, 8> kWide;  // Wider loads would take more shuffles than they save.
+  if (TransposeFewChannels(from, from_stride, rows, columns, to, to_stride)) return;
+  if (columns >= 4 && rows >= 4) {
+    return rows >= 8 ? TransposeBlocks(kWide, from, from_stride, rows, columns, to, to_stride)
+                     : TransposeBlocks(kQuad, from, from_stride, rows, columns, to, to_stride);
+  }
+  // The long side goes innermost.
+  int64_t from_step = 1, to_step = 1;
+  if (rows > columns) {
+    std::swap(rows, columns);
+    std::swap(from_stride, from_step);
+    std::swap(to_stride, to_step);
+  }
+  for (; rows > 0; --rows, from += from_stride, to += to_step) {
+#pragma clang loop unroll(disable) vectorize(disable)
+    for (int64_t i = 0; i < columns; ++i) to[i * to_stride] = from[i * from_step];
   }
 }
 
 void InterleaveBytes(const uint8_t* from, int64_t from_stride, int64_t rows, int64_t columns,
                      uint8_t* to) {
-  const int64_t done =
-      rows == 3 ? InterleaveThree(hn::Full128<uint8_t>(), from, from_stride, columns, to) : 0;
+  constexpr hn::Full128<uint8_t> kBytes;
+  int64_t done = 0;
+  for (; rows == 3 && done + 16 <= columns; done += 16) {
+    const auto plane = [&](int row) { return hn::LoadU(kBytes, from + row * from_stride + done); };
+    hn::StoreInterleaved3(plane(0), plane(1), plane(2), kBytes, to + 3 * done);
+  }
   for (int64_t column = done; column < columns; ++column) {
     for (int64_t row = 0; row < rows; ++row)
       to[column * rows + row] = from[row * from_stride + column];

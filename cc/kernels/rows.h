@@ -21,6 +21,11 @@ extern const Kernel<void(const float* x, int64_t stride, int64_t rows, int64_t c
 
 extern const Kernel<void(const float* x, float* y, int64_t count)> Softmax, LogSoftmax;
 
+// The same down each of `count` neighbouring columns, whose `length` elements lie `stride` apart.
+extern const Kernel<void(const float* x, float* y, int64_t length, int64_t stride, int64_t count,
+                         bool logarithm)>
+    SoftmaxOfColumns;
+
 // Multiplies each of `rows` runs, which lie `stride` apart, by `factors`. The output has no gaps.
 extern const Kernel<void(const float* x, int64_t stride, int64_t rows, const float* factors,
                          int64_t count, float* y)>
@@ -30,6 +35,8 @@ struct Moments {
   float mean;
   float inverse_deviation;  // 1 / sqrt(variance + epsilon)
 };
+
+extern const Kernel<Moments(const float* x, int64_t count, float epsilon)> RowMoments;
 
 // y = (x - mean) * inverse_deviation * weight + bias. `weight` and `bias` may each be null.
 extern const Kernel<Moments(const float* x, const float* weight, const float* bias, float* y,

@@ -99,6 +99,41 @@ void LogSoftmax(const float* x, float* y, int64_t count) {
   });
 }
 
+void SoftmaxOfColumns(const float* x, float* y, int64_t length, int64_t stride, int64_t count,
+                      bool logarithm) {
+  // A strip is long enough to be prefetched, and stays in the second cache between the passes.
+  constexpr int64_t kStrip = 256;
+  float peaks[kStrip], sums[kStrip];
+  for (; count > 0; count -= kStrip, x += kStrip, y += kStrip) {
+    const int64_t width = HWY_MIN(count, kStrip);
+    const auto for_each_vector = [&](const auto& visit) MRT_INLINE_LAMBDA {
+      for (int64_t row = 0; row < length; ++row) {
+        ForEachVector(width, [&](int64_t i, auto lanes)
+                                 MRT_INLINE_LAMBDA { visit(row * stride + i, i, lanes); });
+      }
+    };
+    for (int64_t i = 0; i < width; i += kLanes) {
+      Store(Splat(-kInfinity), peaks + i);
+      Store(Splat(0), sums + i);
+    }
+    // A NaN may be lost here, but it reaches the sum.
+    for_each_vector([&](int64_t at, int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+      Store(hn::Max(Load(peaks + i), Load(x + at, lanes)), peaks + i);
+    });
+    for_each_vector([&](int64_t at, int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+      const Floats shifted = Load(x + at, lanes) - Load(peaks + i), weight = ExpOfNegative(shifted);
+      Store(Load(sums + i) + weight, sums + i);
+      Store(logarithm ? shifted : weight, y + at, lanes);
+    });
+    for (int64_t i = 0; i < width; i += kLanes)
+      Store(logarithm ? LogOf(Load(sums + i)) : Quotient(Splat(1), Load(sums + i)), sums + i);
+    for_each_vector([&](int64_t at, int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+      const Floats value = Load(y + at, lanes);
+      Store(logarithm ? value - Load(sums + i) : value * Load(sums + i), y + at, lanes);
+    });
+  }
+}
+
 void ScaleRows(const float* x, int64_t stride, int64_t rows, const float* factors, int64_t count,
                float* y) {
   for (; rows > 0; --rows, x += stride, y += count) {
@@ -108,14 +143,18 @@ void ScaleRows(const float* x, int64_t stride, int64_t rows, const float* factor
   }
 }
 
-Moments LayerNorm(const float* x, const float* weight, const float* bias, float* y, int64_t count,
-                  float epsilon) {
+Moments RowMoments(const float* x, int64_t count, float epsilon) {
   const float mean = RowSum(x, count) / count;
   const float squares = SumOf(0, count, [=](int64_t i, auto lanes) {
     const Floats centred = Load(x + i, lanes) - Splat(mean);
     return centred * centred;
   });
-  const float inverse_deviation = 1 / std::sqrt(squares / count + epsilon);
+  return {mean, 1 / std::sqrt(squares / count + epsilon)};
+}
+
+Moments LayerNorm(const float* x, const float* weight, const float* bias, float* y, int64_t count,
+                  float epsilon) {
+  const auto [mean, inverse_deviation] = RowMoments(x, count, epsilon);
   ForEachVector(count, [&](int64_t i, auto lanes) {
     Floats value = (Load(x + i, lanes) - Splat(mean)) * Splat(inverse_deviation);
     if (weight) value *= Load(weight + i, lanes);
@@ -134,5 +173,7 @@ MRT_EXPORT_KERNEL(RowDot);
 MRT_EXPORT_KERNEL(RowEnergies);
 MRT_EXPORT_KERNEL(Softmax);
 MRT_EXPORT_KERNEL(LogSoftmax);
+MRT_EXPORT_KERNEL(SoftmaxOfColumns);
 MRT_EXPORT_KERNEL(ScaleRows);
+MRT_EXPORT_KERNEL(RowMoments);
 MRT_EXPORT_KERNEL(LayerNorm);

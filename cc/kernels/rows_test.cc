@@ -62,5 +62,24 @@ TEST_P(Rows, LayerNorm) {
   }
 }
 
+TEST_P(Rows, SoftmaxOfColumnsIsThatOfRows) {
+  constexpr int64_t kLength = 5;
+  for (const int64_t count : {1, 7, 33, 300}) {
+    const Guarded<float> x = RandomFloats(kLength * count, 20), y(kLength * count);
+    x[0] = count == 7 ? NAN : -INFINITY;
+    for (const bool logarithm : {false, true}) {
+      std::vector<double> expected(x.size());
+      for (int64_t column = 0; column < count; ++column) {
+        float row[kLength];
+        for (int64_t i = 0; i < kLength; ++i) row[i] = x[i * count + column];
+        (logarithm ? LogSoftmax : Softmax)(row, row, kLength);
+        for (int64_t i = 0; i < kLength; ++i) expected[i * count + column] = row[i];
+      }
+      SoftmaxOfColumns(x.data(), y.data(), kLength, count, count, logarithm);
+      ASSERT_TRUE(Near(y, expected, 3e-7, 1e-6));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace mrt::kernels

@@ -114,10 +114,18 @@ class DepthwiseLoops {
             const auto weight = math.ReadWeights(
                 line.weights + (row * line.x.kernel + tap) * line.weight_stride + channel, lanes);
             int64_t source = line.x.Source(x, tap);
-            MRT_UNROLL for (int pixel = 0; pixel < kTile; ++pixel, source += line.x.stride) {
-              if (!line.x.Contains(source)) continue;
-              sums.Add(pixel, math.ReadInput(input + source * line.input_stride + channel, lanes),
-                       weight);
+            const auto add = [&](auto is_inside) MRT_INLINE_LAMBDA {
+              MRT_UNROLL for (int pixel = 0; pixel < kTile; ++pixel, source += line.x.stride) {
+                if (!is_inside(source)) continue;
+                sums.Add(pixel, math.ReadInput(input + source * line.input_stride + channel, lanes),
+                         weight);
+              }
+            };
+            if (std::is_same_v<decltype(lanes), AllLanes> && source >= 0 &&
+                source + (kTile - 1) * line.x.stride < line.x.input) {
+              add([](int64_t) { return true; });
+            } else {
+              add([&](int64_t at) { return line.x.Contains(at); });
             }
           }
         }

@@ -142,18 +142,40 @@ HWY_INLINE Floats HardsigmoidOf(Floats x) {
 }
 HWY_INLINE Floats HardswishOf(Floats x) { return x * HardsigmoidOf(x); }
 
+// x = 2^exponent * (1 + excess), with 1 + excess between the roots of 1/2 and of 2. Where the
+// logarithm of x is infinite or NaN, so is the exponent.
+class LogParts {
+ public:
+  HWY_INLINE explicit LogParts(Floats x) {
+    const auto subnormal = x < Splat(0x1p-126F);
+    const Ints bits = hn::BitCast(kInts, hn::IfThenElse(subnormal, x * Splat(0x1p24F), x));
+    const Ints shift = hn::ShiftRight<23>(bits - hn::BitCast(kInts, Splat(0.707106781F)));
+    excess_ = hn::BitCast(kFloats, bits - hn::ShiftLeft<23>(shift)) - Splat(1);
+    const Floats n = hn::ConvertTo(kFloats, shift) - hn::IfThenElseZero(subnormal, Splat(24));
+    const Floats not_positive = hn::IfThenElse(x == Splat(0), Splat(-kInfinity), hn::NaN(kFloats));
+    exponent_ =
+        hn::IfThenElse(x > Splat(0), hn::IfThenElse(x == Splat(kInfinity), x, n), not_positive);
+  }
+
+  HWY_INLINE Floats exponent() const { return exponent_; }
+  HWY_INLINE Floats excess() const { return excess_; }
+
+  // log(1 + excess)
+  HWY_INLINE Floats rest() const {
+    const Floats tail =
+        Polynomial(excess_, -0.499999911F, 0.333339512F, -0.250017554F, 0.199620679F, -0.165704951F,
+                   0.149180025F, -0.14307642F, 0.0873491168F);
+    return hn::MulAdd(excess_ * excess_, tail, excess_);
+  }
+
+ private:
+  Floats exponent_;
+  Floats excess_;
+};
+
 HWY_INLINE Floats LogOf(Floats x) {
-  const auto subnormal = x < Splat(0x1p-126F);
-  const Ints bits = hn::BitCast(kInts, hn::IfThenElse(subnormal, x * Splat(0x1p24F), x));
-  // x = 2^n * (1 + f), with 1 + f between the roots of 1/2 and of 2.
-  const Ints exponent = hn::ShiftRight<23>(bits - hn::BitCast(kInts, Splat(0.707106781F)));
-  const Floats f = hn::BitCast(kFloats, bits - hn::ShiftLeft<23>(exponent)) - Splat(1);
-  const Floats n = hn::ConvertTo(kFloats, exponent) - hn::IfThenElseZero(subnormal, Splat(24));
-  const Floats tail = Polynomial(f, -0.499999911F, 0.333339512F, -0.250017554F, 0.199620679F,
-                                 -0.165704951F, 0.149180025F, -0.14307642F, 0.0873491168F);
-  const Floats log = hn::MulAdd(n, Splat(0.693147181F), hn::MulAdd(f * f, tail, f));
-  const Floats not_positive = hn::IfThenElse(x == Splat(0), Splat(-kInfinity), hn::NaN(kFloats));
-  return hn::IfThenElse(x > Splat(0), hn::IfThenElse(x == Splat(kInfinity), x, log), not_positive);
+  const LogParts parts(x);
+  return hn::MulAdd(parts.exponent(), Splat(0.693147181F), parts.rest());
 }
 
 MRT_END_TIER
