@@ -6,5 +6,8 @@ layer(
     test_deps = ["//cc/testing:operators"],
     test_size = "small",
     visibility = ["//cc:__subpackages__"],
-    deps = ["//cc/ops:context"],
+    deps = [
+        "//cc/kernels",
+        "//cc/ops:context",
+    ],
 )

@@ -6,6 +6,9 @@
 
 #include "cc/base/arithmetic.h"
 #include "cc/core/complex.h"
+#include "cc/kernels/halves.h"
+#include "cc/kernels/layout.h"
+#include "cc/kernels/wide_vectors.h"
 
 namespace mrt::ops {
 namespace {
@@ -23,6 +26,8 @@ To Convert(From value) {
     return value != From();
   } else if constexpr (kIsComplex<From> && !kIsComplex<To>) {
     return Convert<To>(value.real());
+  } else if constexpr (std::integral<To> && sizeof(To) <= 4 && std::same_as<From, float>) {
+    return static_cast<To>(std::abs(value) < 0x1p31F ? static_cast<int32_t>(value) : INT32_MIN);
   } else if constexpr (std::integral<To> && std::floating_point<From>) {
     return static_cast<To>(TruncateToInt(value));
   } else {
@@ -30,25 +35,81 @@ To Convert(From value) {
   }
 }
 
+// The conversions that are common enough to pay for a vectorised copy of the loop: to and from the
+// types that the engines compute in.
+template <typename From, typename To>
+constexpr bool kWidens =
+    (std::same_as<To, float> && !std::same_as<From, float> && !kIsComplex<From>) ||
+    (std::same_as<To, int64_t> && std::integral<From> && sizeof(From) != 2 && sizeof(From) < 8) ||
+    (std::same_as<To, Complex128> && std::same_as<From, Complex64>) ||
+    (std::same_as<To, uint8_t> && std::same_as<From, bool>);
+
+// A bool is read as a byte, since a view of another dtype may have put any value there.
+template <typename T>
+using Stored = std::conditional_t<std::same_as<T, bool>, uint8_t, T>;
+
+template <typename From, typename To>
+void ConvertNeighbours(const Stored<From>* from, To* to, int64_t count) {
+  if constexpr (std::same_as<From, Half>) {
+    kernels::WidenHalves(reinterpret_cast<const uint16_t*>(from), to, count);
+  } else if constexpr (std::same_as<To, Half>) {
+    kernels::NarrowToHalves(from, reinterpret_cast<uint16_t*>(to), count);
+  } else {
+    const auto loop = [count](const Stored<From>* __restrict source, To* __restrict target) {
+#pragma clang loop unroll(disable) interleave_count(1)
+      for (int64_t i = 0; i < count; ++i) target[i] = Convert<To, From>(source[i]);
+    };
+    kernels::WithWideVectors(loop, from, to);
+  }
+}
+
 template <typename From, typename To>
 void ConvertElements(const std::byte* from, int64_t from_stride, std::byte* to, int64_t to_stride,
                      int64_t count) {
-  // A bool is read as a byte, since a view of another dtype may have put any value there.
-  using Stored = std::conditional_t<std::same_as<From, bool>, uint8_t, From>;
-  const auto convert = [](Stored value) { return Convert<To>(static_cast<From>(value)); };
-  // Only conversions to and from float are common enough to pay for a vectorised copy of the loop.
-  if constexpr (std::same_as<From, float> != std::same_as<To, float>) {
-    if (from_stride == sizeof(From) && to_stride == sizeof(To)) {
-      const auto* __restrict source = reinterpret_cast<const Stored*>(from);
-      auto* __restrict target = reinterpret_cast<To*>(to);
-      for (int64_t i = 0; i < count; ++i) target[i] = convert(source[i]);
-      return;
-    }
+  if constexpr (kWidens<From, To> || kWidens<To, From>) {
+    if (from_stride == sizeof(From) && to_stride == sizeof(To))
+      return ConvertNeighbours<From>(reinterpret_cast<const Stored<From>*>(from),
+                                     reinterpret_cast<To*>(to), count);
   }
 #pragma clang loop unroll(disable) vectorize(disable)
   for (int64_t i = 0; i < count; ++i) {
     *reinterpret_cast<To*>(to + i * to_stride) =
-        convert(*reinterpret_cast<const Stored*>(from + i * from_stride));
+        Convert<To, From>(*reinterpret_cast<const Stored<From>*>(from + i * from_stride));
+  }
+}
+
+[[gnu::noinline]] void ConvertTwice(const std::byte* from, int64_t from_stride, std::byte* to,
+                                    int64_t to_stride, int64_t count, ConvertRun first,
+                                    int64_t middle_size, ConvertRun second) {
+  constexpr int64_t kPiece = 256;
+  alignas(64) std::byte middle[kPiece * sizeof(int64_t)];
+  for (int64_t done = 0; done < count; done += kPiece) {
+    const int64_t piece = std::min(kPiece, count - done);
+    first(from + done * from_stride, from_stride, middle, middle_size, piece);
+    second(middle, middle_size, to + done * to_stride, to_stride, piece);
+  }
+}
+
+template <typename From, typename Middle, typename To>
+void ConvertThrough(const std::byte* from, int64_t from_stride, std::byte* to, int64_t to_stride,
+                    int64_t count) {
+  ConvertTwice(from, from_stride, to, to_stride, count, ConvertElements<From, Middle>,
+               sizeof(Middle), ConvertElements<Middle, To>);
+}
+
+// Narrow types meet through a wide one, which takes less code and has vectorised loops.
+template <typename From, typename To>
+constexpr ConvertRun ConverterOf() {
+  constexpr auto kEither = []<typename T>(T) {
+    return std::same_as<From, T> || std::same_as<To, T>;
+  };
+  if constexpr ((kIsShortFloat<From> || kIsShortFloat<To>) && !kEither(float{})) {
+    return ConvertThrough<From, float, To>;
+  } else if constexpr (std::integral<From> && std::integral<To> && !kEither(int64_t{}) &&
+                       !kWidens<From, To> && !kWidens<To, From>) {
+    return ConvertThrough<From, int64_t, To>;
+  } else {
+    return ConvertElements<From, To>;
   }
 }
 
@@ -60,39 +121,36 @@ ConvertRun DispatchAny(DType dtype, const Visitor& visit) {
 
 // The grids come by value, since a store through a byte pointer could change a reference.
 template <typename Word>
-void MoveGrid(Grid from, Grid to, int64_t rows, int64_t columns) {
+void MoveRows(Grid from, Grid to, int64_t rows, int64_t columns) {
   constexpr int64_t kSize = sizeof(Word);
-  if (to.stride == kSize && (from.stride == kSize || from.stride == 0)) {
-    for (int64_t row = 0; row < rows;
-         ++row, from.data += from.row_stride, to.data += to.row_stride) {
-      if (from.stride == kSize) {
-        std::memcpy(to.data, from.data, columns * kSize);
-      } else {
-        Word word;
-        std::memcpy(&word, from.data, kSize);
-        for (int64_t i = 0; i < columns; ++i) std::memcpy(to.data + i * kSize, &word, kSize);
-      }
-    }
-    return;
-  }
-  // A transposition goes in strips, so that the lines it reads are still cached for the next row.
-  const int64_t strip = from.row_stride < from.stride ? 32 : columns;
-  for (int64_t start = 0; start < columns; start += strip) {
-    const int64_t end = std::min(start + strip, columns);
-    for (int64_t row = 0; row < rows; ++row) {
-      for (int64_t i = start; i < end; ++i) {
-        std::memcpy(to.data + row * to.row_stride + i * to.stride,
-                    from.data + row * from.row_stride + i * from.stride, kSize);
-      }
+  for (; rows > 0; --rows, from.data += from.row_stride, to.data += to.row_stride) {
+    if (to.stride == kSize && from.stride == kSize) {
+      std::memcpy(to.data, from.data, columns * kSize);
+    } else if (to.stride == kSize && from.stride == 0) {
+      Word word;
+      std::memcpy(&word, from.data, kSize);
+      for (int64_t i = 0; i < columns; ++i) std::memcpy(to.data + i * kSize, &word, kSize);
+    } else {
+#pragma clang loop unroll_count(4) vectorize(disable)
+      for (int64_t i = 0; i < columns; ++i)
+        std::memcpy(to.data + i * to.stride, from.data + i * from.stride, kSize);
     }
   }
 }
+
+void ConvertRows(Grid from, Grid to, int64_t rows, int64_t columns) {
+  const ConvertRun convert = Converter(from.dtype, to.dtype);
+  for (; rows > 0; --rows, from.data += from.row_stride, to.data += to.row_stride)
+    convert(from.data, from.stride, to.data, to.stride, columns);
+}
+
+Grid Turned(const Grid& grid) { return {grid.dtype, grid.data, grid.stride, grid.row_stride}; }
 
 }  // namespace
 
 ConvertRun Converter(DType from, DType to) {
   return DispatchAny(from, [&]<typename From>() {
-    return DispatchAny(to, []<typename To>() -> ConvertRun { return ConvertElements<From, To>; });
+    return DispatchAny(to, []<typename To>() { return ConverterOf<From, To>(); });
   });
 }
 
@@ -105,25 +163,28 @@ void StoreScalar(const Scalar& value, DType dtype, std::byte* element) {
 }
 
 void CopyGrid(const Grid& from, const Grid& to, int64_t rows, int64_t columns) {
-  if (from.dtype != to.dtype) {
-    const ConvertRun convert = Converter(from.dtype, to.dtype);
-    for (int64_t row = 0; row < rows; ++row) {
-      convert(from.data + row * from.row_stride, from.stride, to.data + row * to.row_stride,
-              to.stride, columns);
-    }
-    return;
+  const int64_t size = ElementSize(to.dtype);
+  const bool converts = from.dtype != to.dtype;
+  if (!converts && size == 4 && from.row_stride == 4 && to.stride == 4 && rows > 1) {
+    return kernels::Transpose(reinterpret_cast<const float*>(from.data), from.stride / 4, columns,
+                              rows, reinterpret_cast<float*>(to.data), to.row_stride / 4);
   }
-  switch (ElementSize(to.dtype)) {
-    case 1:
-      return MoveGrid<uint8_t>(from, to, rows, columns);
-    case 2:
-      return MoveGrid<uint16_t>(from, to, rows, columns);
-    case 4:
-      return MoveGrid<uint32_t>(from, to, rows, columns);
-    case 8:
-      return MoveGrid<uint64_t>(from, to, rows, columns);
-    default:
-      return MoveGrid<std::array<uint64_t, 2>>(from, to, rows, columns);
+  const auto copy = converts    ? ConvertRows
+                    : size == 1 ? MoveRows<uint8_t>
+                    : size == 2 ? MoveRows<uint16_t>
+                    : size == 4 ? MoveRows<uint32_t>
+                    : size == 8 ? MoveRows<uint64_t>
+                                : MoveRows<std::array<uint64_t, 2>>;
+  // Short rows are copied as columns. Those, like a transposition, go in strips, so that the lines
+  // of one pass are still cached for the next.
+  const bool turns = columns <= 4 && rows > columns;
+  Grid source = turns ? Turned(from) : from, target = turns ? Turned(to) : to;
+  if (turns) std::swap(rows, columns);
+  const int64_t strip = turns ? 256 : rows > 1 && from.row_stride < from.stride ? 64 : columns;
+  for (; columns > 0; columns -= strip) {
+    copy(source, target, rows, std::min(strip, columns));
+    source.data += strip * source.stride;
+    target.data += strip * target.stride;
   }
 }
 

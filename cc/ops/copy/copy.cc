@@ -39,7 +39,7 @@ void Copy(Context& context, const Tensor& from, const Tensor& to) {
   loop.Write(to);
   if (IsSameView(from, to)) return;
   const Tensor source = MayOverlap(from, to) ? Clone(context, from) : from;
-  loop.Read(source);
+  loop.Read(source).InAnyOrder();
   loop.ForEachPlane(context, [&](const Plane& plane) {
     CopyGrid(GridOf(plane, 1, source.dtype()), GridOf(plane, 0, to.dtype()), plane.rows,
              plane.count);

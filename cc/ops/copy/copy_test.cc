@@ -1,5 +1,6 @@
 #include "cc/ops/copy/copy.h"
 
+#include <algorithm>
 #include <random>
 
 #include "cc/testing/operators.h"
@@ -34,6 +35,20 @@ TEST(Copy, ReadsAnOverlappingSourceBeforeWriting) {
   EXPECT_EQ(ElementsOf(tensor), (std::vector<double>{1, 3, 2, 4}));
   EXPECT_ERROR(Copy(TestContext(), tensor, tensor.View({2, 2}, {0, 1}, 0)), kInvalidArgument,
                "expanded");
+}
+
+TEST(Copy, PermutesDenseTensorsOfAnyProportions) {
+  std::mt19937 random(2);
+  for (int round = 0; round < 100; ++round) {
+    Dims sizes(4), order = {0, 1, 2, 3};
+    for (size_t dim = 0; dim < 4; ++dim) sizes[dim] = 1 + random() % (dim % 2 ? 40 : 4);
+    std::ranges::shuffle(order, random);
+    const DType dtype = round % 3 ? DType::kFloat32 : DType::kFloat16;
+    const Tensor from = ToDType(TestContext(), RandomTensor(sizes, round), dtype)
+                            .View(sizes, DenseStridesInOrder(sizes, order), 0);
+    const Tensor to = Clone(TestContext(), from, MemoryFormat::kRowMajor);
+    for (int64_t i = 0; i < to.numel(); ++i) ASSERT_EQ(ElementAt(to, i), ElementAt(from, i));
+  }
 }
 
 }  // namespace

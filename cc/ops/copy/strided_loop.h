@@ -36,6 +36,12 @@ class StridedLoop {
     return Add(tensor, const_cast<std::byte*>(tensor.bytes()));
   }
 
+  // Gives up that order for planes that are large, and follow the second operand's memory too.
+  StridedLoop& InAnyOrder() {
+    in_any_order_ = true;
+    return *this;
+  }
+
   // The work is shared among threads in pieces of at least `grain` elements.
   static constexpr int64_t kDefaultGrain = 1 << 15;
   static constexpr int64_t kSerial = INT64_MAX;
@@ -61,6 +67,7 @@ class StridedLoop {
              FunctionRef<void(const Plane&)> visit) const;
 
   Dims shape_;
+  bool in_any_order_ = false;
   int operand_count_ = 0;
   std::byte* data_[kMaxOperands] = {};
   Dims strides_[kMaxOperands];  // In bytes.

@@ -65,12 +65,15 @@ Tensor Softplus(Context& context, const Tensor& self, const Scalar& beta, const 
     const T scaled = x * As<T>(beta);
     return scaled > As<T>(threshold) ? x : std::log1p(std::exp(scaled)) / As<T>(beta);
   };
-  return Map<float, double>(context, softplus, self);
+  const auto kernel = [&](const float* x, float* y, int64_t count) {
+    kernels::Softplus(x, y, count, As<float>(beta), As<float>(threshold));
+  };
+  return Map<float, double>(context, Vectorized(kernel, softplus), self);
 }
 
 Tensor Mish(Context& context, const Tensor& self) {
   const auto mish = [](auto x) { return x * std::tanh(std::log1p(std::exp(x))); };
-  return Map<float, double>(context, mish, self);
+  return Map<float, double>(context, WithKernel(kernels::Mish, mish), self);
 }
 
 Tensor Threshold(Context& context, const Tensor& self, const Scalar& threshold,
@@ -147,7 +150,11 @@ Tensor Elu(Context& context, const Tensor& self, const Scalar& alpha, const Scal
   const auto elu = [=]<typename T>(T x) {
     return As<T>(scale) * (x > 0 ? x : As<T>(alpha) * std::expm1(x * As<T>(input_scale)));
   };
-  return Map<float, double>(context, elu, self);
+  const auto kernel = [&](const float* x, float* y, int64_t count) {
+    kernels::Elu(x, y, count, As<float>(scale), As<float>(scale) * As<float>(alpha),
+                 As<float>(input_scale));
+  };
+  return Map<float, double>(context, Vectorized(kernel, elu), self);
 }
 
 Tensor Silu(Context& context, const Tensor& self) {
@@ -175,8 +182,9 @@ Tensor Gelu(Context& context, const Tensor& self, std::string_view approximate) 
 }
 
 Tensor LogSigmoid(Context& context, const Tensor& self) {
-  return Map<double>(
-      context, [](double x) { return -LogAddExp(0, -x); }, Contiguous(context, self));
+  const auto log_sigmoid = []<typename T>(T x) -> T { return -LogAddExp(0, -x); };
+  return Map<float, double>(context, WithKernel(kernels::LogSigmoid, log_sigmoid),
+                            Contiguous(context, self));
 }
 
 MRT_OPERATOR("aten::relu", Relu);

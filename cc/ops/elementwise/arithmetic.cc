@@ -48,7 +48,7 @@ T SignOf(T x) {
   if constexpr (std::same_as<T, Complex128>) {
     return x == T() ? x : x / std::abs(x);
   } else {
-    return static_cast<T>((x > 0) - (x < 0));
+    return x > 0 ? 1 : x < 0 ? -1 : 0;
   }
 }
 
@@ -56,21 +56,25 @@ T SignOf(T x) {
 
 Tensor Add(Context& context, const Operand& self, const Operand& other, const Scalar& alpha) {
   if (!IsOne(alpha)) return AddScaled(context, self, other, alpha);
-  return Map<float, double, int64_t, Complex128>(context, WithKernel(kernels::Add, kPlus), self,
-                                                 other);
+  return Map<float, double, uint8_t, int64_t, Complex128>(context, WithKernel(kernels::Add, kPlus),
+                                                          self, other);
 }
 
 Tensor Sub(Context& context, const Operand& self, const Operand& other, const Scalar& alpha) {
   MRT_CHECK(self.dtype() != DType::kBool && other.dtype() != DType::kBool,
             "bools cannot be subtracted; use logical_xor or logical_not");
   if (!IsOne(alpha)) return AddScaled(context, self, other, Negated(alpha));
-  return Map<float, double, int64_t, Complex128>(context, WithKernel(kernels::Subtract, kMinus),
-                                                 self, other);
+  return Map<float, double, uint8_t, int64_t, Complex128>(
+      context, WithKernel(kernels::Subtract, kMinus), self, other);
 }
 
 Tensor Mul(Context& context, const Operand& self, const Operand& other) {
-  return Map<float, double, int64_t, Complex128>(context, WithKernel(kernels::Multiply, kTimes),
-                                                 self, other);
+  const auto complex = [](const Complex64* a, const Complex64* b, Complex64* y, int64_t count) {
+    kernels::ComplexMultiply(reinterpret_cast<const float*>(a), reinterpret_cast<const float*>(b),
+                             reinterpret_cast<float*>(y), count);
+  };
+  return Map<float, double, uint8_t, int64_t, Complex64, Complex128>(
+      context, Vectorized(complex, WithKernel(kernels::Multiply, kTimes)), self, other);
 }
 
 Tensor Div(Context& context, const Operand& self, const Operand& other) {
@@ -102,7 +106,8 @@ Tensor Abs(Context& context, const Tensor& self) {
     if constexpr (std::integral<T>) return x < 0 ? WrappingSub(0, x) : x;
     return std::abs(x);
   };
-  return Map<float, double, int64_t, Complex128>(context, magnitude, self);
+  return Map<float, double, int64_t, Complex64, Complex128>(
+      context, WithComplexKernel(kernels::ComplexAbs, magnitude), self);
 }
 
 Tensor Sgn(Context& context, const Tensor& self) {

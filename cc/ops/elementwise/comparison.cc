@@ -31,7 +31,7 @@ Tensor ClampToTensors(Context& context, const Tensor& self, const std::optional<
 template <auto kChoice>
 Tensor ChooseIgnoringNan(Context& context, const Tensor& self, const Tensor& other) {
   const auto choose = [](auto a, auto b) { return IsNan(a) ? b : IsNan(b) ? a : kChoice(a, b); };
-  return Map<double, int64_t>(context, choose, self, other);
+  return Map<float, double, int64_t>(context, choose, self, other);
 }
 
 // Quantized tensors are compared by their real values, and then all is in float32.
@@ -47,31 +47,31 @@ Tensor Compare(Context& context, auto relation, const Operand& self, const Opera
 
 Tensor Eq(Context& context, const Operand& self, const Operand& other) {
   const auto equal = [](auto a, auto b) { return a == b; };
-  return Compare<float, double, bool, int64_t, Complex128>(context, equal, self, other);
+  return Compare<float, double, bool, uint8_t, int64_t, Complex128>(context, equal, self, other);
 }
 
 Tensor Ne(Context& context, const Operand& self, const Operand& other) {
   const auto differ = [](auto a, auto b) { return a != b; };
-  return Compare<float, double, bool, int64_t, Complex128>(context, differ, self, other);
+  return Compare<float, double, bool, uint8_t, int64_t, Complex128>(context, differ, self, other);
 }
 
 Tensor Lt(Context& context, const Operand& self, const Operand& other) {
-  return Compare<float, double, int64_t>(
+  return Compare<float, double, uint8_t, int64_t>(
       context, [](auto a, auto b) { return a < b; }, self, other);
 }
 
 Tensor Le(Context& context, const Operand& self, const Operand& other) {
-  return Compare<float, double, int64_t>(
+  return Compare<float, double, uint8_t, int64_t>(
       context, [](auto a, auto b) { return a <= b; }, self, other);
 }
 
 Tensor Gt(Context& context, const Operand& self, const Operand& other) {
-  return Compare<float, double, int64_t>(
+  return Compare<float, double, uint8_t, int64_t>(
       context, [](auto a, auto b) { return a > b; }, self, other);
 }
 
 Tensor Ge(Context& context, const Operand& self, const Operand& other) {
-  return Compare<float, double, int64_t>(
+  return Compare<float, double, uint8_t, int64_t>(
       context, [](auto a, auto b) { return a >= b; }, self, other);
 }
 
@@ -100,16 +100,18 @@ Tensor Where(Context& context, const Tensor& condition, const Operand& self, con
                          self.dtype(), self.tensor().attachment());
   }
   const auto choose = []<typename T>(T holds, T a, T b) { return holds != T() ? a : b; };
-  return MapAs<float, double, int64_t, Complex128>(context, CommonDType({self, other}), choose,
-                                                   condition, self, other);
+  return MapAs<float, double, uint8_t, int64_t, Complex128>(context, CommonDType({self, other}),
+                                                            choose, condition, self, other);
 }
 
 Tensor Maximum(Context& context, const Operand& self, const Operand& other) {
-  return Map<float, double, int64_t>(context, WithKernel(kernels::Maximum, kLarger), self, other);
+  return Map<float, double, uint8_t, int64_t>(context, WithKernel(kernels::Maximum, kLarger), self,
+                                              other);
 }
 
 Tensor Minimum(Context& context, const Operand& self, const Operand& other) {
-  return Map<float, double, int64_t>(context, WithKernel(kernels::Minimum, kSmaller), self, other);
+  return Map<float, double, uint8_t, int64_t>(context, WithKernel(kernels::Minimum, kSmaller), self,
+                                              other);
 }
 
 Tensor Clamp(Context& context, const Tensor& self, const std::optional<Scalar>& min,
@@ -160,7 +162,7 @@ MRT_OPERATOR("aten::heaviside", [](Context& context, const Tensor& self, const T
   MRT_CHECK(self.dtype() == values.dtype(), "heaviside needs one dtype, not ", self, " and ",
             values);
   const auto step = []<typename T>(T x, T at_zero) { return x == 0 ? at_zero : T(x > 0); };
-  return Map<double, int64_t>(context, step, self, values);
+  return Map<float, double, int64_t>(context, step, self, values);
 });
 
 MRT_FACTS("aten::{eq,ne,lt,le,gt,ge}.* #elementwise", Predicate);

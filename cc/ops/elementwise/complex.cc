@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "cc/ops/engine/map.h"
+#include "cc/ops/elementwise/with_kernel.h"
 #include "cc/ops/engine/numbers.h"
 
 namespace mrt::ops {
@@ -15,24 +15,38 @@ Tensor Part(const Tensor& self, int64_t index) {
           2 * self.offset() + index};
 }
 
-template <auto kCombine>
-Tensor FromParts(Context& context, const Tensor& first, const Tensor& second) {
+Tensor FromParts(Context& context, auto combine, const Tensor& first, const Tensor& second) {
   MRT_CHECK(first.dtype() == second.dtype() && IsFloating(first.dtype()),
             "a complex tensor needs two float tensors of one dtype, not ", first, " and ", second);
   MRT_REQUIRE(first.element_size() > 2, kUnsupported, "not implemented for ", first.dtype(),
               " tensors");
-  return Map<double>(context, kCombine, first, second);
+  return Map<float, double>(context, combine, first, second);
+}
+
+Tensor Complex(Context& context, const Tensor& real, const Tensor& imaginary) {
+  return FromParts(context, [](auto a, auto b) { return std::complex(a, b); }, real, imaginary);
+}
+
+Tensor Polar(Context& context, const Tensor& radius, const Tensor& angle) {
+  const auto kernel = [](const float* size, const float* turn, Complex64* z, int64_t count) {
+    kernels::Polar(size, turn, reinterpret_cast<float*>(z), count);
+  };
+  const auto polar = [](auto size, auto turn) {
+    return std::complex(size * std::cos(turn), size * std::sin(turn));
+  };
+  return FromParts(context, Vectorized(kernel, polar), radius, angle);
 }
 
 Tensor Angle(Context& context, const Tensor& self) {
-  const auto angle = []<typename T>(T x) -> double {
+  const auto angle = []<typename T>(T x) {
     if constexpr (std::floating_point<T>) {
-      return IsNan(x) ? x : x < 0 ? std::numbers::pi : 0;
+      return IsNan(x) ? x : x < 0 ? std::numbers::pi_v<T> : 0;
     } else {
       return std::arg(x);
     }
   };
-  return MapFloating<double, Complex128>(context, angle, self);
+  return MapFloating<float, double, Complex64, Complex128>(
+      context, WithComplexKernel(kernels::ComplexAngle, angle), self);
 }
 
 }  // namespace
@@ -41,7 +55,7 @@ Tensor Real(const Tensor& self) { return IsComplex(self.dtype()) ? Part(self, 0)
 
 Tensor Conj(Context& context, const Tensor& self) {
   if (!IsComplex(self.dtype())) return self;
-  return Map<Complex128>(context, [](Complex128 z) { return std::conj(z); }, self);
+  return Map<Complex64, Complex128>(context, [](auto z) { return std::conj(z); }, self);
 }
 
 MRT_OPERATOR("aten::real", Real);
@@ -52,11 +66,8 @@ MRT_OPERATOR("aten::imag", [](const Tensor& self) {
 MRT_OPERATOR("aten::{conj,_conj,conj_physical,_conj_physical}", Conj);
 MRT_OPERATOR("aten::resolve_{conj,neg}", [](const Tensor& self) { return self; });
 MRT_OPERATOR("aten::angle", Angle);
-MRT_OPERATOR("aten::complex",
-             FromParts<[](double real, double imag) { return Complex128(real, imag); }>);
-MRT_OPERATOR("aten::polar", FromParts<[](double radius, double angle) {
-               return Complex128(radius * std::cos(angle), radius * std::sin(angle));
-             }>);
+MRT_OPERATOR("aten::complex", Complex);
+MRT_OPERATOR("aten::polar", Polar);
 
 MRT_TRAITS("aten::{,_}conj_physical self&");
 

@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "cc/ops/elementwise/arithmetic.h"
-#include "cc/ops/engine/map.h"
+#include "cc/ops/elementwise/with_kernel.h"
 #include "cc/ops/engine/numbers.h"
 
 namespace mrt::ops {
@@ -31,36 +31,64 @@ constexpr auto kFlooredRemainder = []<typename T>(T a, T b) {
   return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 };
 
+// floor(a / b) would be one too high where the quotient rounds up to a whole number. `rest` is
+// the truncated remainder.
+template <typename T>
+T FlooredQuotientGiven(T a, T b, T rest) {
+  const T quotient = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0) ? 1 : 0);
+  const T whole = std::floor(quotient), ratio = a / b;
+  const T nearest = quotient - whole > T(0.5) ? whole + 1 : whole;
+  return b == 0 ? ratio : quotient == 0 ? std::copysign(T(0), ratio) : nearest;
+}
+
+void FlooredQuotients(const float* a, const float* b, float* y, int64_t count) {
+  constexpr int64_t kPiece = 256;
+  float rests[kPiece];
+  for (; count > 0; count -= kPiece, a += kPiece, b += kPiece, y += kPiece) {
+    const int64_t piece = std::min(count, kPiece);
+    kernels::TruncatedRemainder(a, 1, b, 1, rests, piece);
+    kernels::WithWideVectors([&] {
+      for (int64_t i = 0; i < piece; ++i) rests[i] = FlooredQuotientGiven(a[i], b[i], rests[i]);
+    });
+    std::copy_n(rests, piece, y);
+  }
+}
+
 constexpr auto kFlooredQuotient = []<typename T>(T a, T b) {
   if constexpr (std::integral<T>) {
     return FloorDiv(a, b);
   } else {
-    if (b == 0) return a / b;
-    // floor(a / b) would be one too high where the quotient rounds up to a whole number.
-    const T rest = std::fmod(a, b);
-    const T quotient = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0) ? 1 : 0);
-    if (quotient == 0) return std::copysign(T(0), a / b);
-    const T whole = std::floor(quotient);
-    return quotient - whole > T(0.5) ? whole + 1 : whole;
+    return FlooredQuotientGiven(a, b, std::fmod(a, b));
   }
 };
 
-template <auto kFunction>
-Tensor Divide(Context& context, const Operand& self, const Operand& other) {
-  return Map<float, double, int64_t>(context, kFunction, self, other);
+Tensor TruncDivide(Context& context, const Operand& self, const Operand& other) {
+  return Map<float, double, int64_t>(context, kTruncatedQuotient, self, other);
+}
+
+template <const kernels::BinaryKernel& kKernel, auto kFunction>
+Tensor Remainder(Context& context, const Operand& self, const Operand& other) {
+  return Map<float, double, int64_t>(context, WithKernel(kKernel, kFunction), self, other);
+}
+
+Tensor FloorDivide(Context& context, const Operand& self, const Operand& other) {
+  const auto kernel = [](const float* a, const float* b, float* y, int64_t count) {
+    FlooredQuotients(a, b, y, count);
+  };
+  return Map<float, double, int64_t>(context, Vectorized(kernel, kFlooredQuotient), self, other);
 }
 
 Tensor DivideRounding(Context& context, const Tensor& self, const Operand& other,
                       std::optional<std::string_view> mode) {
   if (!mode) return Div(context, self, other);
-  if (mode == "floor") return Divide<kFlooredQuotient>(context, self, other);
+  if (mode == "floor") return FloorDivide(context, self, other);
   MRT_CHECK(mode == "trunc", "the rounding mode is None, 'trunc' or 'floor', not '", *mode, "'");
-  return Divide<kTruncatedQuotient>(context, self, other);
+  return TruncDivide(context, self, other);
 }
 
 // Before PyTorch 1.6, dividing integers gave an integer.
 Tensor DivideAsInC(Context& context, const Tensor& self, const Operand& other) {
-  return Category(CommonDType({self, other})) < 2 ? Divide<kTruncatedQuotient>(context, self, other)
+  return Category(CommonDType({self, other})) < 2 ? TruncDivide(context, self, other)
                                                   : Div(context, self, other);
 }
 
@@ -70,9 +98,11 @@ int64_t Gcd(int64_t a, int64_t b) { return std::gcd(Magnitude(a), Magnitude(b));
 }  // namespace
 
 MRT_OPERATOR("aten::{div,divide}.{Tensor,Scalar}_mode", DivideRounding);
-MRT_OPERATOR("aten::floor_divide{,.Scalar}", Divide<kFlooredQuotient>);
-MRT_OPERATOR("aten::remainder.{Tensor,Scalar,Scalar_Tensor}", Divide<kFlooredRemainder>);
-MRT_OPERATOR("aten::fmod.{Tensor,Scalar}", Divide<kTruncatedRemainder>);
+MRT_OPERATOR("aten::floor_divide{,.Scalar}", FloorDivide);
+MRT_OPERATOR("aten::remainder.{Tensor,Scalar,Scalar_Tensor}",
+             Remainder<kernels::FlooredRemainder, kFlooredRemainder>);
+MRT_OPERATOR("aten::fmod.{Tensor,Scalar}",
+             Remainder<kernels::TruncatedRemainder, kTruncatedRemainder>);
 
 MRT_OPERATOR("aten::div.Tensor@4(self: Tensor, other: Tensor) -> Tensor", DivideAsInC);
 MRT_OPERATOR("aten::div.Scalar@4(self: Tensor, other: number) -> Tensor", DivideAsInC);

@@ -91,7 +91,7 @@ MRT_OPERATOR("aten::{trunc,fix}", Rounded<[](auto x) { return std::trunc(x); }>)
 MRT_OPERATOR("aten::round", Rounded<kToNearestEven>);
 MRT_OPERATOR("aten::{round.decimals,special_round}", RoundToDecimals);
 MRT_OPERATOR("aten::frac", [](Context& context, const Tensor& self) {
-  return Map<double>(context, [](double x) { return x - std::trunc(x); }, self);
+  return Map<float, double>(context, [](auto x) { return x - std::trunc(x); }, self);
 });
 
 MRT_OPERATOR("aten::isnan",
@@ -104,12 +104,12 @@ MRT_OPERATOR("aten::isneginf", IsInfinityOfSign<-1>);
 MRT_OPERATOR("aten::nan_to_num", NanToNum);
 
 MRT_OPERATOR("aten::signbit", [](Context& context, const Tensor& self) {
-  return MapFloating<double>(context, [](double x) { return std::signbit(x); }, self);
+  return MapFloating<float, double>(context, [](auto x) { return std::signbit(x); }, self);
 });
 MRT_OPERATOR("aten::copysign.{Tensor,Scalar}",
              [](Context& context, const Tensor& self, const Operand& other) {
-               return MapFloating<double>(
-                   context, [](double x, double y) { return std::copysign(x, y); }, self, other);
+               return MapFloating<float, double>(
+                   context, [](auto x, auto y) { return std::copysign(x, y); }, self, other);
              });
 MRT_OPERATOR("aten::frexp.Tensor", Frexp);
 MRT_OPERATOR("aten::nextafter", NextAfter);

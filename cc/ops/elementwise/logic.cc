@@ -16,7 +16,7 @@ Tensor Logical(Context& context, const Tensor& self, const Tensor& other) {
 
 template <auto kFunction>
 Tensor Bitwise(Context& context, const Operand& self, const Operand& other) {
-  return Map<bool, int64_t>(context, kFunction, self, other);
+  return Map<bool, uint8_t, int64_t>(context, kFunction, self, other);
 }
 
 // A count that is negative or too large shifts every bit out.
@@ -51,7 +51,7 @@ MRT_OPERATOR("aten::logical_xor", Logical<kXor>);
 
 MRT_OPERATOR("aten::bitwise_not", [](Context& context, const Tensor& self) {
   if (self.dtype() == DType::kBool) return LogicalNot(context, self);
-  return Map<int64_t>(context, [](int64_t x) { return ~x; }, self);
+  return Map<uint8_t, int64_t>(context, []<typename T>(T x) -> T { return ~x; }, self);
 });
 MRT_OPERATOR("aten::bitwise_and.{Tensor,Scalar,Scalar_Tensor}", Bitwise<kAnd>);
 MRT_OPERATOR("aten::bitwise_or.{Tensor,Scalar,Scalar_Tensor}", Bitwise<kOr>);

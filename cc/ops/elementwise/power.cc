@@ -1,7 +1,7 @@
 #include "cc/ops/copy/copy.h"
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/elementwise/transcendental.h"
-#include "cc/ops/engine/map.h"
+#include "cc/ops/elementwise/with_kernel.h"
 #include "cc/ops/engine/numbers.h"
 
 namespace mrt::ops {
@@ -34,6 +34,7 @@ Tensor SimplePower(Context& context, const Tensor& base, double exponent) {
   if (exponent == -0.5) return Rsqrt(context, base);
   if (exponent == -1) return Reciprocal(context, base);
   if (exponent == 3) return Map<float, double>(context, [](auto x) { return x * x * x; }, base);
+  if (exponent == -2) return Map<float, double>(context, [](auto x) { return 1 / (x * x); }, base);
   return {};
 }
 
@@ -59,7 +60,8 @@ Tensor Pow(Context& context, const Operand& self, const Operand& exponent) {
     }
   }
   const auto power = [](auto a, auto b) { return Power(a, b); };
-  return MapAs<float, double, int64_t, Complex128>(context, dtype, power, self, exponent);
+  return MapAs<float, double, int64_t, Complex128>(context, dtype, WithKernel(kernels::Pow, power),
+                                                   self, exponent);
 }
 
 MRT_OPERATOR("aten::pow.Tensor_{Tensor,Scalar}", Pow);

@@ -27,7 +27,6 @@ Tensor Binary(Context& context, const Operand& self, const Operand& other) {
   return MapThrough(context, kFunction, self, other);
 }
 
-double Erfc(double x) { return std::erfc(x); }
 double Entropy(double p) { return p < 0 ? -kInfinity : p == 0 ? 0 : -p * std::log(p); }
 
 template <int kOrder>
@@ -81,8 +80,14 @@ MRT_OPERATOR("aten::{,special_}erf", [](Context& context, const Tensor& self) {
   const auto erf = [](auto x) { return std::erf(x); };
   return MapFloating<float, double>(context, WithKernel(kernels::Erf, erf), self);
 });
-MRT_OPERATOR("aten::{,special_}erfc", Unary<Erfc>);
-MRT_OPERATOR("aten::{,special_}erfinv", Unary<special::Erfinv>);
+MRT_OPERATOR("aten::{,special_}erfc", [](Context& context, const Tensor& self) {
+  const auto erfc = [](auto x) { return std::erfc(x); };
+  return MapFloating<float, double>(context, WithKernel(kernels::Erfc, erfc), self);
+});
+MRT_OPERATOR("aten::{,special_}erfinv", [](Context& context, const Tensor& self) {
+  const auto erfinv = []<typename T>(T x) { return static_cast<T>(special::Erfinv(x)); };
+  return MapFloating<float, double>(context, WithKernel(kernels::Erfinv, erfinv), self);
+});
 MRT_OPERATOR("aten::special_erfcx", Unary<special::Erfcx>);
 MRT_OPERATOR("aten::special_ndtr", Unary<special::Ndtr>);
 MRT_OPERATOR("aten::special_log_ndtr", Unary<special::LogNdtr>);

@@ -12,15 +12,27 @@ namespace {
 using std::numbers::ln2;
 using std::numbers::pi;
 
-// Functions that models seldom spend time in are compiled for double precision only.
-template <auto kFunction>
+template <const kernels::UnaryKernel& kKernel, auto kFunction>
 Tensor Analytic(Context& context, const Tensor& self) {
-  return MapFloating<double, Complex128>(context, kFunction, self);
+  const auto function = []<typename T>(T x) { return static_cast<T>(kFunction(x)); };
+  return MapFloating<float, double, Complex128>(context, WithKernel(kKernel, function), self);
 }
 
-template <auto kFunction>
+template <const kernels::BinaryKernel& kKernel, auto kFunction>
 Tensor RealBinary(Context& context, const Operand& self, const Operand& other) {
+  const auto function = []<typename T>(T a, T b) { return static_cast<T>(kFunction(a, b)); };
+  return MapFloating<float, double>(context, WithKernel(kKernel, function), self, other);
+}
+
+// Functions that models seldom spend time in are compiled for double precision only.
+template <auto kFunction>
+Tensor RareBinary(Context& context, const Operand& self, const Operand& other) {
   return MapFloating<double>(context, kFunction, self, other);
+}
+
+Tensor Scaled(Context& context, const Tensor& self, double factor) {
+  const auto scale = [factor]<typename T>(T x) { return x * static_cast<T>(factor); };
+  return MapFloating<float, double, Complex128>(context, scale, self);
 }
 
 // The standard library has these for real numbers only.
@@ -46,19 +58,30 @@ constexpr auto kXLog1pY = [](double x, double y) {
 };
 
 Tensor Logit(Context& context, const Tensor& self, std::optional<double> eps) {
-  const auto logit = [margin = eps.value_or(-1)]<typename T>(T p) {
+  const auto odds = [margin = eps.value_or(-1)]<typename T>(T p) {
     const T low = margin;
     if (low >= 0) p = p < low ? low : p > 1 - low ? 1 - low : p;
-    return std::log(p / (1 - p));
+    return p / (1 - p);
   };
-  return MapFloating<float, double>(context, logit, self);
+  const auto kernel = [odds](const float* p, float* y, int64_t count) {
+    std::transform(p, p + count, y, odds);
+    kernels::Log(y, y, count);
+  };
+  const auto logit = [odds](auto p) { return std::log(odds(p)); };
+  return MapFloating<float, double>(context, Vectorized(kernel, logit), self);
+}
+
+Tensor Sinc(Context& context, const Tensor& self) {
+  const auto sinc = []<typename T>(T x) {
+    return x == T(0) ? T(1) : std::sin(T(pi) * x) / (T(pi) * x);
+  };
+  return MapFloating<float, double, Complex128>(context, sinc, self);
 }
 
 }  // namespace
 
 Tensor Sqrt(Context& context, const Tensor& self) {
-  const auto sqrt = [](auto x) { return std::sqrt(x); };
-  return MapFloating<float, double, Complex128>(context, WithKernel(kernels::Sqrt, sqrt), self);
+  return Analytic<kernels::Sqrt, [](auto x) { return std::sqrt(x); }>(context, self);
 }
 
 Tensor Rsqrt(Context& context, const Tensor& self) {
@@ -67,17 +90,15 @@ Tensor Rsqrt(Context& context, const Tensor& self) {
 }
 
 Tensor Exp(Context& context, const Tensor& self) {
-  const auto exp = [](auto x) { return std::exp(x); };
-  return MapFloating<float, double, Complex128>(context, WithKernel(kernels::Exp, exp), self);
+  return Analytic<kernels::Exp, [](auto x) { return std::exp(x); }>(context, self);
 }
 
 Tensor Log(Context& context, const Tensor& self) {
-  const auto log = [](auto x) { return std::log(x); };
-  return MapFloating<float, double, Complex128>(context, WithKernel(kernels::Log, log), self);
+  return Analytic<kernels::Log, [](auto x) { return std::log(x); }>(context, self);
 }
 
 Tensor Log1p(Context& context, const Tensor& self) {
-  return MapFloating<double, Complex128>(context, [](auto x) { return LogOfOnePlus(x); }, self);
+  return Analytic<kernels::Log1p, [](auto x) { return LogOfOnePlus(x); }>(context, self);
 }
 
 Tensor Sigmoid(Context& context, const Tensor& self) {
@@ -102,44 +123,45 @@ Tensor Tanh(Context& context, const Tensor& self) {
 MRT_OPERATOR("aten::sqrt", Sqrt);
 MRT_OPERATOR("aten::rsqrt", Rsqrt);
 MRT_OPERATOR("aten::exp", Exp);
-MRT_OPERATOR("aten::{,special_}exp2", Analytic<[](auto x) { return Exp2(x); }>);
-MRT_OPERATOR("aten::{,special_}expm1", Analytic<[](auto x) { return ExpMinusOne(x); }>);
+MRT_OPERATOR("aten::{,special_}exp2", Analytic<kernels::Exp2, [](auto x) { return Exp2(x); }>);
+MRT_OPERATOR("aten::{,special_}expm1",
+             Analytic<kernels::Expm1, [](auto x) { return ExpMinusOne(x); }>);
 MRT_OPERATOR("aten::log", Log);
-MRT_OPERATOR("aten::log2", Analytic<[](auto x) { return Log2(x); }>);
-MRT_OPERATOR("aten::log10", Analytic<[](auto x) { return std::log10(x); }>);
+MRT_OPERATOR("aten::log2", Analytic<kernels::Log2, [](auto x) { return Log2(x); }>);
+MRT_OPERATOR("aten::log10", Analytic<kernels::Log10, [](auto x) { return std::log10(x); }>);
 MRT_OPERATOR("aten::{,special_}log1p", Log1p);
 MRT_OPERATOR("aten::{sigmoid,special_expit}", Sigmoid);
 MRT_OPERATOR("aten::{,special_}logit", Logit);
 
-MRT_OPERATOR("aten::logaddexp", RealBinary<[](double a, double b) { return LogAddExp(a, b); }>);
+MRT_OPERATOR("aten::logaddexp", RealBinary<kernels::LogAddExp, LogAddExp>);
 MRT_OPERATOR("aten::logaddexp2",
-             RealBinary<[](double a, double b) { return LogAddExp(a * ln2, b * ln2) / ln2; }>);
-MRT_OPERATOR("aten::xlogy.{Tensor,Scalar_Other,Scalar_Self}", RealBinary<kXLogY>);
-MRT_OPERATOR("aten::special_xlogy{,.other_scalar,.self_scalar}", RealBinary<kXLogY>);
-MRT_OPERATOR("aten::special_xlog1py{,.other_scalar,.self_scalar}", RealBinary<kXLog1pY>);
+             RareBinary<[](double a, double b) { return LogAddExp(a * ln2, b * ln2) / ln2; }>);
+MRT_OPERATOR("aten::xlogy.{Tensor,Scalar_Other,Scalar_Self}", RealBinary<kernels::XLogY, kXLogY>);
+MRT_OPERATOR("aten::special_xlogy{,.other_scalar,.self_scalar}",
+             RealBinary<kernels::XLogY, kXLogY>);
+MRT_OPERATOR("aten::special_xlog1py{,.other_scalar,.self_scalar}", RareBinary<kXLog1pY>);
 
-MRT_OPERATOR("aten::sin", [](Context& context, const Tensor& self) {
-  return MapFloating<float, double, Complex128>(context, [](auto x) { return std::sin(x); }, self);
-});
-MRT_OPERATOR("aten::cos", [](Context& context, const Tensor& self) {
-  return MapFloating<float, double, Complex128>(context, [](auto x) { return std::cos(x); }, self);
-});
-MRT_OPERATOR("aten::tan", Analytic<[](auto x) { return std::tan(x); }>);
-MRT_OPERATOR("aten::sinh", Analytic<[](auto x) { return std::sinh(x); }>);
-MRT_OPERATOR("aten::cosh", Analytic<[](auto x) { return std::cosh(x); }>);
+MRT_OPERATOR("aten::sin", Analytic<kernels::Sin, [](auto x) { return std::sin(x); }>);
+MRT_OPERATOR("aten::cos", Analytic<kernels::Cos, [](auto x) { return std::cos(x); }>);
+MRT_OPERATOR("aten::tan", Analytic<kernels::Tan, [](auto x) { return std::tan(x); }>);
+MRT_OPERATOR("aten::sinh", Analytic<kernels::Sinh, [](auto x) { return std::sinh(x); }>);
+MRT_OPERATOR("aten::cosh", Analytic<kernels::Cosh, [](auto x) { return std::cosh(x); }>);
 MRT_OPERATOR("aten::tanh", Tanh);
-MRT_OPERATOR("aten::{a,arc}sin", Analytic<[](auto x) { return std::asin(x); }>);
-MRT_OPERATOR("aten::{a,arc}cos", Analytic<[](auto x) { return std::acos(x); }>);
-MRT_OPERATOR("aten::{a,arc}tan", Analytic<[](auto x) { return std::atan(x); }>);
-MRT_OPERATOR("aten::{a,arc}sinh", Analytic<[](auto x) { return std::asinh(x); }>);
-MRT_OPERATOR("aten::{a,arc}cosh", Analytic<[](auto x) { return std::acosh(x); }>);
-MRT_OPERATOR("aten::{a,arc}tanh", Analytic<[](auto x) { return std::atanh(x); }>);
-MRT_OPERATOR("aten::{a,arc}tan2", RealBinary<[](double y, double x) { return std::atan2(y, x); }>);
-MRT_OPERATOR("aten::hypot", RealBinary<[](double x, double y) { return std::hypot(x, y); }>);
-MRT_OPERATOR("aten::{,special_}sinc",
-             Analytic<[](auto x) { return x == 0.0 ? 1.0 : std::sin(pi * x) / (pi * x); }>);
-MRT_OPERATOR("aten::deg2rad", Analytic<[](auto x) { return x * (pi / 180); }>);
-MRT_OPERATOR("aten::rad2deg", Analytic<[](auto x) { return x * (180 / pi); }>);
+MRT_OPERATOR("aten::{a,arc}sin", Analytic<kernels::Asin, [](auto x) { return std::asin(x); }>);
+MRT_OPERATOR("aten::{a,arc}cos", Analytic<kernels::Acos, [](auto x) { return std::acos(x); }>);
+MRT_OPERATOR("aten::{a,arc}tan", Analytic<kernels::Atan, [](auto x) { return std::atan(x); }>);
+MRT_OPERATOR("aten::{a,arc}sinh", Analytic<kernels::Asinh, [](auto x) { return std::asinh(x); }>);
+MRT_OPERATOR("aten::{a,arc}cosh", Analytic<kernels::Acosh, [](auto x) { return std::acosh(x); }>);
+MRT_OPERATOR("aten::{a,arc}tanh", Analytic<kernels::Atanh, [](auto x) { return std::atanh(x); }>);
+MRT_OPERATOR("aten::{a,arc}tan2",
+             RealBinary<kernels::Atan2, [](double y, double x) { return std::atan2(y, x); }>);
+MRT_OPERATOR("aten::hypot",
+             RealBinary<kernels::Hypot, [](double x, double y) { return std::hypot(x, y); }>);
+MRT_OPERATOR("aten::{,special_}sinc", Sinc);
+MRT_OPERATOR("aten::deg2rad",
+             [](Context& context, const Tensor& self) { return Scaled(context, self, pi / 180); });
+MRT_OPERATOR("aten::rad2deg",
+             [](Context& context, const Tensor& self) { return Scaled(context, self, 180 / pi); });
 
 MRT_FACTS(
     "aten::{sqrt,rsqrt,exp,exp2,expm1,log,log2,log10,log1p,sigmoid,sin,cos,tan,sinh,cosh,tanh,asin,"

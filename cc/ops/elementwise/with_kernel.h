@@ -1,7 +1,8 @@
 // Pairs a function of elements with the vector kernel that takes its place for float.
 #pragma once
 
-#include "cc/kernels/elementwise.h"
+#include "cc/core/complex.h"
+#include "cc/kernels/transcendental.h"
 #include "cc/ops/engine/map.h"
 
 namespace mrt::ops {
@@ -14,6 +15,14 @@ auto WithKernel(const kernels::UnaryKernel& kernel, auto function) {
 auto WithKernel(const kernels::BinaryKernel& kernel, auto function) {
   const auto run = [&kernel](const float* a, const float* b, float* y, int64_t count) {
     kernel(a, 1, b, 1, y, count);
+  };
+  return Vectorized(run, function);
+}
+
+// For a kernel that makes a float of each complex number.
+auto WithComplexKernel(const kernels::UnaryKernel& kernel, auto function) {
+  const auto run = [&kernel](const Complex64* z, float* y, int64_t count) {
+    kernel(reinterpret_cast<const float*>(z), y, count);
   };
   return Vectorized(run, function);
 }

@@ -7,6 +7,7 @@ layer(
     test_size = "small",
     visibility = ["//cc/ops:__subpackages__"],
     deps = [
+        "//cc/kernels",
         "//cc/ops:define",
         "//cc/ops/copy",
     ],

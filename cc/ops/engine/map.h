@@ -9,6 +9,7 @@
 #include <span>
 #include <utility>
 
+#include "cc/kernels/wide_vectors.h"
 #include "cc/ops/engine/operand.h"
 
 namespace mrt::ops {
@@ -26,6 +27,7 @@ struct MapLoop {
 // Whether a loop over `wide` can stand in for one over `dtype`.
 constexpr bool CanComputeIn(DType wide, DType dtype) {
   if (dtype == DType::kBool) return Category(wide) <= 1;
+  if (wide == DType::kUInt8) return dtype == wide;
   return !IsQuantized(dtype) && Category(wide) == Category(dtype) &&
          ElementSize(wide) >= ElementSize(dtype);
 }
@@ -50,6 +52,16 @@ struct Vectorized : Kernel, Function {
   using Function::operator();
 };
 
+// Doubles mostly stand in for rarer dtypes or feed the C library, so their loops are compiled once.
+template <typename T>
+[[gnu::always_inline]] void RunLoopOver(auto loop) {
+  if constexpr (std::integral<T> || std::same_as<T, float>) {
+    kernels::WithWideVectors(loop);
+  } else {
+    loop();
+  }
+}
+
 template <typename T, typename Function, typename Indices>
 class CompiledMap;
 
@@ -64,8 +76,8 @@ class CompiledMap<T, Function, std::index_sequence<kIndex...>> {
   static constexpr bool kHasKernel =
       std::is_invocable_v<Function, Input<kIndex>..., Output*, int64_t>;
 
-  static void Apply(Function function, Input<kIndex>... inputs, Output* __restrict output,
-                    int64_t count) {
+  [[gnu::always_inline]] static void Apply(Function function, Input<kIndex>... inputs,
+                                           Output* __restrict output, int64_t count) {
 #pragma clang loop unroll(disable) interleave_count(2)
     for (int64_t i = 0; i < count; ++i) output[i] = function(static_cast<T>(inputs[i])...);
   }
@@ -75,8 +87,10 @@ class CompiledMap<T, Function, std::index_sequence<kIndex...>> {
     if constexpr (kHasKernel) {
       typed(static_cast<const Stored*>(inputs[kIndex])..., static_cast<Output*>(output), count);
     } else {
-      Apply(typed, static_cast<const Stored*>(inputs[kIndex])..., static_cast<Output*>(output),
-            count);
+      RunLoopOver<T>([&] {
+        Apply(typed, static_cast<const Stored*>(inputs[kIndex])..., static_cast<Output*>(output),
+              count);
+      });
     }
   }
 

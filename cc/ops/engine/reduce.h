@@ -68,7 +68,8 @@ class CompiledReduce {
   using State = decltype(std::declval<Reducer>().template Identity<T>());
   using Output = decltype(std::declval<Reducer>().template Finish<T>(State()));
 
-  static State FoldRow(const Reducer& reducer, const Stored* row, int64_t length) {
+  [[gnu::always_inline]] static State FoldRow(const Reducer& reducer, const Stored* row,
+                                              int64_t length) {
     // Independent chains, which hide latency and which the compiler can put in one vector.
     constexpr int64_t kChains = std::is_arithmetic_v<State> ? 32 / sizeof(T) : 1;
     State total = reducer.template Identity<T>();
@@ -89,8 +90,8 @@ class CompiledReduce {
     return total;
   }
 
-  static void FoldColumns(const Reducer& reducer, const Stored* input, State* __restrict states,
-                          Lanes lanes) {
+  [[gnu::always_inline]] static void FoldColumns(const Reducer& reducer, const Stored* input,
+                                                 State* __restrict states, Lanes lanes) {
     for (int64_t i = 0; i < lanes.length; ++i, input += lanes.stride) {
 #pragma clang loop unroll(disable) interleave_count(2)
       for (int64_t k = 0; k < lanes.count; ++k) {
@@ -99,8 +100,7 @@ class CompiledReduce {
     }
   }
 
-  static void Run(const void* erased, const Lanes& lanes) {
-    const Reducer reducer = *static_cast<const Reducer*>(erased);
+  [[gnu::always_inline]] static void Fold(const Reducer reducer, const Lanes& lanes) {
     const auto* input = static_cast<const Stored*>(lanes.input);
     auto* output = static_cast<Output*>(lanes.output);
     if (lanes.stride == 1) {
@@ -122,6 +122,10 @@ class CompiledReduce {
     }
 #pragma clang loop unroll(disable) vectorize(disable)
     for (int64_t k = 0; k < lanes.count; ++k) output[k] = reducer.template Finish<T>(states[k]);
+  }
+
+  static void Run(const void* reducer, const Lanes& lanes) {
+    RunLoopOver<T>([&] { Fold(*static_cast<const Reducer*>(reducer), lanes); });
   }
 
  public:
