@@ -39,5 +39,20 @@ TEST(Stft, OldFilesGetPairsOfFloatsAndCanInvertThem) {
   EXPECT_TRUE(Matches(CallOperator("aten::istft", {pairs, 16, 5}), signal));
 }
 
+TEST(Fft, BatchesOfFloatsMatchDoubles) {
+  for (const int64_t length : {1, 2, 6, 7, 74, 128, 231, 400, 70000}) {
+    const Tensor signals = RandomTensor({length > 400 ? 2 : 21, length}, length);
+    const Tensor wide = ToDType(TestContext(), signals, DType::kFloat64);
+    for (const char* name : {"aten::fft_rfft", "aten::fft_ifft", "aten::fft_ihfft"}) {
+      const Tensor expected = CallOperator(name, {wide}).AsTensor();
+      EXPECT_TRUE(Matches(CallOperator(name, {signals}),
+                          ToDType(TestContext(), expected, DType::kComplex64), 1e-6))
+          << name << " " << length;
+    }
+    const Value half = CallOperator("aten::fft_rfft", {signals});
+    EXPECT_TRUE(Matches(CallOperator("aten::fft_irfft", {half, length}), signals, 2e-6)) << length;
+  }
+}
+
 }  // namespace
 }  // namespace mrt::ops

@@ -4,88 +4,16 @@
 #include <numeric>
 #include <span>
 
-#include "cc/ops/copy/convert.h"
 #include "cc/ops/copy/copy.h"
 #include "cc/ops/engine/operand.h"
 #include "cc/ops/shape/shape.h"
-#include "cc/ops/spectral/fft.h"
+#include "cc/ops/spectral/row_transforms.h"
 
 namespace mrt::ops {
 namespace {
 
 using enum Direction;
 using enum Symmetry;
-
-void ConvertRow(Pacer& pacer, DType from_dtype, const void* from, DType to_dtype, void* to,
-                int64_t count) {
-  constexpr int64_t kPiece = 1 << 16;
-  const int64_t from_size = ElementSize(from_dtype), to_size = ElementSize(to_dtype);
-  const ConvertRun convert = Converter(from_dtype, to_dtype);
-  for (int64_t first = 0; first < count; first += kPiece) {
-    const int64_t piece = std::min(kPiece, count - first);
-    pacer.Count(piece);
-    convert(static_cast<const std::byte*>(from) + first * from_size, from_size,
-            static_cast<std::byte*>(to) + first * to_size, to_size, piece);
-  }
-}
-
-// Transforms each row of a row-major tensor. An inverse is a forward transform between
-// conjugations.
-class RowTransform {
- public:
-  RowTransform(Context& context, int64_t length, Direction direction, Symmetry symmetry,
-               double scale)
-      : context_(context),
-        length_(length),
-        inverse_(direction == kInverse),
-        symmetry_(symmetry),
-        scale_(scale) {
-    if (symmetry == kRealToHalf) {
-      real_.emplace(context, length);
-    } else {
-      complex_.emplace(context, length);
-    }
-  }
-
-  void Run(const Tensor& input, const Tensor& output, int64_t begin, int64_t end) const {
-    const int64_t work_size = real_ ? real_->work_size() : complex_->work_size();
-    const Scratch<Complex128> data = context_.AllocateScratch<Complex128>(length_ + work_size);
-    const int64_t count = output.size(-1);
-    const double imaginary_scale = inverse_ ? -scale_ : scale_;
-    Pacer pacer(context_);
-    for (int64_t row = begin; row < end; ++row) {
-      Load(pacer, input, row, data.data());
-      real_ ? real_->Transform(pacer, data.data(), &data[length_])
-            : complex_->Transform(pacer, data.data(), &data[length_]);
-      pacer.Repeat(count, [&](int64_t k) {
-        data[k] = {data[k].real() * scale_, data[k].imag() * imaginary_scale};
-      });
-      ConvertRow(pacer, DType::kComplex128, data.data(), output.dtype(),
-                 output.mutable_bytes() + row * count * output.element_size(), count);
-    }
-  }
-
- private:
-  void Load(Pacer& pacer, const Tensor& input, int64_t row, Complex128* data) const {
-    const int64_t count =
-        std::min(input.size(-1), symmetry_ == kHalfToReal ? length_ / 2 + 1 : length_);
-    pacer.Repeat(length_, [&](int64_t k) { data[k] = 0; });
-    ConvertRow(pacer, input.dtype(), input.bytes() + row * input.size(-1) * input.element_size(),
-               real_ ? DType::kFloat64 : DType::kComplex128, data, count);
-    if (inverse_ && !real_) pacer.Repeat(count, [&](int64_t k) { data[k] = std::conj(data[k]); });
-    if (symmetry_ != kHalfToReal) return;
-    pacer.Repeat((length_ - 1) / 2,
-                 [&](int64_t k) { data[length_ - 1 - k] = std::conj(data[k + 1]); });
-  }
-
-  Context& context_;
-  int64_t length_;
-  bool inverse_;
-  Symmetry symmetry_;
-  double scale_;
-  std::optional<Fft> complex_;
-  std::optional<RealFft> real_;
-};
 
 // PyTorch's transforms keep the dimensions in the order in which they lie in memory, but move those
 // that they work on inward.
@@ -224,17 +152,8 @@ Tensor FourierTransform(Context& context, const Tensor& self, int64_t dim, int64
   dim = WrapDim(dim, self.rank());
   DimOrder order(self, NeedsPadding(self, dim, length, symmetry));
   order.MoveInward({&dim, 1});
-  const Tensor input = Contiguous(context, order.Apply(self));
-  Dims sizes = input.sizes();
-  sizes.back() = symmetry == kRealToHalf ? length / 2 + 1 : length;
-  const Tensor output = context.Empty(symmetry == kHalfToReal ? real : ComplexDType(real), sizes);
-  if (output.numel() > 0) {
-    const RowTransform transform(context, length, direction, symmetry, scale);
-    context.threads().ParallelRanges(
-        output.numel() / sizes.back(), 1 + 4096 / length,
-        [&](int64_t begin, int64_t end) { transform.Run(input, output, begin, end); });
-  }
-  return order.Undo(output);
+  return order.Undo(
+      TransformRows(context, order.Apply(self), real, length, direction, symmetry, scale));
 }
 
 MRT_OPERATOR("aten::fft_fft", AlongOne<kForward, kNone>);

@@ -1,4 +1,4 @@
-// Fourier transforms of tensors along one dimension. They compute in double precision.
+// Fourier transforms of tensors along one dimension. They compute in the precision of the result.
 #pragma once
 
 #include "cc/ops/context.h"
