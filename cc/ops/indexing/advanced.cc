@@ -113,6 +113,11 @@ Tensor IndexPut(Context& context, const Tensor& self, const Indices& indices, co
 
 // The selection of a mask's true elements, in row-major order.
 Selection Masked(Context& context, const Tensor& self, const Tensor& mask) {
+  // With one dimension, there is one coordinate to find for each element.
+  if (self.IsContiguous() && mask.sizes() == self.sizes()) {
+    return Advanced(context, Flatten(context, self),
+                    {NonzeroCoordinates(context, Flatten(context, AsMask(context, mask)))[0]});
+  }
   const Tensor batch = Unsqueeze(self, 0);
   return Advanced(context, batch,
                   WithoutMasks(context, batch, {AsMask(context, mask).BroadcastTo(batch.sizes())}));
@@ -156,19 +161,26 @@ Tensor Nonzero(Context& context, const Tensor& self) {
   const Tensor mask = Contiguous(context, ToDType(context, self, DType::kBool));
   const std::span flags(mask.bytes(), mask.numel());
   const int64_t rank = self.rank();
-  const int64_t count = mask.numel() - std::ranges::count(flags, std::byte{0});
+  int64_t count = 0;
+  kernels::WithWideVectors([&] { count = mask.numel() - std::ranges::count(flags, std::byte{0}); });
   const Tensor coordinates = context.Empty(DType::kInt64, {rank, count});
-  int64_t* next = coordinates.mutable_data<int64_t>();
+  int64_t* const first = coordinates.mutable_data<int64_t>();
   const Dims& sizes = self.sizes();
   Dims position(rank, 0);
   Pacer pacer(context);
-  for (const std::byte flag : flags) {
-    pacer.Count();
-    if (flag != std::byte{0} && rank > 0) {
-      for (int64_t dim = 0; dim < rank; ++dim) next[dim * count] = position[dim];
-      ++next;
-    }
-    for (int64_t dim = rank - 1; dim >= 0 && ++position[dim] == sizes[dim]; --dim)
+  const std::byte* row = flags.data();
+  for (int64_t found = 0; rank > 0 && found < count; row += sizes.back()) {
+    // Every column is written, and stays if its flag is set: a branch would be mispredicted.
+    int64_t* const columns = first + (rank - 1) * count;
+    const int64_t before = found;
+    pacer.Repeat(sizes.back(), [&](int64_t column) {
+      if (found == count) return;
+      columns[found] = column;
+      found += row[column] != std::byte{0} ? 1 : 0;
+    });
+    for (int64_t dim = 0; dim < rank - 1; ++dim)
+      std::fill(first + dim * count + before, first + dim * count + found, position[dim]);
+    for (int64_t dim = rank - 2; dim >= 0 && ++position[dim] == sizes[dim]; --dim)
       position[dim] = 0;
   }
   return Transpose(coordinates, 0, 1);

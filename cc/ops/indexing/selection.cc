@@ -34,8 +34,18 @@ std::byte* SelectedElement(const Run& run, int64_t i, int64_t size) {
   return run.data[0] + i * run.strides[0] + offset * size;
 }
 
+// Whether the selected elements are neighbours in memory, as the values are.
+bool IsSlice(const Run& run, int64_t size) {
+  return run.strides[0] == size && run.strides[1] == 0 && run.strides[2] == size;
+}
+
 template <int64_t kSize>
-void WriteRun(const Run& run) {
+void WriteRun(const Run& shared_run) {
+  const Run run = shared_run;  // A local, which stores through byte pointers cannot change.
+  if (IsSlice(run, kSize)) {
+    std::memmove(SelectedElement(run, 0, kSize), run.data[2], run.count * kSize);
+    return;
+  }
   for (int64_t i = 0; i < run.count; ++i) {
     std::memcpy(SelectedElement(run, i, kSize), run.data[2] + i * run.strides[2], kSize);
   }
@@ -43,6 +53,12 @@ void WriteRun(const Run& run) {
 
 template <typename T, auto kCombine>
 void CombineRun(const Run& run) {
+  if (std::same_as<T, float> && IsSlice(run, sizeof(T))) {
+    T* const elements = reinterpret_cast<T*>(SelectedElement(run, 0, sizeof(T)));
+    return RunLoopOver<T>([elements, terms = reinterpret_cast<T*>(run.data[2]), count = run.count] {
+      for (int64_t i = 0; i < count; ++i) elements[i] = kCombine(elements[i], terms[i]);
+    });
+  }
   for (int64_t i = 0; i < run.count; ++i) {
     T& element = *reinterpret_cast<T*>(SelectedElement(run, i, sizeof(T)));
     element = kCombine(element, *reinterpret_cast<const T*>(run.data[2] + i * run.strides[2]));

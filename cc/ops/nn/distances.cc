@@ -6,8 +6,8 @@
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/elementwise/comparison.h"
 #include "cc/ops/elementwise/transcendental.h"
+#include "cc/ops/engine/map.h"
 #include "cc/ops/engine/numbers.h"
-#include "cc/ops/engine/pacer.h"
 #include "cc/ops/matmul/batches.h"
 #include "cc/ops/nn/loss.h"
 #include "cc/ops/nn/rows.h"
@@ -17,67 +17,116 @@
 namespace mrt::ops {
 namespace {
 
-double Distance(const double* a, const double* b, int64_t count, double order) {
-  const auto fold = [&](auto combine) {
-    double total = 0;
-    for (int64_t i = 0; i < count; ++i) total = combine(total, std::abs(a[i] - b[i]));
-    return total;
-  };
-  if (order == 2) return std::sqrt(fold([](double sum, double gap) { return sum + gap * gap; }));
-  if (order == 1) return fold(kPlus);
-  if (order == 0) return fold([](double sum, double gap) { return gap == 0 ? sum : sum + 1; });
-  if (order == kInfinity) return fold(kLarger);
-  return std::pow(fold([&](double sum, double gap) { return sum + std::pow(gap, order); }),
-                  1 / order);
+// Points that lie coordinate by coordinate, so that each lane of a vector has its own.
+template <typename T>
+struct PointColumns {
+  const T* first;
+  int64_t stride;
+  int64_t count;
+};
+
+// Takes kDepth coordinates into each total, for one load and store of it.
+template <int kDepth, typename T>
+[[gnu::always_inline]] void FoldSomeGaps(const T* __restrict point, PointColumns<T> others,
+                                         T* __restrict totals, auto combine) {
+#pragma clang loop unroll(disable) interleave_count(1)
+  for (int64_t i = 0; i < others.count; ++i) {
+    T total = totals[i];
+#pragma clang loop unroll(full)
+    for (int k = 0; k < kDepth; ++k)
+      total = combine(total, point[k] - others.first[k * others.stride + i]);
+    totals[i] = total;
+  }
 }
 
-Tensor Points(Context& context, const Tensor& tensor, double order) {
-  LayerDType(tensor);
+template <int kDepth = 1, typename T>
+void FoldGaps(const T* point, int64_t depth, PointColumns<T> others, T* totals, auto combine) {
+  RunLoopOver<T>([=] {
+    const auto from = [=](int64_t k) {
+      return PointColumns<T>{others.first + k * others.stride, others.stride, others.count};
+    };
+    int64_t k = 0;
+    for (; kDepth > 1 && k + kDepth <= depth; k += kDepth)
+      FoldSomeGaps<kDepth>(point + k, from(k), totals, combine);
+    for (; k < depth; ++k) FoldSomeGaps<1>(point + k, from(k), totals, combine);
+  });
+}
+
+template <typename T>
+void Distances(Context& context, const T* point, int64_t depth, PointColumns<T> others, T order,
+               T* distances) {
+  constexpr int64_t kStrip = 512;
+  for (int64_t first = 0; first < others.count; first += kStrip) {
+    context.CheckInterrupt();
+    const std::span<T> totals(distances + first, std::min(kStrip, others.count - first));
+    std::ranges::fill(totals, 0);
+    const PointColumns<T> strip = {others.first + first, others.stride, std::ssize(totals)};
+    const auto fold = [&](auto combine) { FoldGaps(point, depth, strip, totals.data(), combine); };
+    if (order == 2) {
+      FoldGaps<8>(point, depth, strip, totals.data(), [](T sum, T gap) { return sum + gap * gap; });
+      for (T& total : totals) total = std::sqrt(total);
+    } else if (order == 1) {
+      fold([](T sum, T gap) { return sum + std::abs(gap); });
+    } else if (order == 0) {
+      fold([](T sum, T gap) { return sum + (gap == 0 ? 0 : 1); });
+    } else if (order == kInfinity) {
+      fold([](T most, T gap) { return kLarger(most, std::abs(gap)); });
+    } else {
+      fold([order](T sum, T gap) { return sum + std::pow(std::abs(gap), order); });
+      for (T& total : totals) total = std::pow(total, 1 / order);
+    }
+  }
+}
+
+Tensor Coordinates(Context& context, const Tensor& tensor, double order) {
+  const DType dtype = LayerDType(tensor);
   MRT_CHECK(order >= 0, "a distance cannot be of order ", order);
-  return RowMajorAs(context, tensor, DType::kFloat64);
+  return RowMajorAs(context, tensor, dtype);
 }
 
 Tensor CrossDistances(Context& context, const Tensor& first, const Tensor& second, double order,
-                      Ignored) {
+                      Ignored mode) {
   MRT_CHECK(first.rank() >= 2 && second.rank() >= 2 && first.size(-1) == second.size(-1) &&
                 first.dtype() == second.dtype(),
             first, " and ", second, " are not points of the same space");
   const int64_t rows = first.size(-2);
   const int64_t columns = second.size(-2);
   const int64_t depth = first.size(-1);
+  if (columns < 16 && columns < rows) {  // Too few to fill the vectors.
+    const Tensor turned = Transpose(CrossDistances(context, second, first, order, mode), -2, -1);
+    return InFormat(context, turned, MemoryFormat::kRowMajor);
+  }
   const Dims batch = BroadcastShapes(BatchSizes(first), BatchSizes(second));
-  const Tensor a = Points(context, first.BroadcastTo(MatrixSizes(batch, rows, depth)), order);
-  const Tensor b = Points(context, second.BroadcastTo(MatrixSizes(batch, columns, depth)), order);
-  const Tensor result = context.Empty(DType::kFloat64, MatrixSizes(batch, rows, columns));
-  double* distances = result.mutable_data<double>();
-  ForEachRow(context, columns == 0 ? 0 : result.numel() / columns, columns * depth,
-             [&](int64_t row) {
-               const double* others = b.data<double>() + row / rows * columns * depth;
-               Pacer pacer(context);
-               for (int64_t i = 0; i < columns; ++i) {
-                 pacer.Count(depth);
-                 distances[row * columns + i] =
-                     Distance(a.data<double>() + row * depth, others + i * depth, depth, order);
-               }
-             });
+  const Tensor a = Coordinates(context, first.BroadcastTo(MatrixSizes(batch, rows, depth)), order);
+  const Tensor b = Coordinates(
+      context, Transpose(second, -2, -1).BroadcastTo(MatrixSizes(batch, depth, columns)), order);
+  const Tensor result = context.Empty(a.dtype(), MatrixSizes(batch, rows, columns));
+  DispatchDType<float, double>(a.dtype(), [&]<typename T>() {
+    T* const distances = result.mutable_data<T>();
+    ForEachRow(context, columns == 0 ? 0 : result.numel() / columns, columns * depth,
+               [&](int64_t row) {
+                 Distances<T>(context, a.data<T>() + row * depth, depth,
+                              {b.data<T>() + row / rows * columns * depth, columns, columns}, order,
+                              distances + row * columns);
+               });
+  });
   return ToDType(context, result, first.dtype());
 }
 
 Tensor DistancesOfPairs(Context& context, const Tensor& self, double order) {
   MRT_CHECK(self.rank() == 2, "expected rows of points, but got ", self);
-  const Tensor points = Points(context, self, order);
+  const Tensor points = Coordinates(context, self, order);
+  const Tensor columns = Contiguous(context, Transpose(points, 0, 1));
   const int64_t count = self.size(0);
   const int64_t depth = self.size(1);
-  const Tensor result = context.Empty(DType::kFloat64, {CheckedMul(count, count - 1) / 2});
-  double* next = result.mutable_data<double>();
-  Pacer pacer(context);
-  for (int64_t i = 0; i < count; ++i) {
-    for (int64_t j = i + 1; j < count; ++j) {
-      pacer.Count(depth + 1);
-      *next++ = Distance(points.data<double>() + i * depth, points.data<double>() + j * depth,
-                         depth, order);
+  const Tensor result = context.Empty(points.dtype(), {CheckedMul(count, count - 1) / 2});
+  DispatchDType<float, double>(points.dtype(), [&]<typename T>() {
+    T* next = result.mutable_data<T>();
+    for (int64_t i = 1; i < count; next += count - i++) {
+      Distances<T>(context, points.data<T>() + (i - 1) * depth, depth,
+                   {columns.data<T>() + (depth > 0 ? i : 0), count, count - i}, order, next);
     }
-  }
+  });
   return ToDType(context, result, self.dtype());
 }
 

@@ -178,5 +178,21 @@ TEST(Layout, OfAGreyImageIsPyTorchs) {
   EXPECT_EQ(format("aten::group_norm", {grey, 1}), MemoryFormat::kChannelsLast);
 }
 
+TEST(Layers, VectorPathsAgreeWithThoseForDoubles) {
+  const auto agree = [](const char* name, std::vector<Value> arguments) {
+    const Tensor result = CallOperator(name, arguments).AsTensor();
+    for (Value& argument : arguments) {
+      if (argument.is(Value::kTensor)) argument = Wide(argument.AsTensor());
+    }
+    return Matches(Wide(result), CallOperator(name, arguments));
+  };
+  const Tensor image = RandomTensor({2, 6, 401, 3}, 1);
+  for (int64_t dim = 0; dim < 4; ++dim) {
+    EXPECT_TRUE(agree("aten::softmax.int", {image, dim})) << dim;
+    EXPECT_TRUE(agree("aten::log_softmax.int", {image, dim})) << dim;
+  }
+  EXPECT_TRUE(agree("aten::group_norm", {image, 2, RandomTensor({6}, 2), RandomTensor({6}, 3)}));
+}
+
 }  // namespace
 }  // namespace mrt::ops

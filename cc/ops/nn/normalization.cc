@@ -128,11 +128,53 @@ Tensor ScaleAndShift(Context& context, const Tensor& input, const Tensor& scale,
       shift);
 }
 
+constexpr int64_t kLongPlane = 32;
+
+// Group normalization in float32, which writes each channel's plane once.
+Normalized NormalizePlanes(Context& context, const Tensor& input, int64_t groups,
+                           const OptionalTensor& weight, const OptionalTensor& bias,
+                           double epsilon) {
+  const auto per_channel = [&](const OptionalTensor& values, double fallback) {
+    return Contiguous(context, Flatten(context, PerChannel(context, input, values, fallback))
+                                   .BroadcastTo({input.size(1)}));
+  };
+  const Tensor gains = per_channel(weight, 1), shifts = per_channel(bias, 0);
+  const Tensor planes = RowMajorAs(context, input, DType::kFloat32);
+  const Tensor result = context.Empty(DType::kFloat32, input.sizes());
+  const Tensor means = context.Empty(DType::kFloat32, {input.size(0), groups});
+  const Tensor scales = context.Empty(DType::kFloat32, means.sizes());
+  const int64_t members = input.size(1) / groups, area = result.stride(1);
+  float *const y = result.mutable_data<float>(), *const mean = means.mutable_data<float>(),
+               *const scale = scales.mutable_data<float>();
+  const auto rescale = [](const float* __restrict from, float* __restrict to, int64_t count,
+                          float center, float gain, float shift) {
+    for (int64_t i = 0; i < count; ++i) to[i] = (from[i] - center) * gain + shift;
+  };
+  ForEachRow(context, means.numel(), members * area, [&](int64_t group) {
+    const float* x = planes.data<float>() + group * members * area;
+    const kernels::Moments moments = kernels::RowMoments(x, members * area, epsilon);
+    mean[group] = moments.mean;
+    scale[group] = moments.inverse_deviation;
+    for (int64_t member = 0; member < members; ++member) {
+      const int64_t channel = group % groups * members + member;
+      kernels::WithWideVectors(rescale, x + member * area, y + (group * members + member) * area,
+                               area, mean[group], scale[group] * gains.data<float>()[channel],
+                               shifts.data<float>()[channel]);
+    }
+  });
+  return {result, means, scales};
+}
+
 Normalized NativeGroupNorm(Context& context, const Tensor& input, int64_t groups,
                            const OptionalTensor& weight, const OptionalTensor& bias,
                            double epsilon) {
   MRT_CHECK(input.rank() >= 2 && groups > 0 && input.size(1) % groups == 0, "the channels of ",
             input, " do not divide into ", groups, " groups");
+  if (LayerDType(input) == DType::kFloat32 && input.numel() > 0 &&
+      input.numel() / (input.size(0) * input.size(1)) >= kLongPlane) {
+    return NarrowedTo(context, NormalizePlanes(context, input, groups, weight, bias, epsilon),
+                      input.dtype());
+  }
   auto [result, mean, scale] =
       NormalizeRows(context, input, {input.size(0), groups}, {}, {}, epsilon);
   if (weight || bias) {

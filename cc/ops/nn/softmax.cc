@@ -25,7 +25,35 @@ void SoftmaxRow(const double* x, double* y, int64_t count, bool logarithm) {
   }
 }
 
-Tensor SoftmaxAlong(Context& context, const Tensor& self, int64_t dim, bool logarithm) {
+// Whether vectors are better laid across the rows than along them. A long sum needs the pairwise
+// order that only rows have.
+bool SuitsColumns(const Tensor& self, int64_t dim) {
+  if (LayerDType(self) != DType::kFloat32 || self.numel() <= 1) return false;
+  const int64_t length = self.size(dim);
+  return length < 16 ? self.numel() >= 16 * length : length <= 4096 && self.stride(dim) >= 8;
+}
+
+Tensor SoftmaxByColumns(Context& context, const Tensor& self, int64_t dim, bool logarithm) {
+  constexpr int64_t kStrip = 1024;
+  dim = WrapDim(dim, self.rank());
+  // The dimension goes outermost if what lies inside it is too short.
+  const int64_t place = DenseStrides(self.sizes())[dim] >= 8 ? dim : 0;
+  const Tensor input = RowMajorAs(context, MoveDim(self, dim, place), DType::kFloat32);
+  const Tensor result = context.Empty(DType::kFloat32, input.sizes());
+  const int64_t length = input.size(place), width = result.stride(place);
+  const int64_t strips = DivideRoundingUp(width, kStrip);
+  float* const y = result.mutable_data<float>();
+  ForEachRow(context, input.numel() / (length * width) * strips, length * std::min(width, kStrip),
+             [&](int64_t strip) {
+               const int64_t column = strip % strips * kStrip;
+               const int64_t first = strip / strips * length * width + column;
+               kernels::SoftmaxOfColumns(input.data<float>() + first, y + first, length, width,
+                                         std::min(kStrip, width - column), logarithm);
+             });
+  return MoveDim(result, place, dim);
+}
+
+Tensor SoftmaxByRows(Context& context, const Tensor& self, int64_t dim, bool logarithm) {
   const Tensor rows = RowMajorAs(context, MoveDim(self, dim, -1), LayerDType(self));
   const Tensor result = context.Empty(rows.dtype(), rows.sizes());
   const int64_t length = rows.rank() == 0 ? 1 : std::max<int64_t>(rows.size(-1), 1);
@@ -36,8 +64,13 @@ Tensor SoftmaxAlong(Context& context, const Tensor& self, int64_t dim, bool loga
       SoftmaxRow(x + row * length, y + row * length, length, logarithm);
     });
   });
-  return InFormat(context, RowMajorAs(context, MoveDim(result, -1, dim), self.dtype()),
-                  MemoryFormat::kRowMajor);
+  return MoveDim(result, -1, dim);
+}
+
+Tensor SoftmaxAlong(Context& context, const Tensor& self, int64_t dim, bool logarithm) {
+  const Tensor result =
+      (SuitsColumns(self, dim) ? SoftmaxByColumns : SoftmaxByRows)(context, self, dim, logarithm);
+  return InFormat(context, RowMajorAs(context, result, self.dtype()), MemoryFormat::kRowMajor);
 }
 
 template <auto kSoftmax>

@@ -61,13 +61,55 @@ struct PlaceOfExtreme {
   int64_t Finish(Best<T> best) const {
     return best.index;
   }
+
+  // Finding the value first, and then its place, is faster than keeping track of both.
+  [[gnu::always_inline]] Best<float> FoldRow(const float* row, int64_t length) const {
+    constexpr int64_t kBlock = 32;
+    Best<float> best = Identity<float>();
+    if (length < kBlock) {
+      for (int64_t i = 0; i < length; ++i) best = Merge(best, {row[i], i});
+      return best;
+    }
+    best.value = Extreme<kEnd>().FoldRow(row, length);
+    const auto matches = [value = best.value](float x) { return x == value || IsNan(x); };
+    for (; best.index + kBlock < length; best.index += kBlock) {
+      int32_t count = 0;
+#pragma clang loop unroll(disable)
+      for (int64_t i = 0; i < kBlock; ++i) count += matches(row[best.index + i]) ? 1 : 0;
+      if (count > 0) break;
+    }
+    while (best.index + 1 < length && !matches(row[best.index])) ++best.index;
+    return best;
+  }
+
+  // With values and places in arrays of their own, the loop vectorises.
+  template <typename T>
+  [[gnu::always_inline]] void FoldColumns(const T* input, Best<T>* bests, Lanes lanes) const {
+    T values[Lanes::kMaxColumns];
+    int64_t places[Lanes::kMaxColumns];
+    std::fill_n(places, lanes.count, 0);
+    std::copy_n(input, lanes.count, values);
+    for (int64_t i = 1; i < lanes.length; ++i) {
+      input += lanes.stride;
+#pragma clang loop unroll(disable) interleave_count(1)
+      for (int64_t k = 0; k < lanes.count; ++k) {
+        const T value = values[k], next = input[k];
+        const bool holds = (kEnd == End::kLargest ? value >= next : value <= next) | IsNan(value);
+        values[k] = holds ? value : next;
+        places[k] = holds ? places[k] : i;
+      }
+    }
+#pragma clang loop unroll(disable) vectorize(disable)
+    for (int64_t k = 0; k < lanes.count; ++k) bests[k].index = places[k];
+  }
 };
 
 Dims AsDims(std::optional<int64_t> dim) { return dim ? Dims{*dim} : Dims{}; }
 
 template <End kEnd>
 Tensor FoldExtreme(Context& context, const Tensor& self, const ReducedDims& dims) {
-  return Reduce<float, double, bool, int64_t>(context, self, dims, self.dtype(), Extreme<kEnd>());
+  return Reduce<float, double, bool, uint8_t, int64_t>(context, self, dims, self.dtype(),
+                                                       Extreme<kEnd>());
 }
 
 template <End kEnd>

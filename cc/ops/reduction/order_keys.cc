@@ -8,7 +8,7 @@ namespace mrt::ops {
 Tensor OrderKeys(Context& context, const Tensor& tensor) {
   const Tensor input = Contiguous(context, tensor);
   if (Category(input.dtype()) < 2) return ToDType(context, input, DType::kInt64);
-  return Map<double>(context, [](double x) { return OrderKey(x); }, input);
+  return Map<float, double>(context, [](auto x) { return OrderKey(x); }, input);
 }
 
 }  // namespace mrt::ops

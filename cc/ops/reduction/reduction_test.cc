@@ -1,5 +1,6 @@
 // What PyTorch's own samples do not reach: long dimensions, every layout, and ties.
 #include <cmath>
+#include <numeric>
 
 #include "cc/ops/copy/copy.h"
 #include "cc/ops/reduction/extremes.h"
@@ -82,6 +83,33 @@ TEST(SearchSorted, ReadsOnlyWhatItCompares) {
     EXPECT_TRUE(Matches(CallOperator("aten::bucketize.Tensor", {needles, table}),
                         TensorOf({3}, {0, 0, 1. * length}, DType::kInt64), 0));
   }
+}
+
+TEST(Sort, LongLanesAreStableAndAgreeWithTheirSelections) {
+  std::vector<double> elements = ElementsOf(RandomTensor({700}, 1));
+  for (size_t i = 0; i < elements.size(); i += 2) elements[i] = std::round(elements[i] * 9);
+  std::vector<double> order(elements.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](double i) { return std::pair(-elements[i], i); });
+  const Tensor input = TensorOf({700}, elements);
+  EXPECT_EQ(ElementsOf(std::get<1>(Sort(TestContext(), input, 0, true))), order);
+  for (const int64_t k : {1, 20, 300}) {
+    EXPECT_EQ(ElementsOf(std::get<1>(TopK(TestContext(), input, k, 0, true))),
+              std::vector(order.begin(), order.begin() + k));
+  }
+}
+
+TEST(Scan, RowsAndColumnsAgree) {
+  const Tensor input = RandomTensor({301, 70}, 1);
+  const auto turned = [](const Value& matrix) {
+    return Contiguous(TestContext(), CallOperator("aten::t", {matrix}).AsTensor());
+  };
+  for (const char* name : {"aten::cumsum", "aten::cumprod", "aten::logcumsumexp"}) {
+    EXPECT_TRUE(
+        Matches(turned(CallOperator(name, {input, 1})), CallOperator(name, {turned(input), 0}), 0));
+  }
+  EXPECT_TRUE(Matches(CallOperator("aten::argmax", {input, 1}),
+                      CallOperator("aten::argmax", {turned(input), 0})));
 }
 
 }  // namespace

@@ -71,6 +71,18 @@ class Sequences {
   ConvertRun widen_;
 };
 
+// The same probes, in keys that were made beforehand. They compile to no branch but the loop's.
+int64_t CountKeysBefore(const int64_t* keys, int64_t length, int64_t key, bool with_equals) {
+  int64_t low = 0;
+  while (length > 0) {
+    const int64_t half = length / 2, found = keys[low + half];
+    const int64_t goes_up = (found < key) | (with_equals & (found == key));
+    low += -goes_up & (half + 1);
+    length = (length - goes_up) / 2;
+  }
+  return low;
+}
+
 Tensor SearchSorted(Context& context, const Tensor& sequences, const Operand& needles,
                     bool as_int32, bool right, std::optional<std::string_view> side,
                     const std::optional<Tensor>& sorter) {
@@ -88,11 +100,20 @@ Tensor SearchSorted(Context& context, const Tensor& sequences, const Operand& ne
   const Tensor places = context.Empty(DType::kInt64, wanted.sizes());
   const int64_t per_sequence = sizes.size() == 1 ? wanted.numel() : wanted.size(-1);
   right = right || side == "right";
-  Pacer(context).Repeat(wanted.numel(), [&](int64_t i) {
-    const int64_t key = wanted.data<int64_t>()[i];
-    places.mutable_data<int64_t>()[i] =
-        table.CountBefore(i / per_sequence, key, right || IsNanKey(key, dtype));
-  });
+  const bool repays_keys = !sorter && sequences.numel() <= wanted.numel();
+  const Tensor keys = repays_keys ? OrderKeys(context, ToDType(context, sequences, dtype)) : wanted;
+  const int64_t *needle = wanted.data<int64_t>(), *first_key = keys.data<int64_t>();
+  int64_t* place = places.mutable_data<int64_t>();
+  Pacer pacer(context);
+  for (int64_t sequence = 0; sequence * per_sequence < wanted.numel(); ++sequence) {
+    pacer.Repeat(per_sequence, [&, length = sizes.back()](int64_t) {
+      const int64_t key = *needle++;
+      const bool with_equals = right || IsNanKey(key, dtype);
+      *place++ = repays_keys
+                     ? CountKeysBefore(first_key + sequence * length, length, key, with_equals)
+                     : table.CountBefore(sequence, key, with_equals);
+    });
+  }
   return as_int32 ? ToDType(context, places, DType::kInt32) : places;
 }
 

@@ -1,13 +1,13 @@
 // Sorting, and the operators that pick elements by their rank.
 #include "cc/ops/reduction/sorting.h"
 
-#include <cstring>
-
 #include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
 #include "cc/ops/engine/numbers.h"
 #include "cc/ops/engine/pacer.h"
+#include "cc/ops/reduction/lane.h"
 #include "cc/ops/reduction/order_keys.h"
+#include "cc/ops/shape/gather.h"
 #include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
@@ -15,17 +15,8 @@ namespace {
 
 using Picks = std::tuple<Tensor, Tensor>;
 
-struct Ranked {
-  bool operator<(const Ranked& other) const {
-    return key != other.key ? key < other.key : index < other.index;
-  }
-
-  int64_t key;
-  int64_t index;
-};
-
-// Rearranges a lane so that the picks are neighbours, and returns the first of them.
-using Picker = FunctionRef<Ranked*(Pacer& pacer, Ranked* begin, Ranked* end)>;
+// Returns the first of the picks, which are neighbours.
+using Picker = FunctionRef<const Ranked*(Lane& lane)>;
 
 int64_t LengthAlong(const Tensor& self, int64_t dim) {
   dim = WrapDim(dim, self.rank());
@@ -43,25 +34,22 @@ Picks Pick(Context& context, const Tensor& self, int64_t dim, int64_t count, boo
   const Tensor values = NewEmpty(context, self, sizes);
   const Tensor indices = context.Empty(DType::kInt64, sizes);
   const Tensor keys = OrderKeys(context, ViewAsStored(lanes));
-  const int64_t size = self.element_size();
   const int64_t lane_count = count == 0 ? 0 : values.numel() / count;
   const int64_t grain = 1 + 4096 / std::max<int64_t>(length, 1);
   context.threads().ParallelRanges(lane_count, grain, [&](int64_t begin, int64_t end) {
-    const Scratch<Ranked> ranked = context.AllocateScratch<Ranked>(length);
+    Lane lane(context, length, descending);
     Pacer pacer(context);
-    for (int64_t lane = begin; lane < end; ++lane) {
-      const int64_t* key = keys.data<int64_t>() + lane * length;
-      pacer.Repeat(length, [&](int64_t i) { ranked[i] = {descending ? ~key[i] : key[i], i}; });
-      const Ranked* picks = pick(pacer, ranked.data(), ranked.data() + length);
-      const std::byte* from = lanes.bytes() + lane * length * size;
-      std::byte* to = values.mutable_bytes() + lane * count * size;
-      int64_t* index = indices.mutable_data<int64_t>() + lane * count;
-      pacer.Repeat(count, [&](int64_t i) {
-        index[i] = picks[i].index;
-        std::memcpy(to + i * size, from + index[i] * size, size);
-      });
+    for (int64_t number = begin; number < end; ++number) {
+      lane.MoveTo(keys.data<int64_t>() + number * length);
+      const Ranked* picks = pick(lane);
+      int64_t* index = indices.mutable_data<int64_t>() + number * count;
+      pacer.Repeat(count, [&](int64_t i) { index[i] = picks[i].index; });
     }
   });
+  Dims origin_strides = lanes.strides();
+  origin_strides.back() = 0;
+  if (lane_count > 0)
+    GatherAtOffsets(context, lanes.View(sizes, origin_strides, lanes.offset()), indices, values);
   const auto restore = [&](const Tensor& picked) {
     if (self.rank() == 0) return count == 1 ? Squeeze(picked, 0) : picked;
     const Tensor moved = Contiguous(context, MoveDim(picked, -1, dim));
@@ -77,32 +65,19 @@ Picks PickOne(Context& context, const Tensor& self, int64_t dim, bool keepdim, P
   return {Squeeze(values, dim), Squeeze(indices, dim)};
 }
 
-constexpr auto kSortLane = [](Pacer& pacer, Ranked* begin, Ranked* end) {
-  std::sort(begin, end, pacer.Counting(std::less<Ranked>()));
-  return begin;
-};
-
-Ranked* Nth(Pacer& pacer, Ranked* begin, int64_t n, Ranked* end) {
-  std::nth_element(begin, begin + n, end, pacer.Counting(std::less<Ranked>()));
-  return begin + n;
-}
-
 Picks KthValue(Context& context, const Tensor& self, int64_t k, int64_t dim, bool keepdim) {
   MRT_CHECK(k >= 1 && k <= LengthAlong(self, dim), "k = ", k, " is out of range for dimension ",
             dim, " of ", self);
-  return PickOne(context, self, dim, keepdim, [k](Pacer& pacer, Ranked* begin, Ranked* end) {
-    return Nth(pacer, begin, k - 1, end);
-  });
+  return PickOne(context, self, dim, keepdim, [k](Lane& lane) { return lane.Nth(k - 1); });
 }
 
 // The lower of the two middle elements.
 template <bool kSkipNan>
 Picks MedianAlong(Context& context, const Tensor& self, int64_t dim, bool keepdim) {
-  const auto is_nan = [&](Ranked element) { return IsNanKey(element.key, self.dtype()); };
-  return PickOne(context, self, dim, keepdim, [&](Pacer& pacer, Ranked* begin, Ranked* end) {
-    const int64_t numbers = end - begin - std::count_if(begin, end, is_nan);
-    if (!kSkipNan && numbers < end - begin) return std::find_if(begin, end, is_nan);
-    return Nth(pacer, begin, std::max<int64_t>(numbers - 1, 0) / 2, end);
+  return PickOne(context, self, dim, keepdim, [&](Lane& lane) {
+    const int64_t nans = IsFloating(self.dtype()) ? lane.Count(OrderKey(kNaN)) : 0;
+    if (!kSkipNan && nans > 0) return lane.Find(OrderKey(kNaN));
+    return lane.Nth(std::max<int64_t>(lane.length() - nans - 1, 0) / 2);
   });
 }
 
@@ -113,8 +88,8 @@ Tensor Median(Context& context, const Tensor& self) {
 }
 
 // The last occurrence of the smallest of the most frequent values.
-constexpr auto kMostFrequent = [](Pacer& pacer, Ranked* begin, Ranked* end) {
-  Ranked* best = kSortLane(pacer, begin, end);
+constexpr auto kMostFrequent = [](Lane& lane) {
+  Ranked *begin = lane.Sorted(), *end = begin + lane.length(), *best = begin;
   int64_t most = 0;
   for (Ranked* element = begin; element < end; ++element) {
     if (element->key != begin->key) begin = element;
@@ -141,18 +116,14 @@ Picks SortInLayout(Context& context, const Tensor& self, int64_t dim, bool desce
 }  // namespace
 
 Picks Sort(Context& context, const Tensor& self, int64_t dim, bool descending) {
-  return Pick(context, self, dim, LengthAlong(self, dim), descending, kSortLane);
+  return Pick(context, self, dim, LengthAlong(self, dim), descending,
+              [](Lane& lane) { return lane.Sorted(); });
 }
 
 Picks TopK(Context& context, const Tensor& self, int64_t k, int64_t dim, bool largest) {
   MRT_CHECK(k >= 0 && k <= LengthAlong(self, dim), "k = ", k, " is out of range for dimension ",
             dim, " of ", self);
-  return Pick(context, self, dim, k, largest, [k](Pacer& pacer, Ranked* begin, Ranked* end) {
-    // A small heap rejects most elements with one comparison.
-    if (k > (end - begin) / 64) return kSortLane(pacer, begin, Nth(pacer, begin, k - 1, end));
-    std::partial_sort(begin, begin + k, end, pacer.Counting(std::less<Ranked>()));
-    return begin;
-  });
+  return Pick(context, self, dim, k, largest, [k](Lane& lane) { return lane.First(k); });
 }
 
 MRT_OPERATOR("aten::sort", SortInLayout);

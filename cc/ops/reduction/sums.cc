@@ -30,14 +30,15 @@ struct Summing {
     if constexpr (std::integral<T>) {
       return total;
     } else {
-      return total / divisor;
+      return divisor == 1 ? total : total / divisor;
     }
   }
 
   double FoldRow(const float* row, int64_t length) const { return kernels::RowSum(row, length); }
 
   // Adds a few rows at a time in float, which is fast, and those sums in double, which is accurate.
-  void FoldColumns(const float* input, double* totals, const Lanes& lanes) const {
+  [[gnu::always_inline]] void FoldColumns(const float* input, double* totals,
+                                          const Lanes& lanes) const {
     constexpr int64_t kAdditions = 32;
     float sums[Lanes::kMaxColumns];
     // Short rows with no gaps between them are added as one longer row.
@@ -57,15 +58,31 @@ struct Summing {
   double divisor = 1;
 };
 
+struct SummingNumbers {
+  template <typename T>
+  double Identity() const {
+    return 0;
+  }
+  double Lift(auto element, int64_t) const { return IsNan(element) ? 0 : element; }
+  double Merge(double a, double b) const { return a + b; }
+  template <typename T>
+  T Finish(double total) const {
+    return total;
+  }
+};
+
 struct Multiplying {
   template <typename T>
-  T Identity() const {
+  Accumulator<T> Identity() const {
     return 1;
   }
-  auto Lift(auto element, int64_t) const { return element; }
+  template <typename T>
+  Accumulator<T> Lift(T element, int64_t) const {
+    return element;
+  }
   auto Merge(auto a, auto b) const { return kTimes(a, b); }
   template <typename T>
-  T Finish(T total) const {
+  T Finish(Accumulator<T> total) const {
     return total;
   }
 };
@@ -78,6 +95,10 @@ Tensor Total(Context& context, const Tensor& self, const ReducedDims& dims, DTyp
 
 Tensor NanSum(Context& context, const Tensor& self, const std::optional<Dims>& dims, bool keepdim,
               std::optional<DType> dtype) {
+  if (IsFloating(self.dtype()) && !dtype) {
+    return Reduce<float, double>(context, self, {self, dims, keepdim}, self.dtype(),
+                                 SummingNumbers());
+  }
   return Sum(context, Where(context, Eq(context, self, self), self, false), dims, keepdim, dtype);
 }
 
@@ -106,6 +127,15 @@ Tensor SumToSize(Context& context, const Tensor& self, const Dims& sizes) {
   return Sum(context, self, dims).View(sizes, DenseStrides(sizes), 0);
 }
 
+Tensor ExpOfDifference(Context& context, const Tensor& self, const Tensor& other) {
+  const auto kernel = [](const float* a, const float* b, float* y, int64_t count) {
+    kernels::Subtract(a, 1, b, 1, y, count);
+    kernels::Exp(y, y, count);
+  };
+  const auto function = [](auto a, auto b) { return std::exp(a - b); };
+  return Map<float, double, Complex128>(context, Vectorized(kernel, function), self, other);
+}
+
 Tensor Trace(Context& context, const Tensor& self) {
   MRT_CHECK(self.rank() == 2, "trace needs a matrix, not ", self);
   const int64_t length = std::min(self.size(0), self.size(1));
@@ -127,8 +157,8 @@ Tensor Sum(Context& context, const Tensor& self, const std::optional<Dims>& dims
 Tensor Prod(Context& context, const Tensor& self, const std::optional<Dims>& dims, bool keepdim,
             std::optional<DType> dtype) {
   const DType result = TotalDType(self, dtype);
-  return Reduce<double, int64_t, Complex128>(context, ToDType(context, self, result),
-                                             {self, dims, keepdim}, result, Multiplying());
+  return Reduce<float, double, int64_t, Complex128>(context, ToDType(context, self, result),
+                                                    {self, dims, keepdim}, result, Multiplying());
 }
 
 Tensor Mean(Context& context, const Tensor& self, const std::optional<Dims>& dims, bool keepdim,
@@ -150,7 +180,7 @@ Tensor LogSumExp(Context& context, const Tensor& self, const Dims& dims, bool ke
   // Subtracting the peak keeps exp in range; an infinite peak would turn into NaN.
   const Tensor peak = Amax(context, ToDType(context, input, RealDType(input.dtype())), dims, true);
   const Tensor shift = Where(context, Lt(context, Abs(context, peak), kInfinity), peak, 0);
-  const Tensor total = Sum(context, Exp(context, Sub(context, input, shift)), dims, keepdim);
+  const Tensor total = Sum(context, ExpOfDifference(context, input, shift), dims, keepdim);
   const Tensor aligned = ToDType(context, Contiguous(context, shift), input.dtype());
   return ToDType(context,
                  Add(context, Log(context, total), aligned.View(total.sizes(), total.strides(), 0)),

@@ -5,6 +5,7 @@
 #include "cc/ops/define.h"
 #include "cc/ops/engine/pacer.h"
 #include "cc/ops/reduction/order_keys.h"
+#include "cc/ops/reduction/sorting.h"
 #include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
@@ -29,7 +30,10 @@ Groups GroupSlices(Context& context, const Tensor& tensor, bool consecutive) {
   const Scratch<int64_t> order = context.AllocateScratch<int64_t>(count);
   Pacer pacer(context);
   pacer.Repeat(count, [&](int64_t i) { order[i] = i; });
-  if (!consecutive) {
+  if (!consecutive && width == 1) {
+    const Tensor sorted = std::get<1>(Sort(context, Flatten(context, keys)));
+    std::copy_n(sorted.data<int64_t>(), count, order.data());
+  } else if (!consecutive) {
     std::sort(order.data(), order.data() + count, [&](int64_t a, int64_t b) {
       pacer.Count(width);
       return std::ranges::lexicographical_compare(keys_of(a), keys_of(b));
@@ -51,10 +55,12 @@ Groups GroupSlices(Context& context, const Tensor& tensor, bool consecutive) {
   const Tensor counts = Full(context, DType::kInt64, {groups}, 0);
   int64_t* const members = counts.mutable_data<int64_t>();
   const int64_t bytes = width * tensor.element_size();
+  const std::byte* const from = slices.bytes();
+  std::byte* const to = distinct.mutable_bytes();
   for (int64_t i = 0; i < count; ++i) {
     pacer.Count(width);
     if (members[group_of[i]]++ > 0) continue;
-    std::memcpy(distinct.mutable_bytes() + group_of[i] * bytes, slices.bytes() + i * bytes, bytes);
+    std::memcpy(to + group_of[i] * bytes, from + i * bytes, bytes);
   }
   return {distinct, inverse, counts};
 }

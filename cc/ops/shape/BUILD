@@ -6,4 +6,5 @@ operator_family(
         "reshaping.cc",
         "views.cc",
     ],
+    deps = ["//cc/kernels"],
 )

@@ -1,7 +1,10 @@
 #include "cc/ops/shape/gather.h"
 
+#include <algorithm>
 #include <cstring>
+#include <optional>
 
+#include "cc/kernels/wide_vectors.h"
 #include "cc/ops/copy/strided_loop.h"
 
 namespace mrt::ops {
@@ -32,6 +35,69 @@ void GatherPlane(const Plane& shared_plane) {
   }
 }
 
+// Where each element of a row comes from. The longest stretch that reads neighbours, forward or
+// backward, needs no table.
+struct RowMap {
+  explicit RowMap(std::span<const int64_t> table) : sources(table) {
+    for (size_t first = 0, last = 1; last < table.size(); ++last) {
+      const int64_t gap = table[last] - table[last - 1];
+      if (gap != table[first + 1] - table[first]) first = last - 1;
+      if (std::abs(gap) != 1 || last + 1 - first <= std::max<size_t>(end - begin, 8)) continue;
+      begin = first, end = last + 1, backward = gap < 0;
+    }
+  }
+
+  std::span<const int64_t> sources;
+  size_t begin = 0;
+  size_t end = 0;
+  bool backward = false;
+};
+
+template <typename Word>
+void RemapRow(const RowMap& map, const std::byte* from_bytes, std::byte* to_bytes) {
+  const auto* __restrict from = reinterpret_cast<const Word*>(from_bytes);
+  auto* __restrict to = reinterpret_cast<Word*>(to_bytes);
+  const std::span<const int64_t> sources = map.sources;
+  const size_t begin = map.begin, end = map.end;
+  for (size_t i = 0; i < begin; ++i) to[i] = from[sources[i]];
+#pragma clang loop unroll_count(4)
+  for (size_t i = end; i < sources.size(); ++i) to[i] = from[sources[i]];
+  if (!map.backward) {
+    std::copy_n(from + sources[begin], end - begin, to + begin);
+    return;
+  }
+  const Word* const lowest = from + sources[end - 1];
+  kernels::WithWideVectors([=] { std::reverse_copy(lowest, lowest + (end - begin), to + begin); });
+}
+
+// The rows of `to` along `dim` are dense, and `origins` and `offsets` lead to their sources.
+void RemapRows(Context& context, const Tensor& origins, const Tensor& offsets, const Tensor& to,
+               int64_t dim, const RowMap& map) {
+  const int64_t size = to.element_size(), length = to.size(dim);
+  const auto remap = size == 1   ? RemapRow<uint8_t>
+                     : size == 2 ? RemapRow<uint16_t>
+                     : size == 4 ? RemapRow<uint32_t>
+                                 : RemapRow<uint64_t>;
+  Dims sizes = to.sizes();
+  sizes[dim] = 1;
+  const Tensor firsts = to.View(sizes, to.strides(), to.offset());
+  const auto remap_run = [&](const StridedLoop::Run& run) {
+    const std::byte* previous = nullptr;
+    for (int64_t i = 0; i < run.count; ++i) {
+      const int64_t offset = *reinterpret_cast<const int64_t*>(run.data[2] + i * run.strides[2]);
+      const std::byte* source = run.data[1] + i * run.strides[1] + offset * size;
+      std::byte* row = run.data[0] + i * run.strides[0];
+      if (std::exchange(previous, source) == source) {
+        std::memcpy(row, row - run.strides[0], length * size);
+      } else {
+        remap(map, source, row);
+      }
+    }
+  };
+  StridedLoop(sizes).Write(firsts).Read(origins).Read(offsets).ForEachRun(
+      context, remap_run, DivideRoundingUp(StridedLoop::kDefaultGrain, length));
+}
+
 }  // namespace
 
 void GatherAtOffsets(Context& context, const Tensor& origins, const Tensor& offsets,
@@ -51,9 +117,15 @@ void Remap(Context& context, const Tensor& from, const Tensor& to, const Dims& d
   MRT_CHECK(from.numel() > 0, "cannot fill ", to, " from the empty ", from);
   Dims origin_sizes = from.sizes();
   Dims offset_sizes(to.rank(), 1);
-  for (const int64_t dim : dims) {
+  std::optional<size_t> along_rows;  // The one of `dims` that gets a table of its own.
+  for (size_t k = 0; k < dims.size(); ++k) {
+    const int64_t dim = dims[k];
     origin_sizes[dim] = 1;
-    offset_sizes[dim] = to.sizes()[dim];
+    if (to.stride(dim) == 1 && to.size(dim) >= 8 && to.element_size() <= 8) {
+      along_rows = k;
+    } else {
+      offset_sizes[dim] = to.size(dim);
+    }
   }
   // The table grows one dimension at a time, each step repeating what it has so far.
   const Tensor table = context.Empty(DType::kInt64, offset_sizes);
@@ -62,6 +134,7 @@ void Remap(Context& context, const Tensor& from, const Tensor& to, const Dims& d
   int64_t filled = 1;
   offsets[0] = 0;
   for (size_t k = dims.size(); k-- > 0;) {
+    if (k == along_rows) continue;
     const int64_t dim = dims[k];
     for (int64_t index = offset_sizes[dim]; index-- > 0;) {
       const int64_t shift = source(k, index) * from.strides()[dim];
@@ -70,8 +143,14 @@ void Remap(Context& context, const Tensor& from, const Tensor& to, const Dims& d
     offset_strides[dim] = filled;
     filled *= offset_sizes[dim];
   }
-  GatherAtOffsets(context, from.View(origin_sizes, from.strides(), from.offset()),
-                  table.View(offset_sizes, offset_strides, 0), to);
+  const Tensor origins = from.View(origin_sizes, from.strides(), from.offset());
+  const Tensor placed = table.View(offset_sizes, offset_strides, 0);
+  if (!along_rows) return GatherAtOffsets(context, origins, placed, to);
+
+  const int64_t dim = dims[*along_rows], length = to.size(dim), stride = from.stride(dim);
+  const Scratch<int64_t> sources = context.AllocateScratch<int64_t>(length);
+  for (int64_t i = 0; i < length; ++i) sources[i] = source(*along_rows, i) * stride;
+  RemapRows(context, origins, placed, to, dim, RowMap({sources.data(), sources.data() + length}));
 }
 
 }  // namespace mrt::ops

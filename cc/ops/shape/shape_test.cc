@@ -139,5 +139,18 @@ TEST(PixelShuffle, KeepsFloatsChannelsLastButNotQuantizedImages) {
   }
 }
 
+TEST(Remap, LongRowsAreReversedAndMirrored) {
+  for (const DType dtype : {DType::kUInt8, DType::kFloat32, DType::kInt64}) {
+    const Tensor rows = Iota({1, 2, 50}, dtype);
+    Elements flipped, padded;
+    for (int i = 0; i < 100; ++i) flipped.push_back(99 - i);
+    for (const int first : {0, 50}) {
+      for (int i = -20; i < 53; ++i) padded.push_back(first + (i < 50 ? std::abs(i) : 98 - i));
+    }
+    EXPECT_EQ(ElementsOf(Flip(TestContext(), rows, {1, 2})), flipped);
+    EXPECT_EQ(ElementsOf(Pad(TestContext(), rows, {20, 3}, PadMode::kReflect)), padded);
+  }
+}
+
 }  // namespace
 }  // namespace mrt::ops
