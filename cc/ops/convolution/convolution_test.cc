@@ -315,5 +315,20 @@ TEST(Convolution, NamesWhatIsWrong) {
   EXPECT_EQ(conv({Narrow(input, 0, 0, 0), weight}).AsTensor().sizes(), (Dims{0, 6, 2, 2}));
 }
 
+TEST(Convolution, FiltersLongLinesOfFewChannels) {
+  for (const int64_t width : {16, 37, 150}) {
+    const Case c = {.input = RandomTensor({2, 3, 4, width}, 1),
+                    .weight = RandomTensor({3, 1, 3, 4}, 2),
+                    .bias = RandomTensor({3}, 3),
+                    .stride = {2, 1},
+                    .padding = {1, 3},
+                    .dilation = {1, 2},
+                    .extra = {0, 0},
+                    .groups = 3};
+    const Tensor result = c.Run(DType::kFloat32).AsTensor();
+    EXPECT_TRUE(Matches(result, c.Expected(result.sizes()))) << width;
+  }
+}
+
 }  // namespace
 }  // namespace mrt::ops

@@ -67,6 +67,41 @@ void RunDepthwise(Context& context, const Layer& layer, const Tensor& image,
       });
 }
 
+// A few channels cannot fill a vector, so neighbouring pixels pose as one with many channels. Taps
+// still step by real pixels.
+void RunNarrowDepthwise(Context& context, const Layer& layer, const Tensor& image,
+                        kernels::Window window, const Destination& to) {
+  constexpr int64_t kPixels = 16;
+  const int64_t channels = layer.filter.outputs, wide = kPixels * channels, taps = window.taps();
+  const Scratch<float> repeated = context.AllocateScratch<float>((taps + 1) * wide);
+  const float *weights = layer.weights.data.data<float>(), *bias = layer.bias.data<float>();
+#pragma clang loop unroll(disable) vectorize(disable)
+  for (int64_t i = 0; i < (taps + 1) * wide; ++i)
+    repeated[i] = (i < taps * wide ? weights + i / wide * channels : bias)[i % channels];
+
+  kernels::Axis& x = window.x;
+  const int64_t overhang = std::max<int64_t>(x.Source(x.output - 1, x.kernel) - x.input, 0);
+  const Tensor padded = PadLines(context, image, x.padding, overhang);
+  x.input += std::exchange(x.padding, 0) + overhang;
+  ForEachDepthwiseLine<float, float>(
+      context, padded, layer.filter, window, layer.weights.data, to.pixels,
+      [&](auto line, int64_t) {
+        float* const output = line.output;
+        line.weights = repeated.data();
+        line.channels = line.weight_stride = line.output_stride = wide;
+        line.x.stride = kPixels;
+        line.x.input -= kPixels - 1;  // No wide pixel may reach beyond the line.
+        line.x.output /= kPixels;
+        kernels::Depthwise(line, &repeated[taps * wide], {});
+        // The last pixels overlap those before them.
+        line.x.output = 1;
+        line.x.padding = kPixels - x.output;
+        line.output -= line.x.padding * channels;
+        kernels::Depthwise(line, &repeated[taps * wide], {});
+        kernels::Activate(to.activation, output, x.output, channels, channels);
+      });
+}
+
 bool IsTrained(Context& context, const Layer& layer) {
   if (layer.origin == Layer::Origin::kUnknown)
     layer.origin = HasDesignedChannel(context, layer.weights) ? Layer::Origin::kDesigned
@@ -92,7 +127,10 @@ Tensor RunConvolution(Context& context, const Layer& layer, const Tensor& image,
     to.residual_stride = *PixelStride(residual);
   }
   if (filter.IsDepthwise()) {
-    RunDepthwise(context, layer, image, window, to);
+    const bool is_narrow = filter.outputs < 8 && filter.outputs == filter.inputs &&
+                           window.x.stride == 1 && window.x.output >= 16 && !to.residual;
+    is_narrow ? RunNarrowDepthwise(context, layer, image, window, to)
+              : RunDepthwise(context, layer, image, window, to);
   } else if (layer.allows_winograd && WinogradPays(filter, window) && IsTrained(context, layer)) {
     const Tensor input = ToChannelsLast(context, image);
     NeedsDirectProduct(context, input, window)

@@ -112,11 +112,19 @@ Sliding PatchSliding(const Dims& kernel, const Dims& dilation, const Dims& paddi
 Tensor Im2col(Context& context, const Tensor& input, const Dims& kernel, const Dims& dilation,
               const Dims& padding, const Dims& stride) {
   const Batched batched(input, 2);
-  const Tensor image = ToChannelsLast(context, batched.image());
-  const Window window = PatchWindow(PatchSliding(kernel, dilation, padding, stride), image.sizes());
-  const Tensor patches = GatherPatches(context, window, image, 0, window.output_pixels());
-  const Tensor by_image = Unflatten(patches, 0, {window.batch, window.y.output * window.x.output});
-  return batched.Restore(Flatten(context, Contiguous(context, Transpose(by_image, 1, 3)), 1, 2));
+  const Window window =
+      PatchWindow(PatchSliding(kernel, dilation, padding, stride), batched.image().sizes());
+  Tensor patches = batched.image();
+  if (padding != Dims{0, 0})
+    patches =
+        Pad(context, patches, {padding[1], padding[1], padding[0], padding[0]}, PadMode::kConstant);
+  for (const kernels::Axis& axis : {window.y, window.x}) {
+    const Tensor spans = Unfold(patches, 2, (axis.kernel - 1) * axis.dilation + 1, axis.stride);
+    patches = MoveDim(Slice(spans, -1, 0, {}, axis.dilation), 2, -1);
+  }
+  // From [batch, channels, taps of y, y, taps of x, x].
+  const Tensor columns = Clone(context, Transpose(patches, 3, 4), MemoryFormat::kRowMajor);
+  return batched.Restore(Flatten(context, Flatten(context, columns, 4, 5), 1, 3));
 }
 
 Tensor Col2im(Context& context, const Tensor& input, const Dims& size, const Dims& kernel,

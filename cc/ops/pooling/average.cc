@@ -2,6 +2,7 @@
 #include "cc/ops/convolution/channels_last.h"
 #include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
+#include "cc/ops/pooling/lines.h"
 #include "cc/ops/pooling/regions.h"
 #include "cc/ops/quantized/affine/affine.h"
 #include "cc/ops/shape/shape.h"
@@ -107,6 +108,12 @@ Tensor AvgPool(Context& context, int64_t rank, const Tensor& input, const Dims& 
   const Batched batched(RowMajorIfVolume(context, rank, input), rank);
   const Tensor& image = batched.image();
   const Regions regions = Regions::Strided(context, image, kernel, stride, padding, {1}, ceil_mode);
+  if (SuitsPoolingByLines(image)) {
+    const auto average = [&](const kernels::Box<float>& box, const Region* region, float* output) {
+      kernels::BoxAverage(box, region ? divisor.Of(*region) : 1, output);
+    };
+    return batched.Restore(PoolByLines(context, image, regions, average));
+  }
   const Tensor result = batched.Restore(Average(context, image, regions, divisor));
   // PyTorch averages quantized volumes channels-last, and leaves them so.
   const bool is_volume = IsQuantized(result.dtype()) && result.rank() == 5;

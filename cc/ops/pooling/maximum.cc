@@ -1,7 +1,10 @@
 #include <cmath>
 
+#include "cc/kernels/wide_vectors.h"
+#include "cc/ops/convolution/channels_last.h"
 #include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
+#include "cc/ops/pooling/lines.h"
 #include "cc/ops/pooling/regions.h"
 #include "cc/ops/quantized/affine/affine.h"
 #include "cc/ops/shape/shape.h"
@@ -31,7 +34,41 @@ void FindMaxima(Context& context, const Tensor& input, const Regions& regions, T
                   });
 }
 
+// The same for float32, with a lane of a vector for each channel.
+WithIndices MaximaOfChannels(Context& context, const Tensor& image, const Regions& regions) {
+  const Tensor input = ToChannelsLast(context, image);
+  const Tensor output = EmptyChannelsLast(context, DType::kFloat32, regions.output_sizes());
+  const Tensor indices = EmptyChannelsLast(context, DType::kInt64, regions.output_sizes());
+  const int64_t channels = image.size(1), stride = *PixelStride(input);
+  const auto find = [channels, stride](const Region* region, const float* __restrict plane,
+                                       float* __restrict best, int64_t* __restrict places) {
+    std::fill_n(best, channels, -INFINITY);
+    std::fill_n(places, channels, region->first);
+    region->ForEachPixel([&](int64_t index) __attribute__((always_inline)) {
+#pragma clang loop unroll(disable) interleave_count(1)
+      for (int64_t i = 0; i < channels; ++i) {
+        const float value = plane[index * stride + i];
+        const bool wins = (value > best[i]) | std::isnan(value);
+        best[i] = wins ? value : best[i];
+        places[i] = wins ? index : places[i];
+      }
+    });
+  };
+  const float* const pixels = input.data<float>();
+  float* const maxima = output.mutable_data<float>();
+  int64_t* const places = indices.mutable_data<int64_t>();
+  regions.ForEach(
+      context, image.size(0), channels, [&](int64_t plane, int64_t pixel, const Region& region) {
+        kernels::WithWideVectors(find, &region, pixels + plane * regions.input_pixels() * stride,
+                                 maxima + pixel * channels, places + pixel * channels);
+      });
+  if (SuggestsChannelsLast(image)) return {output, indices};
+  return {ToRowMajor(context, output), ToRowMajor(context, indices)};
+}
+
 WithIndices MaximaWithIndices(Context& context, const Tensor& image, const Regions& regions) {
+  if (image.dtype() == DType::kFloat32 && image.size(1) >= 8)
+    return MaximaOfChannels(context, image, regions);
   const DType dtype = image.dtype(), wide = PlainPoolingDType(dtype);
   const Tensor input = Contiguous(context, ToDType(context, image, wide));
   const Tensor output = context.Empty(wide, regions.output_sizes());
@@ -62,12 +99,17 @@ Tensor MaximaOfBytes(Context& context, const Tensor& image, const Regions& regio
 
 Tensor Maxima(Context& context, const Tensor& image, const Regions& regions) {
   if (IsQuantized(image.dtype())) return MaximaOfBytes(context, image, regions);
-  if (image.dtype() != DType::kFloat32)
-    return std::get<0>(MaximaWithIndices(context, image, regions));
-  return PoolBoxes<float>(context, image, regions,
-                          [](const kernels::Box<float>& box, const Region&, float* output) {
-                            kernels::BoxMaximum(box, output);
-                          });
+  const DType dtype = image.dtype();
+  // float32 holds these exactly, and an empty window's -inf converts to their least value.
+  if (dtype == DType::kUInt8 || dtype == DType::kFloat16 || dtype == DType::kBFloat16)
+    return ToDType(context, Maxima(context, ToDType(context, image, DType::kFloat32), regions),
+                   dtype);
+  if (dtype != DType::kFloat32) return std::get<0>(MaximaWithIndices(context, image, regions));
+  const auto maximum = [](const kernels::Box<float>& box, const auto& /*region*/, float* output) {
+    kernels::BoxMaximum(box, output);
+  };
+  return SuitsPoolingByLines(image) ? PoolByLines(context, image, regions, maximum)
+                                    : PoolBoxes<float>(context, image, regions, maximum);
 }
 
 template <int kRank>

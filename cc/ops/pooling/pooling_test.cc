@@ -84,5 +84,26 @@ TEST(AdaptiveAverage, ToOnePixelTakesAnyLeadingDimensions) {
   }
 }
 
+TEST(Pooling, ByLinesAgreesWithThePlainPath) {
+  const Tensor row_major = RandomTensor({2, 3, 11, 45}, 1);
+  for (const Tensor& input : {row_major, ToChannelsLast(TestContext(), row_major)}) {
+    const Tensor wide = ToDType(TestContext(), input, DType::kFloat64);
+    for (const int64_t stride : {1, 2, 3, 9}) {
+      const std::pair<const char*, std::vector<Value>> calls[] = {
+          {"aten::max_pool2d", {input, Ints({2, 3}), Ints({stride}), Ints({1}), Ints({2}), true}},
+          {"aten::avg_pool2d", {input, Ints({3, 4}), Ints({stride}), Ints({1}), true, false}},
+          {"aten::avg_pool2d", {input, Ints({5}), Ints({stride}), Ints({2}), true, true}}};
+      for (auto [name, arguments] : calls) {
+        const Tensor result = CallOperator(name, arguments).AsTensor();
+        EXPECT_TRUE(result.IsContiguous(input.SuggestedFormat()));
+        arguments[0] = wide;
+        EXPECT_TRUE(
+            Matches(ToDType(TestContext(), result, DType::kFloat64), CallOperator(name, arguments)))
+            << name << " " << stride;
+      }
+    }
+  }
+}
+
 }  // namespace
 }  // namespace mrt::ops

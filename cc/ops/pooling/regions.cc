@@ -79,13 +79,7 @@ void Regions::ForEach(Context& context, int64_t planes, int64_t channels, Visito
                      &y = spans_[1][line % outputs_[1]];
           for (int64_t i = 0; i < outputs_[2]; ++i) {
             if (i % 64 == 0) context.CheckInterrupt();
-            const Span& x = spans_[2][i];
-            visit(plane, line * outputs_[2] + i,
-                  {(z.start * inputs_[1] + y.start) * inputs_[2] + x.start,
-                   {z.count, y.count, x.count},
-                   {dilations_[0] * inputs_[1] * inputs_[2], dilations_[1] * inputs_[2],
-                    dilations_[2]},
-                   static_cast<double>(z.padded_count) * y.padded_count * x.padded_count});
+            visit(plane, line * outputs_[2] + i, Of(z, y, spans_[2][i]));
           }
         }
       });

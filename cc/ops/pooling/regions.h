@@ -1,6 +1,8 @@
 // The box of an image that each output pixel of a pooling reduces.
 #pragma once
 
+#include <span>
+
 #include "cc/kernels/pooling.h"
 #include "cc/ops/layer/sliding.h"
 
@@ -25,7 +27,7 @@ struct Region {
 
   // Calls visit(index in the plane) for each pixel, in row-major order.
   template <typename Visitor>
-  void ForEachPixel(const Visitor& visit) const {
+  [[gnu::always_inline]] void ForEachPixel(const Visitor& visit) const {
     for (int64_t z = 0; z < counts[0]; ++z) {
       for (int64_t y = 0; y < counts[1]; ++y) {
         for (int64_t x = 0; x < counts[2]; ++x)
@@ -60,12 +62,28 @@ class Regions {
   int64_t input_pixels() const { return inputs_[0] * inputs_[1] * inputs_[2]; }  // Of a plane.
   int64_t output_pixels() const { return outputs_[0] * outputs_[1] * outputs_[2]; }
 
+  // These need an output that is not empty.
+  std::span<const Span> spans_of_line() const {
+    return {spans_[2].data(), static_cast<size_t>(outputs_[2])};
+  }
+  Region At(int64_t line_of_plane, int64_t position) const {
+    return Of(spans_[0][line_of_plane / outputs_[1]], spans_[1][line_of_plane % outputs_[1]],
+              spans_[2][position]);
+  }
+
   // Visits every region of `planes` planes, on the threads. `pixel` counts through all of them, and
   // `channels` tells what a visit costs.
   using Visitor = FunctionRef<void(int64_t plane, int64_t pixel, const Region& region)>;
   void ForEach(Context& context, int64_t planes, int64_t channels, Visitor visit) const;
 
  private:
+  Region Of(const Span& z, const Span& y, const Span& x) const {
+    return {(z.start * inputs_[1] + y.start) * inputs_[2] + x.start,
+            {z.count, y.count, x.count},
+            {dilations_[0] * inputs_[1] * inputs_[2], dilations_[1] * inputs_[2], dilations_[2]},
+            static_cast<double>(z.padded_count) * y.padded_count * x.padded_count};
+  }
+
   Dims output_sizes_;
   int64_t inputs_[3] = {1, 1, 1};
   int64_t outputs_[3] = {1, 1, 1};

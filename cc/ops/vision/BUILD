@@ -3,6 +3,7 @@ load("//cc/ops:operators.bzl", "operator_family")
 operator_family(
     name = "vision",
     deps = [
+        "//cc/kernels",
         "//cc/ops/creation",
         "//cc/ops/elementwise",
         "//cc/ops/matmul",

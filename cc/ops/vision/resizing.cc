@@ -5,6 +5,7 @@
 #include <cmath>
 #include <span>
 
+#include "cc/kernels/gather.h"
 #include "cc/ops/engine/map.h"
 #include "cc/ops/nn/rows.h"
 #include "cc/ops/shape/gather.h"
@@ -39,34 +40,44 @@ Tensor ResizeNearest(Context& context, const Tensor& input, const Dims& shape, c
 }
 
 // Each tap is a whole run of `inner` elements, which vectorises.
-template <typename T>
-void BlendRuns(const T* __restrict from, const T* weights, int64_t count, int64_t inner,
+template <typename T, typename Weight>
+void BlendRuns(const T* __restrict from, const Weight* weights, int64_t count, int64_t inner,
                T* __restrict to) {
-  if (count == 2) {
-    const T a = weights[0], b = weights[1];
-    for (int64_t i = 0; i < inner; ++i) to[i] = a * from[i] + b * from[inner + i];
-    return;
-  }
-  std::fill_n(to, inner, 0);
-  for (int64_t k = 0; k < count; ++k) {
-    const T weight = weights[k];
-    for (int64_t i = 0; i < inner; ++i) to[i] += weight * from[k * inner + i];
-  }
+  RunLoopOver<T>([=] {
+    if (count < 2) std::fill_n(to, inner, 0);
+    if (count >= 2) {
+      const T a = weights[0], b = weights[1];
+      for (int64_t i = 0; i < inner; ++i) to[i] = a * from[i] + b * from[inner + i];
+    }
+    for (int64_t k = count >= 2 ? 2 : 0; k < count; ++k) {
+      const T weight = weights[k];
+      for (int64_t i = 0; i < inner; ++i) to[i] += weight * from[k * inner + i];
+    }
+  });
 }
 
-template <typename T>
-void BlendElements(const T* from, const Taps<T>& taps, int64_t length, T* to) {
-  for (int64_t i = 0; i < length; ++i) {
-    const T* x = from + taps.firsts[i];
-    const T* weights = taps.weights_of(i);
-    if (taps.counts[i] == 2) {
-      to[i] = weights[0] * x[0] + weights[1] * x[1];
-      continue;
+// For runs too short for that, the taps are listed for every element of a row.
+template <typename T, typename Weight>
+void BlendElements(Context& context, const Tensor& input, const Taps<Weight>& taps,
+                   const ResizedAxis& axis, int64_t inner, const Tensor& result) {
+  const int64_t length = axis.output * inner, size = CheckedMul(length, taps.widest);
+  const Scratch<int32_t> offsets = context.AllocateScratch<int32_t>(size);
+  const Scratch<T> weights = context.AllocateScratch<T>(size);
+  for (int64_t k = 0, at = 0; k < taps.widest; ++k) {
+    for (int64_t i = 0; i < axis.output; ++i) {
+#pragma clang loop unroll(disable) vectorize(disable)
+      for (int64_t element = 0; element < inner; ++element, ++at) {
+        offsets[at] =
+            k < taps.counts[i] ? (taps.firsts[i] + k) * inner + element : kernels::kAbsent;
+        weights[at] = taps.weights_of(i)[k];
+      }
     }
-    T sum = 0;
-    for (int64_t k = 0; k < taps.counts[i]; ++k) sum += weights[k] * x[k];
-    to[i] = sum;
   }
+  T* const to = result.mutable_data<T>();
+  ForEachRow(context, result.numel() / length, size, [&](int64_t row) {
+    kernels::RunBlend({offsets.data(), weights.data(), taps.widest, length},
+                      input.data<T>() + row * axis.input * inner, to + row * length);
+  });
 }
 
 // PyTorch resizes bytes as Pillow does, with weights of 16 bits and rounding after each axis.
@@ -79,21 +90,19 @@ void RoundWeights(std::span<T> weights) {
 }
 
 // `input` is contiguous in `format`, and not empty.
-template <typename T>
+template <typename T, typename Weight = T>
 Tensor ResizeAxis(Context& context, const Tensor& input, MemoryFormat format, int64_t dim,
                   Filter filter, const ResizedAxis& axis, bool bytes) {
   Dims shape = input.sizes();
   shape[dim] = axis.output;
   Tensor result = context.Empty(input.dtype(), shape, format);
-  const Taps<T> taps(context, filter, axis);
+  const Taps<Weight> taps(context, filter, axis);
   if (bytes) RoundWeights(std::span(taps.weights.data(), axis.output * taps.widest));
   const int64_t inner = result.stride(dim);
   const T* from = input.data<T>();
   T* to = result.mutable_data<T>();
-  if (inner == 1) {
-    ForEachRow(context, result.numel() / axis.output, axis.output * taps.widest, [&](int64_t row) {
-      BlendElements(from + row * axis.input, taps, axis.output, to + row * axis.output);
-    });
+  if (inner < 8 && axis.input * inner <= INT32_MAX) {
+    BlendElements<T>(context, input, taps, axis, inner, result);
   } else {
     ForEachRow(context, result.numel() / inner, inner * taps.widest, [&](int64_t run) {
       const int64_t i = run % axis.output;
@@ -102,8 +111,9 @@ Tensor ResizeAxis(Context& context, const Tensor& input, MemoryFormat format, in
     });
   }
   if (bytes) {
-    for (T& value : std::span(to, result.numel()))
-      value = std::clamp<T>(std::floor(value + T{0.5}), 0, 255);
+    kernels::WithWideVectors([values = std::span(to, result.numel())] {
+      for (T& value : values) value = std::clamp<T>(std::floor(value + T{0.5}), 0, 255);
+    });
   }
   return result;
 }
@@ -113,7 +123,14 @@ Tensor ResizeFiltered(Context& context, const Tensor& input, Filter filter, cons
   const bool quantized = IsQuantized(input.dtype());
   MRT_REQUIRE(!quantized || filter == Filter::kLinear, kUnsupported,
               "quantized tensors are resized only by the nearest and linear modes");
-  const DType dtype = bytes ? DType::kFloat64 : quantized ? DType::kFloat32 : LayerDType(input);
+  // Sums of bytes are exact in float32, unless many taps make the weights' unit small.
+  const bool few_taps = filter == Filter::kLinear || filter == Filter::kCubic;
+  const DType dtype = bytes && !few_taps   ? DType::kFloat64
+                      : bytes || quantized ? DType::kFloat32
+                                           : LayerDType(input);
+  const auto resize = dtype == DType::kFloat64 ? ResizeAxis<double>
+                      : bytes                  ? ResizeAxis<float, double>
+                                               : ResizeAxis<float>;
   const MemoryFormat format = input.SuggestedFormat();
   Tensor image = Contiguous(context, ToDType(context, ViewAsStored(input), dtype), format);
   // The last axis is the slowest to blend, so it goes while the image is smallest.
@@ -121,9 +138,7 @@ Tensor ResizeFiltered(Context& context, const Tensor& input, Filter filter, cons
   for (size_t step = 0; step < axes.size(); ++step) {
     const size_t k = last_first ? axes.size() - 1 - step : step;
     if (axes[k].output == axes[k].input && (filter != Filter::kCubic || bytes)) continue;
-    image = (dtype == DType::kFloat32
-                 ? ResizeAxis<float>
-                 : ResizeAxis<double>)(context, image, format, 2 + k, filter, axes[k], bytes);
+    image = resize(context, image, format, 2 + k, filter, axes[k], bytes);
   }
   if (image.dtype() == input.dtype() && image.storage().get() != input.storage().get())
     return image;
