@@ -5,7 +5,8 @@ OpInfo has only vectors or matrices for many operators, which cannot show whose 
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import torch
@@ -34,23 +35,36 @@ GUESSES: dict[str, list[Any]] = {
 }
 
 
-def _image(layout: str, dtype: torch.dtype) -> torch.Tensor:
-    values = torch.rand(SHAPE) * 0.8 + 0.1 if dtype.is_floating_point else torch.randint(2, SHAPE)
-    return torch.empty_permuted(SHAPE, ORDERS[layout], dtype=dtype).copy_(values)
+Images = Callable[[int], list[torch.Tensor]]  # The tensors to try for the argument at that place.
 
 
-def _guesses(argument: Any, layout: str) -> list[Any]:
+def image(shape: tuple[int, ...], layout: str, dtype: torch.dtype) -> torch.Tensor:
+    values = torch.rand(shape) * 0.8 + 0.1 if dtype.is_floating_point else torch.randint(2, shape)
+    return torch.empty_permuted(shape, ORDERS[layout], dtype=dtype).copy_(values)
+
+
+def _guesses(argument: Any, place: int, images: Images) -> list[Any]:
     match str(argument.type):
         case "Tensor":
-            return [_image(layout, dtype) for dtype in (torch.float32, torch.int64, torch.bool)]
+            return images(place)
         case "List[Tensor]":
-            return [[_image(layout, torch.float32), _image(layout, torch.float32)]]
+            return [[images(place)[0], images(place)[0]]]
         case name:
             return [None] if name.startswith("Optional") else GUESSES.get(name, [])
 
 
-def _first_valid_call(operator: Any, required: list[Any], layouts: tuple[str, str]) -> Call | None:
-    guesses = [_guesses(argument, layouts[place > 0]) for place, argument in enumerate(required)]
+def operator_named(name: str) -> Any:
+    base, _, overload = name.removeprefix("aten::").partition(".")
+    return getattr(getattr(torch.ops.aten, base), overload or "default")
+
+
+def _required(operator: Any) -> list[Any]:
+    return [a for a in operator._schema.arguments if not a.has_default_value()]
+
+
+def first_valid_call(operator: Any, images: Images) -> Call | None:
+    required = _required(operator)
+    guesses = [_guesses(argument, place, images) for place, argument in enumerate(required)]
     for values in itertools.islice(itertools.product(*guesses), 40):
         keywords = {a.name: v for a, v in zip(required, values, strict=True) if a.kwarg_only}
         call = Call(operator, values[: len(values) - len(keywords)], keywords)
@@ -62,19 +76,22 @@ def _first_valid_call(operator: Any, required: list[Any], layouts: tuple[str, st
     return None
 
 
+def _images(layouts: tuple[str, str], place: int) -> list[torch.Tensor]:
+    dtypes = (torch.float32, torch.int64, torch.bool)
+    return [image(SHAPE, layouts[place > 0], dtype) for dtype in dtypes]
+
+
 def _calls(name: str) -> Iterator[tuple[str, Call]]:
     """Of one overload, each with a label."""
-    base, _, overload = name.removeprefix("aten::").partition(".")
-    operator = getattr(getattr(torch.ops.aten, base), overload or "default")
-    required = [a for a in operator._schema.arguments if not a.has_default_value()]
-    tensors = sum("Tensor" in str(argument.type) for argument in required)
+    operator = operator_named(name)
+    tensors = sum("Tensor" in str(argument.type) for argument in _required(operator))
     for layouts in LAYOUTS if tensors > 1 else LAYOUTS[::3]:
         torch.manual_seed(0)
-        if call := _first_valid_call(operator, required, layouts):
+        if call := first_valid_call(operator, partial(_images, layouts)):
             yield f"{name}, {' and '.join(layouts[:tensors])}", call
 
 
-def _overloads() -> list[str]:
+def overloads() -> list[str]:
     """Those that take a tensor first, and write to no argument."""
     implemented = inventory.implemented()
     return [
@@ -90,6 +107,6 @@ def _overloads() -> list[str]:
 
 
 def suite() -> cases.Suite:
-    calls = (labelled for name in sorted(_overloads()) for labelled in _calls(name))
+    calls = (labelled for name in sorted(overloads()) for labelled in _calls(name))
     made = [case for label, call in calls for case in cases.cases_of(cases.LAYOUTS, label, call)]
     return cases.Suite(made, set())
