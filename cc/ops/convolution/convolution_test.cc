@@ -163,6 +163,22 @@ Tensor ImageWith(int64_t side, double value) {
   return image;
 }
 
+TEST(Winograd, TakesAnyNumberOfOutputs) {
+  for (const int64_t outputs : {17, 24, 33, 47, 70}) {
+    const Case c = {.input = RandomTensor({1, 18, 16, 19}, 1),
+                    .weight = RandomTensor({outputs, 18, 3, 3}, 2),
+                    .bias = RandomTensor({outputs}, 3),
+                    .stride = {1, 1},
+                    .padding = {1, 1},
+                    .dilation = {1, 1},
+                    .extra = {0, 0}};
+    const Value packed = Pack(c.weight, c.bias, {}, 1);
+    const Tensor result =
+        CallOperator("mrt::conv2d", {c.input, packed, {}, "none", 0.0, 0.0, 2}).AsTensor();
+    EXPECT_TRUE(Matches(result, c.Expected(result.sizes()), 3e-5)) << outputs;
+  }
+}
+
 TEST(Winograd, LeavesDesignedFiltersToTheDirectProduct) {
   const Tensor image = ImageWith(0, 0);
   const auto is_direct = [&](auto designed) {

@@ -112,7 +112,7 @@ bool WinogradPays(const Filter& filter, const kernels::Window& window) {
   const Sliding& sliding = filter.sliding;
   if (sliding.kernel != Dims{3, 3} || sliding.stride != Dims{1, 1} ||
       sliding.dilation != Dims{1, 1} || filter.groups != 1 || filter.inputs < kPanelWidth ||
-      filter.outputs % kPanelWidth != 0) {
+      filter.outputs < kPanelWidth) {
     return false;
   }
   // Measured times for a vector of channels, in multiplications.
@@ -128,28 +128,37 @@ void RunWinograd(Context& context, const Layer& layer, const Tensor& input,
                  const kernels::Window& window, const Destination& to) {
   const int64_t channels = layer.filter.inputs, outputs = layer.filter.outputs;
   const int64_t total = WinogradTiles::Total(window), threads = context.threads().size();
-  if (total <= 2 * kWinogradGroup && kernels::WinogradGroupMultiplier())
+  if (total <= 2 * kWinogradGroup && outputs % kPanelWidth == 0 &&
+      kernels::WinogradGroupMultiplier())
     return RunInGroups(context, layer, input, window, to);
   const int64_t down = DivideRoundingUp(total, kBlockTiles),
                 block_tiles = DivideRoundingUp(total, down);
   // With too few tiles, threads share out the columns, and each transforms the input for itself.
   const int64_t shares = DivideRoundingUp(threads, down);
   const int64_t share = RoundUp(DivideRoundingUp(outputs, shares), kPanelWidth);
+  // A transform needs a panel's width, so a narrower rest goes with the panel before it.
+  const auto start_of = [&](int64_t part) {
+    return outputs - part * share < kPanelWidth ? outputs : part * share;
+  };
+  const auto block_of = [](int64_t rest) {
+    return rest <= kBlockColumns ? rest
+                                 : std::min(kBlockColumns, (rest - kPanelWidth) & -kPanelWidth);
+  };
 
   const MatricesScratch inputs(context, block_tiles * channels);
   const MatricesScratch weights(context, kBlockDepth * kBlockColumns);
   const MatricesScratch sums(context, block_tiles * kBlockColumns);
   const PanelReader panels(context, layer.weights, kBlockColumns, context.threads().size());
   context.threads().ParallelFor(down * shares, [&](int64_t task, int worker) {
-    const int64_t first = task / shares * block_tiles, begin = task % shares * share;
+    const int64_t first = task / shares * block_tiles, begin = start_of(task % shares);
     const WinogradTiles tiles = {window, first, std::min(block_tiles, total - first)};
     if (tiles.count <= 0 || begin >= outputs) return;
     kernels::WinogradInput(tiles, input.data<float>(), *PixelStride(input), channels,
                            inputs[worker]);
-    const int64_t end = std::min(begin + share, outputs);
-    for (int64_t column = begin; column < end; column += kBlockColumns) {
+    const int64_t end = start_of(task % shares + 1);
+    for (int64_t column = begin, columns; column < end; column += columns) {
       context.CheckInterrupt();
-      const int64_t columns = std::min(kBlockColumns, end - column);
+      columns = block_of(end - column);
       MultiplyBlock(panels.Read(worker, 0, column, columns), channels, tiles.count, columns,
                     inputs[worker], weights[worker], sums[worker]);
       kernels::WinogradOutput(tiles, sums[worker], ResultOf(layer, to, column, columns));
