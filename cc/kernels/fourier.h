@@ -46,6 +46,7 @@ struct FourierFold {
   T scale;
 };
 
+extern const Kernel<int64_t()> FourierLanes;  // How many sequences of floats fill a vector.
 extern const Kernel<void(const FourierPass<float>& pass)> PassOverFloats;
 extern const Kernel<void(const FourierPass<double>& pass)> PassOverDoubles;
 extern const Kernel<void(const FourierFold<float>& fold)> FoldFloats;

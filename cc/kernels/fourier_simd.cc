@@ -116,6 +116,8 @@ void RunFold(const FourierFold<T> fold) {
 
 }  // namespace
 
+int64_t FourierLanes() { return kLanes; }
+
 void PassOverFloats(const FourierPass<float>& pass) {
   if (pass.count >= kLanes) return RunPass<kLanes>(pass);
   pass.count >= 4 ? RunPass<4>(pass) : RunPass<1>(pass);
@@ -131,6 +133,7 @@ void FoldDoubles(const FourierFold<double>& fold) { RunFold<1>(fold); }
 
 MRT_END_TIER
 
+MRT_EXPORT_KERNEL(FourierLanes);
 MRT_EXPORT_KERNEL(PassOverFloats);
 MRT_EXPORT_KERNEL(PassOverDoubles);
 MRT_EXPORT_KERNEL(FoldFloats);

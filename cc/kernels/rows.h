@@ -19,6 +19,12 @@ extern const Kernel<float(const float* a, const float* b, int64_t count)> RowDot
 extern const Kernel<void(const float* x, int64_t stride, int64_t rows, int64_t count, float* y)>
     RowEnergies;
 
+// The Euclidean distance of a run from each of `count` neighbouring columns, whose `length`
+// elements lie `stride` apart.
+extern const Kernel<void(const float* x, const float* columns, int64_t length, int64_t stride,
+                         int64_t count, float* y)>
+    DistancesToColumns;
+
 extern const Kernel<void(const float* x, float* y, int64_t count)> Softmax, LogSoftmax;
 
 // The same down each of `count` neighbouring columns, whose `length` elements lie `stride` apart.

@@ -46,6 +46,20 @@ auto Elements(const float* x) {
 
 HWY_INLINE bool HasNaN(Floats value) { return !hn::AllFalse(kFloats, hn::IsNaN(value)); }
 
+template <int kVectors>
+HWY_INLINE void DistancesToStrip(const float* x, const float* columns, int64_t length,
+                                 int64_t stride, float* y, auto lanes) {
+  Floats sums[kVectors];
+  MRT_UNROLL for (Floats& sum : sums) sum = Splat(0);
+  MRT_NO_UNROLL for (int64_t k = 0; k < length; ++k) {
+    MRT_UNROLL for (int v = 0; v < kVectors; ++v) {
+      const Floats gap = Splat(x[k]) - Load(columns + k * stride + v * kLanes, lanes);
+      sums[v] = hn::MulAdd(gap, gap, sums[v]);
+    }
+  }
+  MRT_UNROLL for (int v = 0; v < kVectors; ++v) Store(SquareRoot(sums[v]), y + v * kLanes, lanes);
+}
+
 }  // namespace
 
 float RowSum(const float* x, int64_t count) { return SumOf(0, count, Elements(x)); }
@@ -74,6 +88,19 @@ void RowEnergies(const float* x, int64_t stride, int64_t rows, int64_t count, fl
     });
     y[row] = hn::ReduceSum(kFloats, sum);
   }
+}
+
+void DistancesToColumns(const float* x, const float* columns, int64_t length, int64_t stride,
+                        int64_t count, float* y) {
+  constexpr int kVectors = 4;
+  if (count >= kVectors * kLanes) {
+    return ForEachWholeVector<kVectors * kLanes>(count, [&](int64_t i) MRT_INLINE_LAMBDA {
+      DistancesToStrip<kVectors>(x, columns + i, length, stride, y + i, AllLanes());
+    });
+  }
+  ForEachVector(count, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+    DistancesToStrip<1>(x, columns + i, length, stride, y + i, lanes);
+  });
 }
 
 void Softmax(const float* x, float* y, int64_t count) {
@@ -171,6 +198,7 @@ MRT_EXPORT_KERNEL(RowMax);
 MRT_EXPORT_KERNEL(RowMin);
 MRT_EXPORT_KERNEL(RowDot);
 MRT_EXPORT_KERNEL(RowEnergies);
+MRT_EXPORT_KERNEL(DistancesToColumns);
 MRT_EXPORT_KERNEL(Softmax);
 MRT_EXPORT_KERNEL(LogSoftmax);
 MRT_EXPORT_KERNEL(SoftmaxOfColumns);

@@ -62,6 +62,19 @@ TEST_P(Rows, LayerNorm) {
   }
 }
 
+TEST_P(Rows, DistancesToAnyNumberOfColumns) {
+  constexpr int64_t kLength = 5;
+  for (int64_t count = 1; count < 140; count += 3) {
+    const Guarded<float> x = RandomFloats(kLength), columns = RandomFloats(kLength * count),
+                         y(count);
+    std::vector<double> expected(count);
+    for (int64_t i = 0; i < kLength * count; ++i)
+      expected[i % count] = std::hypot(expected[i % count], x[i / count] - columns[i]);
+    DistancesToColumns(x.data(), columns.data(), kLength, count, count, y.data());
+    ASSERT_TRUE(Near(y, expected, 0, 3e-7));
+  }
+}
+
 TEST_P(Rows, SoftmaxOfColumnsIsThatOfRows) {
   constexpr int64_t kLength = 5;
   for (const int64_t count : {1, 7, 33, 300}) {

@@ -89,6 +89,10 @@ class ExpParts {
 };
 
 HWY_INLINE Floats ExpOf(Floats x) {
+  if (hn::AllTrue(kFloats, hn::Abs(x) < Splat(87))) [[likely]] {
+    const ExpParts parts(x);
+    return parts.power() * (parts.excess() + Splat(1));
+  }
   const ExpParts parts(Clamped(x, Splat(-104), Splat(89)));
   return parts.Scale(parts.excess() + Splat(1));
 }
@@ -147,11 +151,13 @@ HWY_INLINE Floats HardswishOf(Floats x) { return x * HardsigmoidOf(x); }
 class LogParts {
  public:
   HWY_INLINE explicit LogParts(Floats x) {
+    if (hn::AllTrue(kFloats, hn::And(x >= Splat(0x1p-126F), x < Splat(kInfinity)))) [[likely]] {
+      Split(x);
+      return;
+    }
     const auto subnormal = x < Splat(0x1p-126F);
-    const Ints bits = hn::BitCast(kInts, hn::IfThenElse(subnormal, x * Splat(0x1p24F), x));
-    const Ints shift = hn::ShiftRight<23>(bits - hn::BitCast(kInts, Splat(0.707106781F)));
-    excess_ = hn::BitCast(kFloats, bits - hn::ShiftLeft<23>(shift)) - Splat(1);
-    const Floats n = hn::ConvertTo(kFloats, shift) - hn::IfThenElseZero(subnormal, Splat(24));
+    Split(hn::IfThenElse(subnormal, x * Splat(0x1p24F), x));
+    const Floats n = exponent_ - hn::IfThenElseZero(subnormal, Splat(24));
     const Floats not_positive = hn::IfThenElse(x == Splat(0), Splat(-kInfinity), hn::NaN(kFloats));
     exponent_ =
         hn::IfThenElse(x > Splat(0), hn::IfThenElse(x == Splat(kInfinity), x, n), not_positive);
@@ -169,6 +175,13 @@ class LogParts {
   }
 
  private:
+  HWY_INLINE void Split(Floats normal) {
+    const Ints bits = hn::BitCast(kInts, normal);
+    const Ints shift = hn::ShiftRight<23>(bits - hn::BitCast(kInts, Splat(0.707106781F)));
+    excess_ = hn::BitCast(kFloats, bits - hn::ShiftLeft<23>(shift)) - Splat(1);
+    exponent_ = hn::ConvertTo(kFloats, shift);
+  }
+
   Floats exponent_;
   Floats excess_;
 };

@@ -165,7 +165,8 @@ void StoreScalar(const Scalar& value, DType dtype, std::byte* element) {
 void CopyGrid(const Grid& from, const Grid& to, int64_t rows, int64_t columns) {
   const int64_t size = ElementSize(to.dtype);
   const bool converts = from.dtype != to.dtype;
-  if (!converts && size == 4 && from.row_stride == 4 && to.stride == 4 && rows > 1) {
+  const bool fills_rows = from.stride == 0 && columns > 4;
+  if (!converts && size == 4 && from.row_stride == 4 && to.stride == 4 && rows > 1 && !fills_rows) {
     return kernels::Transpose(reinterpret_cast<const float*>(from.data), from.stride / 4, columns,
                               rows, reinterpret_cast<float*>(to.data), to.row_stride / 4);
   }

@@ -1,6 +1,7 @@
 // Distances and similarities between vectors, and the losses made of them.
 #include <cmath>
 
+#include "cc/kernels/rows.h"
 #include "cc/ops/define.h"
 #include "cc/ops/elementwise/activation.h"
 #include "cc/ops/elementwise/arithmetic.h"
@@ -25,31 +26,27 @@ struct PointColumns {
   int64_t count;
 };
 
-// Takes kDepth coordinates into each total, for one load and store of it.
-template <int kDepth, typename T>
-[[gnu::always_inline]] void FoldSomeGaps(const T* __restrict point, PointColumns<T> others,
-                                         T* __restrict totals, auto combine) {
-#pragma clang loop unroll(disable) interleave_count(1)
-  for (int64_t i = 0; i < others.count; ++i) {
-    T total = totals[i];
-#pragma clang loop unroll(full)
-    for (int k = 0; k < kDepth; ++k)
-      total = combine(total, point[k] - others.first[k * others.stride + i]);
-    totals[i] = total;
-  }
+template <typename T>
+void FoldGaps(const T* point, int64_t depth, PointColumns<T> others, T* totals, auto combine) {
+  const auto fold = [combine](const T* __restrict row, T* __restrict sums, int64_t count, T at) {
+#pragma clang loop unroll(disable) interleave_count(2)
+    for (int64_t i = 0; i < count; ++i) sums[i] = combine(sums[i], at - row[i]);
+  };
+  std::fill_n(totals, others.count, 0);
+  RunLoopOver<T>([=] {
+    for (int64_t k = 0; k < depth; ++k)
+      fold(others.first + k * others.stride, totals, others.count, point[k]);
+  });
 }
 
-template <int kDepth = 1, typename T>
-void FoldGaps(const T* point, int64_t depth, PointColumns<T> others, T* totals, auto combine) {
-  RunLoopOver<T>([=] {
-    const auto from = [=](int64_t k) {
-      return PointColumns<T>{others.first + k * others.stride, others.stride, others.count};
-    };
-    int64_t k = 0;
-    for (; kDepth > 1 && k + kDepth <= depth; k += kDepth)
-      FoldSomeGaps<kDepth>(point + k, from(k), totals, combine);
-    for (; k < depth; ++k) FoldSomeGaps<1>(point + k, from(k), totals, combine);
-  });
+void EuclideanDistances(const float* point, int64_t depth, PointColumns<float> others, float* to) {
+  kernels::DistancesToColumns(point, others.first, depth, others.stride, others.count, to);
+}
+
+void EuclideanDistances(const double* point, int64_t depth, PointColumns<double> others,
+                        double* to) {
+  FoldGaps(point, depth, others, to, [](double sum, double gap) { return sum + gap * gap; });
+  for (double& total : std::span(to, others.count)) total = std::sqrt(total);
 }
 
 template <typename T>
@@ -59,12 +56,10 @@ void Distances(Context& context, const T* point, int64_t depth, PointColumns<T> 
   for (int64_t first = 0; first < others.count; first += kStrip) {
     context.CheckInterrupt();
     const std::span<T> totals(distances + first, std::min(kStrip, others.count - first));
-    std::ranges::fill(totals, 0);
     const PointColumns<T> strip = {others.first + first, others.stride, std::ssize(totals)};
     const auto fold = [&](auto combine) { FoldGaps(point, depth, strip, totals.data(), combine); };
     if (order == 2) {
-      FoldGaps<8>(point, depth, strip, totals.data(), [](T sum, T gap) { return sum + gap * gap; });
-      for (T& total : totals) total = std::sqrt(total);
+      EuclideanDistances(point, depth, strip, totals.data());
     } else if (order == 1) {
       fold([](T sum, T gap) { return sum + std::abs(gap); });
     } else if (order == 0) {

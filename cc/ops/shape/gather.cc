@@ -35,16 +35,16 @@ void GatherPlane(const Plane& shared_plane) {
   }
 }
 
-// Where each element of a row comes from. The longest stretch that reads neighbours, forward or
+// Where each element of a row comes from. A stretch in the middle that reads neighbours, forward or
 // backward, needs no table.
 struct RowMap {
   explicit RowMap(std::span<const int64_t> table) : sources(table) {
-    for (size_t first = 0, last = 1; last < table.size(); ++last) {
-      const int64_t gap = table[last] - table[last - 1];
-      if (gap != table[first + 1] - table[first]) first = last - 1;
-      if (std::abs(gap) != 1 || last + 1 - first <= std::max<size_t>(end - begin, 8)) continue;
-      begin = first, end = last + 1, backward = gap < 0;
-    }
+    size_t first = table.size() / 2, last = first;
+    const int64_t gap = table[first + 1] - table[first];
+    if (std::abs(gap) != 1) return;
+    while (first > 0 && table[first] - table[first - 1] == gap) --first;
+    while (last + 1 < table.size() && table[last + 1] - table[last] == gap) ++last;
+    begin = first, end = last + 1, backward = gap < 0;
   }
 
   std::span<const int64_t> sources;

@@ -89,7 +89,7 @@ class RowTransform {
  private:
   // Whole vectors of sequences, as many as the first cache holds. A long one fills them by itself.
   static int64_t BatchFor(int64_t room) {
-    return room < (1 << 15) ? 16 * DivideRoundingUp(64, room) : 1;
+    return room < (1 << 15) ? RoundUp(DivideRoundingUp(1024, room), kernels::FourierLanes()) : 1;
   }
 
   void Transform(Pacer& pacer, FftBatch<T>& sequences, int64_t length) const {
