@@ -21,6 +21,7 @@ cc_library(
 COLD = [
     "boundary.cc",
     "conversion.cc",
+    "listeners.cc",
     "model.cc",
     "observer.cc",
     "options.cc",
@@ -35,6 +36,7 @@ unity_library(
     srcs = COLD + [
         "boundary.h",
         "handles.h",
+        "listeners.h",
         "observer.h",
         "value.cc",
     ],
@@ -170,6 +172,7 @@ mrt_shared_library(
     for name in [
         "c_api_test",
         "image_test",
+        "inside_test",
         "memory_test",
         "options_test",
         "threads_test",

@@ -65,8 +65,18 @@ mrt_status mrt_model_describe_method(const mrt_model* model, const char* method,
 
 mrt_status mrt_model_print_method(const mrt_model* model, const char* method, mrt_value** text) {
   return CreateValue(text, [&] {
-    return Printable(ir::Print(Open(model).model->MethodCode(Need(method)).function));
+    Model& loaded = *Open(model).model;
+    const auto remark = [&](const ir::Node& node) {
+      const auto name_layers = LinkedParts().name_layers;
+      return name_layers ? name_layers(loaded, node) : "";
+    };
+    return Printable(ir::Print(loaded.MethodCode(Need(method)).function, remark));
   });
+}
+
+mrt_status mrt_model_weights(const mrt_model* model, mrt_value** weights) {
+  return CreateValue(
+      weights, [&] { return RequirePart(&Parts::list_weights, "inspect")(*Open(model).model); });
 }
 
 mrt_status mrt_model_extra_file(const mrt_model* model, const char* name, const void** data,
@@ -104,6 +114,14 @@ mrt_status mrt_inspect(const mrt_source* source, const mrt_options* options,
       found = inspect(Open(source).bytes, chosen.load);
     });
     return found;
+  });
+}
+
+mrt_status mrt_compare_runs(const mrt_value* reference, const mrt_value* candidate,
+                            double tolerance, mrt_value** report) {
+  return CreateValue(report, [&] {
+    return RequirePart(&Parts::compare_runs, "inspect")(Open(reference).value,
+                                                        Open(candidate).value, tolerance);
   });
 }
 

@@ -14,10 +14,10 @@
  *   harmless. Handles keep alive what they need, so they may be released in any order. Any other
  *   pointer that comes back is lent, for as long as the handle that it came from lives. What you
  *   pass in is only read during the call, unless the function says that it borrows it.
- * Threads. Any number may use a source, a model or a value at once. Calls on one session take
- *   turns; give each thread its own to run in parallel. Options in use may only be cancelled.
- * Text is UTF-8.
- * Stability. Later releases only add: functions, numbers and the keys of descriptions stay.
+ * Threads. Any number may use a source, a model, a snapshot or a value at once. Calls on one
+ * session take turns; give each thread its own to run in parallel. Options in use may only be
+ * cancelled. Text is UTF-8. Stability. Later releases only add: functions, numbers and the keys of
+ * descriptions stay.
  */
 #ifndef MRT_H_
 #define MRT_H_
@@ -45,6 +45,7 @@ typedef struct mrt_source mrt_source;         /* The bytes of a file. */
 typedef struct mrt_options mrt_options;       /* How to load a model. */
 typedef struct mrt_model mrt_model;           /* Code and weights, which sessions share. */
 typedef struct mrt_session mrt_session;       /* A model's state, working memory and threads. */
+typedef struct mrt_snapshot mrt_snapshot;     /* A session's state at one moment. */
 typedef struct mrt_value mrt_value;           /* An argument or a result. */
 typedef struct mrt_conversion mrt_conversion; /* How to write a model. */
 typedef struct mrt_image mrt_image;           /* A camera frame or a bitmap, in your memory. */
@@ -478,6 +479,11 @@ MRT_API mrt_status mrt_model_describe_method(const mrt_model* model, const char*
 MRT_API mrt_status mrt_model_print_method(const mrt_model* model, const char* method,
                                           mrt_value** text);
 
+/* The weights that the methods compute with, as they are held: a list of dicts with "layer" (a
+ * module's path, as in a step), "dtype" (or "int4") and "bytes". One that is tied counts where it
+ * is first used. The bias and the scales of a packed layer count with its weights. */
+MRT_API mrt_status mrt_model_weights(const mrt_model* model, mrt_value** weights);
+
 /* One of the `_extra_files` that the model was saved with. */
 MRT_API mrt_status mrt_model_extra_file(const mrt_model* model, const char* name, const void** data,
                                         size_t* size);
@@ -621,6 +627,16 @@ MRT_API mrt_status mrt_session_set_half_precision(mrt_session* session, bool all
 /* Puts the attributes that have been changed back to how the file has them. */
 MRT_API mrt_status mrt_session_reset(mrt_session* session);
 
+/* Saves the attributes as they are now; random numbers and settings are no part of that. Neither
+ * saving nor restoring copies a tensor: the next call that writes to one copies it first. Only an
+ * argument that the model has stored is copied at once, and the session then lets go of it. */
+MRT_API mrt_status mrt_session_save(mrt_session* session, mrt_snapshot** snapshot);
+MRT_API void mrt_snapshot_release(mrt_snapshot* snapshot);
+
+/* Gives the attributes those values, any number of times, in any session of the same mrt_model.
+ * To fork a session, restore its snapshot in a new one. */
+MRT_API mrt_status mrt_session_restore(mrt_session* session, const mrt_snapshot* snapshot);
+
 /* Returns the memory that is kept for later calls to the system. */
 MRT_API mrt_status mrt_session_trim(mrt_session* session);
 
@@ -640,6 +656,39 @@ typedef void (*mrt_profiler_callback)(void* user_data, const char* operator_name
 /* NULL switches it off. `user_data` is borrowed until then, or until the session is released. */
 MRT_API mrt_status mrt_session_set_profiler(mrt_session* session, mrt_profiler_callback profiler,
                                             void* user_data);
+
+/* ---- Seeing inside ----------------------------------------------------------------------------
+ */
+
+/* Called after each operator, on the thread of the call. An error ends the call. The dict has:
+ *   "operator"            its name
+ *   "layers"              the path of its module, such as "features.0", or one for each layer that
+ *                         it has fused. "" is the root module, or one that the file does not name
+ *   "result_module"       that of the last operator fused into it, such as an activation
+ *   "arguments", "shapes" its arguments and its results, in short
+ *   "operations"          the multiplications and additions of a product, a convolution or an
+ *                         attention, as a float; 0 for other operators
+ *   "start_ns", "end_ns"  on a steady clock
+ *   "results"             if asked for: a list of copies, which mrt_value_share lets you keep */
+typedef mrt_status (*mrt_step_callback)(void* user_data, const mrt_value* step);
+
+/* NULL switches it off. `user_data` is borrowed until the next watcher is set, or the session is
+ * released. Watching changes no result, and costs nothing while it is off. */
+MRT_API mrt_status mrt_session_set_watcher(mrt_session* session, bool with_results,
+                                           mrt_step_callback watcher, mrt_release_callback release,
+                                           void* user_data);
+
+/* Compares two runs of one network, layer by layer. A run is a dict of a call's "result" and its
+ * "steps", each with at least "operator", "layers", "result_module" and "results". The report has:
+ *   "steps"             for each product and each module's result that both runs have: "operator",
+ *                       "layers", "result_module", "shape", "largest_difference", and "error", the
+ *                       norm of the difference over that of the reference
+ *   "first_divergence"  the index of the first whose error is above the tolerance, or None
+ *   "result"            "error" and "largest_difference", of the worst item of the call's result
+ *   "agrees"            whether that error is within the tolerance
+ * Results that differ in shape, in an integer or in a text have an infinite error. */
+MRT_API mrt_status mrt_compare_runs(const mrt_value* reference, const mrt_value* candidate,
+                                    double tolerance, mrt_value** report);
 
 #undef MRT_ENUM
 

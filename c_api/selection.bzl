@@ -19,6 +19,7 @@ def mrt_selection(
         attributes = False,
         operator_calls = False,
         images = False,
+        snapshots = False,
         **kwargs):
     """Chooses what mrt links. Give it to `--selection`, and every product follows.
 
@@ -29,10 +30,11 @@ def mrt_selection(
       formats: the formats to read. With ["mrt"] alone, the compiler stays out too.
       value_files: whether mrt_value_load, mrt_value_save and mrt_value_write work.
       convert: whether mrt_convert works.
-      inspect: whether mrt_inspect works.
+      inspect: whether mrt_inspect, mrt_model_weights, mrt_session_set_watcher and mrt_compare_runs work.
       attributes: whether mrt_session_get_attribute and mrt_session_set_attribute work.
       operator_calls: whether mrt_call_operator works, for the operators that are selected.
       images: whether mrt_image_to_tensor and its handles work.
+      snapshots: whether mrt_session_save and mrt_session_restore work.
       **kwargs: common attributes, such as `testonly`.
     """
     if not models and not operator_lists:
@@ -77,6 +79,7 @@ def mrt_selection(
         inspect = inspect,
         is_selection = True,
         operator_calls = operator_calls,
+        snapshots = snapshots,
         value_files = value_files,
         **kwargs
     )

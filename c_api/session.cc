@@ -5,43 +5,26 @@
 #include <thread>
 
 #include "c_api/handles.h"
+#include "c_api/listeners.h"
 #include "cc/runtime/inspect.h"
 #include "cc/runtime/parts.h"
-
-namespace mrt::c_api {
-namespace {
-
-class UserProfiler final : public vm::Profiler {
- public:
-  void Record(const Operator& op, Arguments arguments, Context::Clock::time_point start,
-              Context::Clock::time_point end) override {
-    const auto nanoseconds = [](auto time) {
-      return std::chrono::nanoseconds(time.time_since_epoch()).count();
-    };
-    std::string text;
-    for (size_t i = 0; i < arguments.size(); ++i) text += Concat(i == 0 ? "" : ", ", arguments[i]);
-    callback(user_data, Printable(op.name()).c_str(), Printable(text).c_str(), nanoseconds(start),
-             nanoseconds(end));
-  }
-
-  mrt_profiler_callback callback = nullptr;
-  void* user_data = nullptr;
-};
-
-}  // namespace
-}  // namespace mrt::c_api
 
 struct mrt_session : mrt::c_api::Tagged<'s'> {
   static constexpr const char* kName = "mrt_session";
 
   mrt_session(const mrt_model& loaded, int threads)
-      : model(loaded), session(loaded.model, threads) {}
+      : model(loaded), session(loaded.model, threads), listeners(*model.model, session) {}
 
   const mrt_model model;
   mrt::Session session;
-  mrt::c_api::UserProfiler profiler;
+  mrt::c_api::Listeners listeners;
   std::mutex mutex;
   std::atomic<std::thread::id> user;  // The thread that holds the mutex.
+};
+
+struct mrt_snapshot : mrt::c_api::Tagged<'n'> {
+  static constexpr const char* kName = "mrt_snapshot";
+  std::shared_ptr<const mrt::Session::Snapshot> saved;
 };
 
 namespace mrt::c_api {
@@ -134,6 +117,20 @@ mrt_status mrt_session_reset(mrt_session* session) {
   return Guard([&] { Turn(session)->Reset(); });
 }
 
+mrt_status mrt_session_save(mrt_session* session, mrt_snapshot** snapshot) {
+  return Create(snapshot, [&] {
+    auto saved = RequirePart(&Parts::save, "snapshots")(*Turn(session));
+    return new mrt_snapshot{{}, std::move(saved)};
+  });
+}
+
+void mrt_snapshot_release(mrt_snapshot* snapshot) { Release(snapshot); }
+
+mrt_status mrt_session_restore(mrt_session* session, const mrt_snapshot* snapshot) {
+  return Guard(
+      [&] { RequirePart(&Parts::restore, "snapshots")(*Turn(session), *Open(snapshot).saved); });
+}
+
 mrt_status mrt_session_trim(mrt_session* session) {
   return Guard([&] { Open(session).session.context().allocator().Trim(); });
 }
@@ -153,9 +150,18 @@ mrt_status mrt_session_set_profiler(mrt_session* session, mrt_profiler_callback 
                                     void* user_data) {
   return Guard([&] {
     const Turn turn(session);
-    session->profiler.callback = profiler;
-    session->profiler.user_data = user_data;
-    turn->set_profiler(profiler ? &session->profiler : nullptr);
+    session->listeners.SetProfiler(profiler, user_data);
+  });
+}
+
+mrt_status mrt_session_set_watcher(mrt_session* session, bool with_results,
+                                   mrt_step_callback watcher, mrt_release_callback release,
+                                   void* user_data) {
+  return Guard([&] {
+    const std::shared_ptr<void> loan = Borrow(release, user_data);
+    if (watcher) RequirePart(&Parts::describe_step, "inspect");
+    const Turn turn(session);
+    session->listeners.SetWatcher(watcher, with_results, loan);
   });
 }
 

@@ -81,8 +81,8 @@ mrt_status mrt_value_load(const mrt_source* source, mrt_value** value) {
 
 mrt_status mrt_value_save(const mrt_value* value, mrt_value_format format, const char* path) {
   return Guard([&] {
-    WriteFile(Need(path), [&](ByteSink sink) {
-      RequirePart(&Parts::save_value, "value_files")(Open(value).value, FormatOf(format), sink);
+    RequirePart(&Parts::write_file, "value_files")(Need(path), [&](ByteSink sink) {
+      LinkedParts().save_value(Open(value).value, FormatOf(format), sink);
     });
   });
 }

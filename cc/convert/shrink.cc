@@ -58,14 +58,10 @@ Storing StoringOf(const Value& weight) {
   const Layer* layer = AsLayer(weight);
   const Tensor& data = layer ? layer->weights.data : weight.AsTensor();
   const ops::SmallParts* parts = layer ? ops::SmallPartsOf(*layer) : nullptr;
-  if (!parts) {
-    return {layer && layer->weights.is_quantized() ? "int8" : DTypeName(data.dtype()),
-            data.SpanInBytes()};
-  }
-  constexpr const char* kNames[] = {"float16", "bfloat16", "int8", "int4"};
-  return {kNames[static_cast<int>(parts->element)],
-          data.SpanInBytes() + parts->scales.SpanInBytes() +
-              (parts->is_rounded() ? parts->depth_scales.SpanInBytes() : 0)};
+  const char* kind = layer ? ops::ElementName(*layer) : DTypeName(data.dtype());
+  if (!parts) return {kind, data.SpanInBytes()};
+  return {kind, data.SpanInBytes() + parts->scales.SpanInBytes() +
+                    (parts->is_rounded() ? parts->depth_scales.SpanInBytes() : 0)};
 }
 
 }  // namespace

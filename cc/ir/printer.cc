@@ -27,13 +27,15 @@ std::string Title(const Node& node) {
 }
 
 void PrintBlock(std::string& out, const Function& function, const Block& block,
-                const std::string& indent) {
+                const std::string& indent, Remark remark) {
   for (const Node& node : block.nodes) {
+    const std::string note = remark(node);
     out += Concat(indent, Operands(function, node.outputs), node.outputs.empty() ? "" : " = ",
-                  Title(node), "(", Operands(function, node.inputs), ")\n");
+                  Title(node), "(", Operands(function, node.inputs), note.empty() ? ")" : ")  # ",
+                  note, "\n");
     for (const Block& inner : node.blocks) {
       out += Concat(indent, "  block(", Operands(function, inner.parameters), "):\n");
-      PrintBlock(out, function, inner, indent + "    ");
+      PrintBlock(out, function, inner, indent + "    ", remark);
     }
   }
   if (!block.results.empty()) out += Concat(indent, "-> ", Operands(function, block.results), "\n");
@@ -41,11 +43,15 @@ void PrintBlock(std::string& out, const Function& function, const Block& block,
 
 }  // namespace
 
-std::string Print(const Function& function) {
+std::string Print(const Function& function, Remark remark) {
   std::string out =
       Concat(function.name, "(", Operands(function, function.body.parameters), "):\n");
-  PrintBlock(out, function, function.body, "  ");
+  PrintBlock(out, function, function.body, "  ", remark);
   return out;
+}
+
+std::string Print(const Function& function) {
+  return Print(function, [](const Node&) { return std::string(); });
 }
 
 }  // namespace mrt::ir

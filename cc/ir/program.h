@@ -18,7 +18,8 @@ struct Recipe {
     Value object;  // Still without slots.
     Value state;
 
-    // If set, the object has its slots, and this makes its native part from the state's items.
+    // In a compiled program, the object has its slots, and this makes its native part from the
+    // state's items.
     const Operator* restorer = nullptr;
   };
 

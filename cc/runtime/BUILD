@@ -21,6 +21,8 @@ layer(
         "//cc/formats/archive",
         "//cc/formats/npy",
         "//cc/ops/copy",
+        "//cc/ops/layer",
+        "//cc/ops/small",
         "//cc/passes",
         "//cc/vm",
     ],

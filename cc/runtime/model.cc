@@ -43,7 +43,11 @@ Model::Model(Opener open, const LoadOptions& options)
 
 void Model::RestoreObjects() {
   try {
-    BuildObjects(*program_, operators_, context_, limits_);
+    if (is_compiled()) {
+      RestorePackedObjects(program_->recipe, context_);
+    } else {
+      LinkedParts().build_objects(*program_, operators_, context_, limits_);
+    }
   } catch (const Error& error) {
     // Without objects no branch can be pruned, but the user still wants the whole list at once.
     Missing missing;
@@ -51,7 +55,7 @@ void Model::RestoreObjects() {
     missing.ThrowIfAny();
     throw;
   }
-  program_->recipe.steps = {};
+  program_->recipe.steps.clear();
 }
 
 void Model::CheckForward(const LoadOptions& options) {

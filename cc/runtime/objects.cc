@@ -19,12 +19,7 @@ class Builder final : vm::Host {
   }
 
   void Build(const ir::Recipe::Step& step) {
-    Checkpoint();
     Object& object = step.object.AsObject();
-    if (step.restorer) {
-      object.native = Call(*step.restorer, context_, step.state.AsTuple()).at(0).AsObject().native;
-      return;
-    }
     const std::string constructor = ir::BuiltInClassConstructor(object.class_name());
     if (!constructor.empty()) {
       const Operator* op = operators_.FindImplemented(constructor);
@@ -91,6 +86,21 @@ class Builder final : vm::Host {
   vm::Interpreter interpreter_;
 };
 
+void FollowRecipe(const ir::Recipe& recipe, FunctionRef<void(const ir::Recipe::Step&)> follow) {
+  for (const ir::Recipe::Step& step : recipe.steps) {
+    try {
+      Checkpoint();
+      follow(step);
+    } catch (const Error& cause) {
+      Error error(
+          cause.code() == ErrorCode::kInvalidArgument ? ErrorCode::kMalformedFile : cause.code(),
+          cause.what());
+      error.AddContext("while restoring an object of class " + step.object.AsObject().class_name());
+      throw error;
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> DescribeQuietly(ir::Program& program, ir::Location location) {
@@ -110,17 +120,14 @@ const ir::Function& RequireFunction(ir::Program& program, const std::string& nam
 void BuildObjects(ir::Program& program, OperatorSet& operators, Context& context,
                   const Limits& limits) {
   Builder builder(program, operators, context, limits);
-  for (const ir::Recipe::Step& step : program.recipe.steps) {
-    try {
-      builder.Build(step);
-    } catch (const Error& cause) {
-      Error error(
-          cause.code() == ErrorCode::kInvalidArgument ? ErrorCode::kMalformedFile : cause.code(),
-          cause.what());
-      error.AddContext("while restoring an object of class " + step.object.AsObject().class_name());
-      throw error;
-    }
-  }
+  FollowRecipe(program.recipe, [&](const ir::Recipe::Step& step) { builder.Build(step); });
+}
+
+void RestorePackedObjects(const ir::Recipe& recipe, Context& context) {
+  FollowRecipe(recipe, [&](const ir::Recipe::Step& step) {
+    step.object.AsObject().native =
+        Call(*step.restorer, context, step.state.AsTuple()).at(0).AsObject().native;
+  });
 }
 
 }  // namespace mrt

@@ -11,6 +11,9 @@ namespace mrt {
 void BuildObjects(ir::Program& program, OperatorSet& operators, Context& context,
                   const Limits& limits);
 
+// Likewise for a compiled program, whose steps all have restorers and run none of its code.
+void RestorePackedObjects(const ir::Recipe& recipe, Context& context);
+
 // Program::Describe, or nothing if the debug records are damaged: that must not hide the real
 // error.
 std::vector<std::string> DescribeQuietly(ir::Program& program, ir::Location location);

@@ -6,13 +6,17 @@
 
 #include "cc/formats/front_ends.h"
 #include "cc/runtime/attributes.h"
+#include "cc/runtime/comparison.h"
 #include "cc/runtime/diagnosis.h"
 #include "cc/runtime/eager.h"
 #include "cc/runtime/inspect.h"
 #include "cc/runtime/needs.h"
+#include "cc/runtime/objects.h"
 #include "cc/runtime/session.h"
 #include "cc/runtime/specializations.h"
+#include "cc/runtime/steps.h"
 #include "cc/runtime/value_files.h"
+#include "cc/runtime/weight_list.h"
 
 namespace mrt {
 
@@ -23,6 +27,7 @@ struct Parts {
   bool is_selection = false;
 
   // The compiler. Every format needs it but .mrt.
+  decltype(BuildObjects)* build_objects = nullptr;
   decltype(AdjustAttributes)* adjust_attributes = nullptr;
   decltype(passes::FindState)* find_state = nullptr;
   decltype(Specializations::Optimize)* optimize = nullptr;
@@ -34,9 +39,16 @@ struct Parts {
   decltype(CallEagerly)* call_operator = nullptr;
   decltype(LoadValue)* load_value = nullptr;
   decltype(SaveValue)* save_value = nullptr;
+  decltype(WriteFile)* write_file = nullptr;
   Value (*convert)(const Bytes&, const LoadOptions&, const ConvertOptions&,
                    const std::string& path) = nullptr;
   decltype(Inspect)* inspect = nullptr;
+  decltype(NameLayers)* name_layers = nullptr;
+  decltype(ListWeights)* list_weights = nullptr;
+  decltype(DescribeStep)* describe_step = nullptr;
+  decltype(CompareRuns)* compare_runs = nullptr;
+  std::shared_ptr<const Session::Snapshot> (*save)(Session&) = nullptr;
+  void (*restore)(Session&, const Session::Snapshot&) = nullptr;
 };
 
 // Defined by the parts_library that the program is linked with.

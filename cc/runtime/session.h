@@ -27,8 +27,19 @@ class Session final : vm::Host {
   // Puts the model's attributes back to how the file has them.
   void Reset();
 
+  // The state at one moment. It never changes, so any number of the model's sessions may take it up
+  // at once. Neither step copies a tensor: the next write to it does.
+  struct Snapshot {
+    std::shared_ptr<Model> model;
+    Methods* methods;
+    std::set<Model::Slot> assigned;
+    State state;
+  };
+  std::shared_ptr<const Snapshot> Save();
+  void Restore(const Snapshot& snapshot);
+
   Context& context() { return context_; }
-  void set_profiler(vm::Profiler* profiler) { interpreter_.set_profiler(profiler); }
+  void set_listener(vm::Listener* listener) { interpreter_.set_listener(listener); }
 
   std::chrono::nanoseconds timeout{0};
   bool keep_strides = false;

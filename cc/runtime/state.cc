@@ -32,26 +32,33 @@ Value State::Localize(const Value& constant) {
   return values_[constant.identity()] = copy;
 }
 
+void State::CarryInto(State& next, FunctionRef<Value(const Value&)> change) const {
+  std::unordered_map<const HeapObject*, Value> carried;
+  int depth = 0;
+  const auto carry = [&](const auto& self, const Value& value) -> Value {
+    if (!value.is_container() && !value.is(Value::kTensor)) return value;
+    const NestingGuard guard(depth, "an attribute");
+    if (const auto found = carried.find(value.identity()); found != carried.end())
+      return found->second;
+    Value copy = value.is_container() && !value.identity()->is_frozen()
+                     ? Rebuild(value, [&](const Value& item) { return self(self, item); })
+                     : change(value);
+    return carried[value.identity()] = std::move(copy);
+  };
+  for (const auto& [original, copy] : values_) {
+    Value value = carry(carry, copy);
+    next.values_[original] = std::move(value);
+  }
+}
+
 // The copies may hold frozen values that are thawed now, so their containers are made anew.
 State State::Thawed(Test is_thawed) const {
   State next;
   next.is_thawed_ = std::move(is_thawed);
   next.storages_ = storages_;
-  std::unordered_map<const HeapObject*, Value> rebuilt;
-  int depth = 0;
-  const auto carry = [&](const auto& self, const Value& value) -> Value {
-    if (value.identity() && value.identity()->is_frozen()) return next.Localize(value);
-    if (!value.is_container()) return value;
-    const NestingGuard guard(depth, "an attribute");
-    if (const auto found = rebuilt.find(value.identity()); found != rebuilt.end())
-      return found->second;
-    Value copy = Rebuild(value, [&](const Value& item) { return self(self, item); });
-    return rebuilt[value.identity()] = std::move(copy);
-  };
-  for (const auto& [original, copy] : values_) {
-    Value carried = carry(carry, copy);
-    next.values_[original] = std::move(carried);
-  }
+  CarryInto(next, [&](const Value& value) {
+    return value.identity()->is_frozen() ? next.Localize(value) : value;
+  });
   return next;
 }
 

@@ -22,7 +22,20 @@ class State {
   using Test = std::function<bool(const Value&)>;
   State Thawed(Test is_thawed) const;
 
+  // An equal state on the same bytes, which it copies before it writes. This one must not be
+  // written while that lives.
+  State Shared() const;
+
+  // Copies the bytes that something outside the state could still change, as an app can those of
+  // an argument that the model has stored.
+  void Isolate();
+
  private:
+  class Sharing;
+
+  // Gives `next` new containers, whose tensors and frozen parts have passed through `change`.
+  void CarryInto(State& next, FunctionRef<Value(const Value&)> change) const;
+
   Ref<Storage> Localize(const Ref<Storage>& storage);
   bool IsShared(const HeapObject& part, const Value& value) const {
     return part.is_frozen() && !(is_thawed_ && is_thawed_(value));

@@ -69,6 +69,8 @@ void Unpack(const Value& sequence, size_t count, Value* results) {
 
 }  // namespace
 
+[[gnu::cold]] std::string Step::ArgumentText() const { return Join(Collect(arguments)); }
+
 Interpreter::Interpreter(Host& host, Context& context, int64_t max_call_depth)
     : host_(host), context_(context), max_call_depth_(max_call_depth) {
   context_.allocator().SetCensus(this);
@@ -168,10 +170,11 @@ int64_t Interpreter::CountBytes() const {
   return bytes;
 }
 
-void Interpreter::CallProfiled(const Operator& op, Arguments arguments, Value* results) {
-  const auto start = Context::Clock::now();
-  Call(op, context_, arguments, results);
-  profiler_->Record(op, arguments, start, Context::Clock::now());
+[[gnu::cold]] void Interpreter::CallAloud(const Node& node, Arguments arguments, Value* results) {
+  const auto now = [] { return Context::Clock::now().time_since_epoch(); };
+  const auto start = now();
+  Call(*node.op, context_, arguments, results);
+  listener_->Hear({node, arguments, {results, node.outputs.size()}, start, now()});
 }
 
 // Runs the top frame up to a call or its return. Whatever can take long is preceded by a check for
@@ -197,8 +200,9 @@ void Interpreter::Execute() {
 Operator: {
   const Site& site = code.sites[at->a];
   context_.CheckInterrupt();
-  if (profiler_) [[unlikely]] {
-    CallProfiled(*site.op, ArgumentsOf(code, site, registers), registers + site.first_result);
+  if (listener_) [[unlikely]] {
+    CallAloud(*code.nodes[at - start], ArgumentsOf(code, site, registers),
+              registers + site.first_result);
   } else {
     Call(*site.op, context_, ArgumentsOf(code, site, registers), registers + site.first_result);
   }

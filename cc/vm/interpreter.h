@@ -28,14 +28,24 @@ class Host {
   ~Host() = default;
 };
 
-// Hears of every operator that has run. Only a session that profiles has one.
-class Profiler {
+// An operator that has just run. Its times are on a steady clock.
+struct Step {
+  std::string ArgumentText() const;
+
+  const ir::Node& node;
+  Arguments arguments;
+  std::span<const Value> results;
+  std::chrono::nanoseconds start;
+  std::chrono::nanoseconds end;
+};
+
+// Hears of every step, and may end the call by throwing. Only a session that is watched has one.
+class Listener {
  public:
-  virtual void Record(const Operator& op, Arguments arguments, Context::Clock::time_point start,
-                      Context::Clock::time_point end) = 0;
+  virtual void Hear(const Step& step) = 0;
 
  protected:
-  ~Profiler() = default;
+  ~Listener() = default;
 };
 
 // Runs one call at a time. Frames live on the heap, so the depth of calls costs no stack.
@@ -51,7 +61,7 @@ class Interpreter final : Allocator::Census {
   // Bounds the loop turns and calls of all later runs together.
   void LimitSteps(int64_t steps) { steps_left_ = steps; }
 
-  void set_profiler(Profiler* profiler) { profiler_ = profiler; }
+  void set_listener(Listener* listener) { listener_ = listener; }
 
   // Frames hold localized constants: call this when the host's state is reset.
   void DropFrames() { idle_.clear(); }
@@ -67,7 +77,7 @@ class Interpreter final : Allocator::Census {
   void EnterCall(const Site& site, const ir::Node& node);
   Value Leave(Register result);
   void Execute();
-  void CallProfiled(const Operator& op, Arguments arguments, Value* results);
+  void CallAloud(const ir::Node& node, Arguments arguments, Value* results);
   void CountStep();
   void Claim(const Value& value);
   void GuardStore(const Value& target, const Value& value, bool items_only);
@@ -79,7 +89,7 @@ class Interpreter final : Allocator::Census {
   const int64_t max_call_depth_;
   int64_t steps_left_ = INT64_MAX;
   int64_t unclaimed_bytes_ = 0;
-  Profiler* profiler_ = nullptr;
+  Listener* listener_ = nullptr;
   std::vector<Frame> stack_;
 
   // Registers that are free for the next call of their code, with the constants already in place.

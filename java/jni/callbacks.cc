@@ -28,6 +28,7 @@ mrt_observer_callback ObserverRelay() { return Relay; }
 mrt_operator_callback OperatorRelay() { return Relay; }
 mrt_profiler_callback ProfilerRelay() { return Relay; }
 mrt_progress_callback ProgressRelay() { return Relay; }
+mrt_step_callback StepRelay() { return Relay; }
 mrt_weight_callback WeightRelay() { return Relay; }
 mrt_write_callback WriteRelay() { return Relay; }
 

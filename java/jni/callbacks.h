@@ -13,6 +13,7 @@ mrt_observer_callback ObserverRelay();
 mrt_operator_callback OperatorRelay();
 mrt_profiler_callback ProfilerRelay();
 mrt_progress_callback ProgressRelay();
+mrt_step_callback StepRelay();
 mrt_weight_callback WeightRelay();
 mrt_write_callback WriteRelay();
 

@@ -6,6 +6,7 @@ NumPy's arrays, and tensors that have DLPack, go in without a copy. Tensors come
 """
 
 from mrt import _native
+from mrt._compare import Comparison, LayerDifference, compare
 from mrt._enums import (
     Detail,
     DType,
@@ -39,7 +40,7 @@ from mrt._errors import (
 )
 from mrt._files import convert, inspect, load_value, save_value
 from mrt._images import Image, Transform
-from mrt._model import Model, OperatorRun, Session, load
+from mrt._model import Model, OperatorRun, Session, Snapshot, load
 from mrt._options import Options
 from mrt._values import Device, EnumMember, Object, Quantization, Tensor, Value, call_operator
 
@@ -47,6 +48,7 @@ __version__ = _native.version()
 
 __all__ = [
     "CancelledError",
+    "Comparison",
     "DType",
     "DeadlineExceededError",
     "Detail",
@@ -60,6 +62,7 @@ __all__ = [
     "Image",
     "InternalError",
     "InvalidArgumentError",
+    "LayerDifference",
     "Limit",
     "LimitExceededError",
     "LogLevel",
@@ -77,6 +80,7 @@ __all__ = [
     "PixelFormat",
     "Quantization",
     "Session",
+    "Snapshot",
     "Statistic",
     "Tensor",
     "Transform",
@@ -86,6 +90,7 @@ __all__ = [
     "Weights",
     "YuvEncoding",
     "call_operator",
+    "compare",
     "convert",
     "inspect",
     "load",

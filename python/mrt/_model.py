@@ -114,30 +114,53 @@ class Model:
         """The method as it runs, after optimisation, for people to read."""
         return unpack(_native.model_print_method(self._code.handle, method))
 
+    def weights(self) -> list[dict[str, Any]]:
+        """The "bytes" of each "layer" and "dtype", as the model holds them."""
+        return unpack(_native.model_weights(self._code.handle))
+
     def extra_file(self, name: str) -> bytes:
         """One of the `_extra_files` that the model was saved with."""
         return _native.model_extra_file(self._code.handle, name)
 
 
 class OperatorRun(NamedTuple):
-    """One operator of a profiled call. The times are on a steady clock."""
+    """One operator of a watched call. The times are on a steady clock."""
 
     operator: str
+    layers: list[str]
+    """The path of its module, or one for each layer that it has fused. "" is the root."""
+    result_module: str
+    """That of the last operator that was fused into it, such as an activation."""
     arguments: str
+    shapes: str
+    """Its results, in short."""
+    operations: float
+    """The multiplications and additions of a product, a convolution or an attention, or else 0."""
     start_ns: int
     end_ns: int
+    results: list[Any] | None = None
+    """Read-only copies, if they were asked for."""
 
     @property
     def milliseconds(self) -> float:
         return (self.end_ns - self.start_ns) / 1e6
 
 
-class _Recorder:
-    runs: list[OperatorRun] | None = None
+class _Relay:
+    """One for each session, whose handle keeps every callback that it was ever given."""
 
-    def __call__(self, operator: str, arguments: str, start_ns: int, end_ns: int) -> None:
-        if self.runs is not None:
-            self.runs.append(OperatorRun(operator, arguments, start_ns, end_ns))
+    watcher: Callable[[OperatorRun], object] | None = None
+
+    def __call__(self, step: dict[str, Any]) -> None:
+        if self.watcher is not None:
+            self.watcher(OperatorRun(**step))
+
+
+class Snapshot:
+    """A session's state at one moment, from `Session.save`. It never changes."""
+
+    def __init__(self, handle: _native.Snapshot) -> None:
+        self._handle = handle
 
 
 class Session:
@@ -149,9 +172,12 @@ class Session:
 
     def __init__(self, model: Model, threads: int = 0) -> None:
         """`threads` counts the caller's; 0 means one for each fast core."""
-        self._code = model._code
+        self._start(model._code, threads)
+
+    def _start(self, code: _Code, threads: int) -> None:
+        self._code = code
         self._handle = _native.session_new(self._code.handle, threads)
-        self._recorder = _Recorder()
+        self._relay = _Relay()
         # While a call waited for mrt's own lock, Ctrl-C would cancel the one that holds it.
         self._turn = threading.RLock()
 
@@ -213,6 +239,24 @@ class Session:
         """Puts the attributes back to how the file has them."""
         _native.session_reset(self._handle)
 
+    def save(self) -> Snapshot:
+        """The attributes as they are now. No tensor is copied until a call writes to it."""
+        with self._turn:
+            return Snapshot(_native.session_save(self._handle))
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Goes back to a snapshot, which may be from any session of the same model."""
+        if not isinstance(snapshot, Snapshot):
+            raise TypeError(f"expected a Snapshot, not {type(snapshot).__name__}")
+        _native.session_restore(self._handle, snapshot._handle)
+
+    def fork(self, threads: int = 0) -> Session:
+        """A new session with this one's state, and the default settings."""
+        fork = Session.__new__(Session)
+        fork._start(self._code, threads)
+        fork.restore(self.save())
+        return fork
+
     def trim(self) -> None:
         """Returns the memory that is kept for later calls to the system."""
         _native.session_trim(self._handle)
@@ -222,14 +266,23 @@ class Session:
         return _native.session_statistic(self._handle, statistic)
 
     @contextmanager
-    def profile(self) -> Iterator[list[OperatorRun]]:
-        """Gives a list, which collects the operators that run during the block."""
-        if self._recorder.runs is not None:
-            raise InvalidArgumentError("the session is being profiled already")
-        _native.session_set_profiler(self._handle, self._recorder)
-        self._recorder.runs = []
+    def watch(
+        self, watcher: Callable[[OperatorRun], object], *, results: bool = False
+    ) -> Iterator[None]:
+        """Calls `watcher` after each operator during the block. What it raises ends the call."""
+        if self._relay.watcher is not None:
+            raise InvalidArgumentError("the session is being watched or profiled already")
+        _native.session_set_watcher(self._handle, results, self._relay)
+        self._relay.watcher = watcher
         try:
-            yield self._recorder.runs
+            yield
         finally:
-            self._recorder.runs = None
-            _native.session_set_profiler(self._handle, None)
+            self._relay.watcher = None
+            _native.session_set_watcher(self._handle, False, None)
+
+    @contextmanager
+    def profile(self, *, results: bool = False) -> Iterator[list[OperatorRun]]:
+        """Gives a list, which collects the operators that run during the block."""
+        runs: list[OperatorRun] = []
+        with self.watch(runs.append, results=results):
+            yield runs

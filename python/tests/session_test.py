@@ -55,6 +55,27 @@ class SessionTest(unittest.TestCase):
         self.assertIn("[3]", runs[0].arguments)
         self.assertGreater(runs[0].milliseconds, 0)
 
+    def test_a_watcher_gets_results_and_may_end_the_call(self):
+        model = load("toolbox.ptl")
+        with model.session.profile(results=True) as runs:
+            result = model.project(floats(1, 2, 3))
+        self.assertEqual((runs[0].layers, runs[0].operations), (["linear"], 12))
+        assert_array_equal(runs[0].results[0], result)
+        with self.assertRaises(ZeroDivisionError), model.session.watch(lambda run: 1 / 0):
+            model.project(floats(1, 2, 3))
+        assert_array_equal(model.project(floats(1, 2, 3)), result)
+
+    def test_rewinding_and_forking(self):
+        model = load("toolbox.ptl")
+        model.accumulate(floats(1, 2))
+        snapshot, fork = model.session.save(), model.session.fork()
+        self.assertEqual(model.accumulate(floats(0, 10)), (12, 2))
+        self.assertEqual(fork.call("accumulate", floats(0, 5)), (7, 2))
+        model.session.restore(snapshot)
+        self.assertEqual(model.accumulate(floats(0, 1)), (3, 2))
+        with self.assertRaisesRegex(ValueError, "another model"):
+            load("toolbox.ptl").session.restore(snapshot)
+
     def test_a_call_releases_the_gil(self):
         model, flag = load("stateless.ptl"), floats(0)
         model.session.configure(timeout=60)

@@ -28,19 +28,21 @@ class BindingsTest(unittest.TestCase):
         def words(*files: Path) -> set[str]:
             return {word for file in files for word in re.findall(r"\w+", file.read_text())}
 
-        # What is left has a form of the language's own, or serves only another function.
+        # What is left has a form of the language's own, serves only another function, or is
+        # for the tools on a desktop.
         functions = {function.name for function in header.parse(HEADER.read_text()).functions}
         self.assertEqual(
             functions - words(*Path("java/src/mrt").iterdir(), Path("java/jni/support.cc")),
             {
                 *("mrt_abi_version", "mrt_dtype_name", "mrt_fail", "mrt_source_copy_memory"),
                 *("mrt_source_open_descriptor", "mrt_tensor_copy_on_write", "mrt_value_find"),
+                "mrt_compare_runs",
             },
         )
         methods = set(re.findall(r"func (\w+)", SWIFT.read_text()))
         self.assertEqual(
             methods - words(*set(SWIFT.parent.glob("*.swift")) - {SWIFT}),
-            {"openDescriptor", "setKeepStrides", "tensorView"},
+            {"compareRuns", "openDescriptor", "setKeepStrides", "tensorView"},
         )
 
     def test_python_reaches_every_function(self) -> None:
@@ -50,7 +52,10 @@ class BindingsTest(unittest.TestCase):
         unused = functions - set(re.findall(r"\w+", text))
         self.assertEqual(
             {name for name in unused if not name.endswith("_release")},
-            {"mrt_abi_version", "mrt_source_open_descriptor", "mrt_tensor_new", "mrt_value_find"},
+            {
+                *("mrt_abi_version", "mrt_session_set_profiler", "mrt_source_open_descriptor"),
+                *("mrt_tensor_new", "mrt_value_find"),
+            },
         )
 
     def test_additions_need_no_edit(self) -> None:

@@ -83,6 +83,25 @@ Value Call(const Session& session, const std::string& method, const std::vector<
   return Value(result);
 }
 
+Value CallWatched(const Session& session, const std::string& method,
+                  const std::vector<Value>& arguments, bool with_results,
+                  FunctionRef<void(const Value&)> watch) {
+  const auto relay = [](void* user_data, const mrt_value* step) {
+    try {
+      (*static_cast<decltype(watch)*>(user_data))(Value::From(mrt_value_share, step));
+      return MRT_OK;
+    } catch (const std::exception& error) {
+      return mrt_fail(MRT_ERROR_INTERNAL, error.what());
+    }
+  };
+  const auto stop = [](mrt_session* watched) {
+    mrt_session_set_watcher(watched, false, nullptr, nullptr, nullptr);
+  };
+  Check(mrt_session_set_watcher(session.get(), with_results, relay, nullptr, &watch));
+  const std::unique_ptr<mrt_session, decltype(stop)> watching(session.get());
+  return Call(session, method, arguments);
+}
+
 void PrintLine(std::string_view text) { std::puts(Printable(text).c_str()); }
 
 int64_t Statistic(const Session& session, mrt_statistic statistic) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cc/base/error.h"
+#include "cc/base/function_ref.h"
 #include "mrt.h"
 
 namespace mrt::cli {
@@ -96,6 +97,11 @@ void CheckCall(mrt_status status, const std::vector<Value>& arguments,
                std::string_view subject = "");
 
 Value Call(const Session& session, const std::string& method, const std::vector<Value>& arguments);
+
+// Likewise, and gives `watch` each step. See mrt_step_callback.
+Value CallWatched(const Session& session, const std::string& method,
+                  const std::vector<Value>& arguments, bool with_results,
+                  FunctionRef<void(const Value&)> watch);
 
 // Writes a line to standard output, with any control characters in it escaped.
 void PrintLine(std::string_view text);

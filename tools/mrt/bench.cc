@@ -6,9 +6,11 @@
 #include <numeric>
 
 #include "tools/mrt/inputs.h"
+#include "tools/mrt/labels.h"
 #include "tools/mrt/load.h"
 #include "tools/mrt/page.h"
 #include "tools/mrt/profile.h"
+#include "tools/mrt/report.h"
 #include "tools/mrt/show.h"
 
 namespace mrt::cli {
@@ -38,19 +40,40 @@ int64_t PeakResidentBytes() {
 #endif
 }
 
-// With no input named, a model that carries its own is timed on the first of those.
 std::vector<Value> ChooseArguments(const Model& model, const BenchFlags& flags) {
-  if (!flags.synthetic.dims.empty() || flags.synthetic.none)
-    return MakeSyntheticArguments(flags.synthetic);
-  CallFlags call = flags;
-  const bool named =
-      !flags.inputs.empty() || !flags.inputs_file.empty() || flags.bundled_input >= 0;
-  if (!named && flags.method == "forward" && HasMethod(model, "get_all_bundled_inputs"))
-    call.bundled_input = 0;
-  return ReadArguments(model, call);
+  return !flags.synthetic.dims.empty() || flags.synthetic.none
+             ? MakeSyntheticArguments(flags.synthetic)
+             : ReadOrFindArguments(model, flags);
 }
 
-void PrintTimings(const Json& report) {
+// The name comes last, since it may be long.
+void PrintCost(const Json& entry, const std::string& number, const std::string& name) {
+  PrintItem(Concat(Pad(Fixed(entry["ms"], 3), 10), Pad(number, 8), Pad(Percent(entry["share"]), 8),
+                   Pad(Rate(entry), 9), "  ", name));
+}
+
+void PrintProfile(const Json& report, const BenchFlags& flags) {
+  constexpr size_t kMostLayers = 40;
+  if (flags.profile || !flags.graph) {
+    PrintLine("\n        ms   count   share  GFLOP/s  operator");
+    for (const Json& entry : report["profile"])
+      PrintCost(entry, entry["count"].dump(), entry["operator"]);
+    const Json& layers = report["layers"];
+    PrintLine("\n        ms   count   share  GFLOP/s  layer");
+    for (size_t i = 0; i < std::min(layers.size(), kMostLayers); ++i) {
+      PrintCost(layers[i], layers[i]["count"].dump(),
+                Concat(LayerLabel(layers[i]), "  ", layers[i]["shapes"].get<std::string>()));
+    }
+    if (layers.size() > kMostLayers)
+      PrintLine(Concat("and ", layers.size() - kMostLayers, " faster layers, which --json lists"));
+  }
+  if (!flags.graph) return;
+  PrintLine("\n        ms    step   share  GFLOP/s  layer: operator");
+  for (const Json& step : report["steps"])
+    PrintCost(step, step["step"].dump(), Concat(LayerLabel(step), ": ", CallText(step)));
+}
+
+void PrintTimings(const Json& report, const BenchFlags& flags) {
   const auto row = [&](const char* label, const char* key, double unit, const char* unit_name) {
     PrintLine(Concat(Pad(label, -14), Pad(Fixed(report[key].get<double>() / unit, 3), 10), " ",
                      unit_name));
@@ -62,13 +85,7 @@ void PrintTimings(const Json& report) {
   row("slowest", "max_ms", 1, "ms");
   row("peak resident", "peak_rss_bytes", 1e6, "MB");
   row("peak tensors", "peak_tensor_bytes", 1e6, "MB");
-  if (report.contains("profile")) {
-    PrintLine("\n        ms   count  operator");
-    for (const Json& entry : report["profile"]) {
-      PrintLine(Concat(Pad(Fixed(entry["ms"], 3), 10), Pad(entry["count"].dump(), 8), "  ",
-                       entry["operator"].get<std::string>()));
-    }
-  }
+  if (report.contains("profile")) PrintProfile(report, flags);
   const double mean = report["mean_ms"];
   PrintLine(Concat("\nMicroseconds per iter: ", Fixed(mean * 1e3, 1),
                    ". Iters per second: ", Fixed(1e3 / mean, 2)));
@@ -116,14 +133,16 @@ void Bench(const BenchFlags& flags) {
                  {"timed_system_allocations",
                   Statistic(session, MRT_STATISTIC_SYSTEM_ALLOCATIONS) - allocations}};
   // In calls of its own, so that the times above are without its cost.
-  if (flags.profile || !flags.trace.empty() || !flags.page.empty()) {
+  if (flags.profile || flags.graph || !flags.trace.empty() || !flags.page.empty()) {
     const Profile profile(session, flags.method, arguments, flags.iterations);
     report["profile"] = profile.ByOperator();
+    report["layers"] = profile.ByLayer();
+    if (flags.graph) report["steps"] = profile.Steps();
     if (!flags.trace.empty()) profile.WriteTrace(flags.trace);
     if (!flags.page.empty())
       WritePage(flags.page, Concat(flags.load.model, ": ", flags.method), report, profile);
   }
-  flags.json ? PrintLine(Dump(report)) : PrintTimings(report);
+  flags.json ? PrintLine(Dump(report)) : PrintTimings(report, flags);
 }
 
 }  // namespace mrt::cli

@@ -118,6 +118,35 @@ for key in load_ms first_run_ms median_ms peak_rss_bytes; do expect 0 "\"$key\":
 expect 0 "mrt::conv2d" bench --model=$models/convnet.ptl --input_dims=1,3,8,8 --input_type=float \
   --input_memory_format=channels_last --iter=2 --profile --trace "$scratch/trace.json"
 grep -q '"traceEvents".*"mrt::linear"' "$scratch/trace.json" || ((++failures))
+check grep -q '"layer":"head.2"' "$scratch/trace.json"
+convnet=("$models/convnet.ptl" --inputs "$models/convnet.inputs.pt")
+expect 0 "branch.{0, 3}  float32[" bench "${convnet[@]}" --iter 1 --profile
+expect 0 "head.2: mrt::linear(float32[" bench "${convnet[@]}" --iter 1 --graph
+expect 0 '"gflops": ' bench "${convnet[@]}" --iter 1 --profile --json
+expect 0 "# stem.0 to stem.2" info $models/convnet.pt --graph forward
+expect 0 "float32   branch.3" info $models/convnet.ptl
+expect 0 "" convert $models/layers.ptl --output "$scratch/int4.mrt" --weights int4
+expect 0 "%  int4 " info "$scratch/int4.mrt"
+expect 0 "first layer that diverges" compare $models/layers.ptl "$scratch/int4.mrt" --inputs $models/layers.inputs.pt
+expect 0 '"layer": "embed"' info $exported/layers.pt2 --json
+
+# compare. The copy's last layer has a name that would be markup, and would drive a terminal.
+expect 0 "" convert $models/convnet.ptl --output "$scratch/convnet.mrt"
+expect 0 "results agree" compare "${convnet[@]}" "$scratch/convnet.mrt"
+expect 0 '"first_divergence": null' compare $exported/layers.pt2 $exported/layers.core.pt2 --json
+expect 0 "results agree" compare $models/bindings.ptl $models/bindings.ptl "[1.0]" --method scribble
+expect 0 "head.2  mrt::linear" compare "${convnet[@]}" $models/convnet.opt.ptl --disable-pass fold_affine
+expect 2 "OTHER" compare $toolbox
+LC_ALL=C sed 's/head\.2/<b>\x1b[J/g' "$scratch/convnet.mrt" >"$scratch/odd.mrt"
+odd=("$scratch/odd.mrt" --inputs "$models/convnet.inputs.pt")
+expect 0 '<b>\x1b[J' compare "${odd[@]}" "$scratch/odd.mrt"
+expect 0 '<b>\x1b[J' info "$scratch/odd.mrt"
+expect 0 '<b>\x1b[J' info "$scratch/odd.mrt" --graph forward
+expect 0 '<b>\u001b[J' bench "${odd[@]}" --iter 1 --graph --json
+expect 0 '<b>\x1b[J' bench "${odd[@]}" --iter 1 --profile --report "$scratch/page.html"
+check grep -qF '<td>&#60;b&#62;\x1b[J <small>' "$scratch/page.html"
+
+# The report.
 cp $toolbox "$scratch/<b>.ptl"
 expect 0 "median" bench "$scratch/<b>.ptl" --method echo '"a"' --iter 2 --report "$scratch/page.html"
 check grep -q '<h1>.*&#60;b&#62;.ptl: echo</h1>' "$scratch/page.html"

@@ -65,6 +65,7 @@ struct BenchFlags : CallFlags {
   int warmup = 3;
   int iterations = 20;
   bool profile = false;
+  bool graph = false;
   bool json = false;
   std::string trace;
   std::string page;
@@ -73,6 +74,13 @@ struct BenchFlags : CallFlags {
   bool print_output = false;
   bool report_pep = false;
   bool vulkan = false;
+};
+
+// `load` is for the reference.
+struct CompareFlags : CallFlags {
+  std::string candidate;
+  double tolerance = 1e-3;
+  bool json = false;
 };
 
 struct InfoFlags {
@@ -110,6 +118,7 @@ struct ConvertFlags {
 void Convert(const ConvertFlags& flags);
 void Run(const RunFlags& flags);
 void Bench(const BenchFlags& flags);
+void Compare(const CompareFlags& flags);
 void Info(const InfoFlags& flags);
 void Ops(const OpsFlags& flags);
 

@@ -1,4 +1,7 @@
+#include <map>
+
 #include "tools/mrt/json.h"
+#include "tools/mrt/labels.h"
 #include "tools/mrt/load.h"
 #include "tools/mrt/report.h"
 #include "tools/mrt/show.h"
@@ -44,6 +47,7 @@ struct Trial {
   std::vector<std::string> warnings;
   std::optional<std::string> load_error;
   std::optional<std::string> forward_error;
+  Json weights = Json::array();
 };
 
 constexpr std::string_view kAlwaysFails = "forward always fails: ";
@@ -55,7 +59,9 @@ Trial TryLoad(const LoadFlags& flags, const Value& file) {
   Check(mrt_options_set_log(options.get(), ignore, nullptr, nullptr));
   Trial trial;
   try {
-    trial.warnings = Value::From(mrt_model_warnings, LoadModel(flags, options).get()).strings();
+    const Model model = LoadModel(flags, options);
+    trial.warnings = Value::From(mrt_model_warnings, model.get()).strings();
+    trial.weights = ToJson(Value::From(mrt_model_weights, model.get()));
   } catch (const Error& error) {
     return {file["warnings"].strings(), error.what()};
   }
@@ -64,6 +70,26 @@ Trial TryLoad(const LoadFlags& flags, const Value& file) {
       trial.forward_error = warning.substr(kAlwaysFails.size());
   }
   return trial;
+}
+
+void PrintWeights(const Json& weights) {
+  std::map<std::string, int64_t> by_dtype;
+  int64_t total = 0;
+  for (const Json& entry : weights) {
+    by_dtype[entry["dtype"]] += entry["bytes"].get<int64_t>();
+    total += entry["bytes"].get<int64_t>();
+  }
+  const auto line = [&](int64_t bytes, const std::string& what) {
+    return Concat(Pad(Concat(bytes), 11), " bytes", Pad(Percent(1.0 * bytes / total), 8), "  ",
+                  what);
+  };
+  std::vector<std::string> dtypes, layers;
+  dtypes.reserve(by_dtype.size());
+  for (const auto& [dtype, bytes] : by_dtype) dtypes.push_back(line(bytes, dtype));
+  for (const Json& entry : weights)
+    layers.push_back(line(entry["bytes"], Pad(entry["dtype"], -10) + ModuleLabel(entry["layer"])));
+  PrintSection("weights by dtype", dtypes);
+  PrintSection("weights by layer", layers);
 }
 
 void PrintReport(const Value& file, const Trial& trial) {
@@ -93,6 +119,7 @@ void PrintReport(const Value& file, const Trial& trial) {
   PrintSection("metadata", Entries(file["metadata"]));
   if (file["graph"].kind() == MRT_DICT) PrintGraph(file["graph"]);
   PrintSection("methods", Lines(file["methods"], MethodLine));
+  PrintWeights(trial.weights);
   PrintSection("extra files", extra_files);
   PrintSection("functions", Lines(file["functions"], NameAndError));
   PrintSection("classes", file["classes"].strings());
@@ -116,6 +143,7 @@ void Info(const InfoFlags& flags) {
   if (!flags.json) return PrintReport(file, trial);
   Json report = ToJson(file);
   report["warnings"] = trial.warnings;
+  report["weights"] = trial.weights;
   report["loads"] = !trial.load_error;
   report["load_error"] = trial.load_error ? Json(*trial.load_error) : Json();
   report["forward_error"] = trial.forward_error ? Json(*trial.forward_error) : Json();

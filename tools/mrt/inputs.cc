@@ -238,6 +238,14 @@ std::vector<Value> ReadArguments(const Model& model, const CallFlags& flags) {
   return ReadWords(flags, parameters.items());
 }
 
+std::vector<Value> ReadOrFindArguments(const Model& model, CallFlags flags) {
+  const bool named =
+      !flags.inputs.empty() || !flags.inputs_file.empty() || flags.bundled_input >= 0;
+  if (!named && flags.method == "forward" && HasMethod(model, "get_all_bundled_inputs"))
+    flags.bundled_input = 0;
+  return ReadArguments(model, flags);
+}
+
 std::vector<Value> MakeSyntheticArguments(const SyntheticInputFlags& flags) {
   const std::vector<std::string> shapes = Split(flags.dims, ';');
   const auto for_each_input = [&](const std::string& text, const char* absent, const char* flag) {

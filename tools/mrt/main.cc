@@ -166,7 +166,8 @@ void AddBench(CLI::App& app, BenchFlags& flags) {
   bench.add_option("--iter", flags.iterations, "Timed calls")
       ->check(CLI::Range(1, 100'000'000))
       ->capture_default_str();
-  bench.add_flag("--profile", flags.profile, "Also time each operator");
+  bench.add_flag("--profile", flags.profile, "Also give the time by operator and by layer");
+  bench.add_flag("--graph", flags.graph, "Also list each step, with its layer, shapes and time");
   bench.add_option("--trace", flags.trace, "Write the operators' times as a Chrome trace");
   bench.add_option("--report", flags.page, "Write times and memory as charts, in one HTML file");
   bench.add_flag("--json", flags.json, "Print one JSON object");
@@ -189,6 +190,21 @@ void AddBench(CLI::App& app, BenchFlags& flags) {
       ->group(group);
   bench.add_flag("--use_caching_allocator", "Has no effect: memory is always reused")->group(group);
   bench.add_flag("--vulkan", flags.vulkan, "Is refused: mrt runs on the CPU")->group(group);
+}
+
+void AddCompare(CLI::App& app, CompareFlags& flags) {
+  CLI::App& compare =
+      *app.add_subcommand("compare", "Run two files of one network, and give each layer's error");
+  compare.callback([&] {
+    TakeInputs(compare, flags);
+    Compare(flags);
+  });
+  AddCallFlags(compare, flags);
+  compare.add_option("OTHER", flags.candidate, "The model to compare with the first")->required();
+  compare.add_option("--tolerance", flags.tolerance, "The relative error above which they diverge")
+      ->check(CLI::NonNegativeNumber)
+      ->capture_default_str();
+  compare.add_flag("--json", flags.json, "Print one JSON object");
 }
 
 void AddInfo(CLI::App& app, InfoFlags& flags) {
@@ -254,11 +270,13 @@ int Main(int argc, char** argv) {
   app.require_subcommand(1);
   RunFlags run;
   BenchFlags bench;
+  CompareFlags compare;
   InfoFlags info;
   OpsFlags ops;
   ConvertFlags convert;
   AddRun(app, run);
   AddBench(app, bench);
+  AddCompare(app, compare);
   AddInfo(app, info);
   AddOps(app, ops);
   AddConvert(app, convert);

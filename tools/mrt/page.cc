@@ -1,16 +1,14 @@
 #include "tools/mrt/page.h"
 
 #include <algorithm>
-#include <numeric>
 #include <span>
 
 #include "cc/base/platform.h"
+#include "tools/mrt/labels.h"
 #include "tools/mrt/show.h"
 
 namespace mrt::cli {
 namespace {
-
-using Step = Profile::Step;
 
 constexpr const char* kPageHead = R"(<!doctype html>
 <html lang="en">
@@ -49,9 +47,7 @@ std::string Html(std::string_view text) {
   return escaped;
 }
 
-std::string Percent(double part, double whole) {
-  return Fixed(whole > 0 ? 100 * part / whole : 0, 1) + "%";
-}
+std::string Extent(double part, double whole) { return Percent(whole > 0 ? part / whole : 0); }
 
 std::string Summary(const Json& timings) {
   const auto figure = [&](const char* label, const char* key, double unit, const char* unit_name) {
@@ -64,65 +60,52 @@ std::string Summary(const Json& timings) {
                 figure("Peak resident", "peak_rss_bytes", 1e6, "MB"), "</dl>\n");
 }
 
-struct TimeRow {
-  std::string html;
-  std::string number;
-  double ms;
-};
-
-// The slowest row comes first.
-std::string TimeTable(const char* heading, const char* number_heading,
-                      const std::vector<TimeRow>& rows, double total_ms) {
-  std::string html = Concat("<h2>", heading, "</h2>\n<table>\n<tr><th>Operator<th>", number_heading,
-                            "<th>ms<th>Share<th>\n");
-  for (const TimeRow& row : rows) {
-    html += Concat("<tr><td>", row.html, "<td>", row.number, "<td>", Fixed(row.ms, 3), "<td>",
-                   Percent(row.ms, total_ms),
-                   "<td class=bar><div style=\"width:", Percent(row.ms, rows[0].ms), "\"></div>\n");
-  }
-  return html + "</table>\n";
+std::string WithNote(const std::string& name, const std::string& note) {
+  return Concat(Html(name), " <small>", Html(note), "</small>");
 }
 
-std::vector<TimeRow> OperatorRows(const Profile& profile) {
-  std::vector<TimeRow> rows;
-  for (const Json& entry : profile.ByOperator())
-    rows.push_back(
-        {Html(entry["operator"].get<std::string>()), entry["count"].dump(), entry["ms"]});
-  return rows;
-}
+std::string OperatorCell(const Json& entry) { return Html(entry["operator"].get<std::string>()); }
+std::string LayerCell(const Json& entry) { return WithNote(LayerLabel(entry), entry["shapes"]); }
+std::string StepCell(const Json& step) { return WithNote(LayerLabel(step), CallText(step)); }
 
-std::vector<TimeRow> SlowestStepRows(std::span<const Step> steps) {
+// The slowest row comes first. `number` is the key of the second column.
+std::string TimeTable(const char* heading, const char* columns, const Json& rows,
+                      std::string (*name_cell)(const Json&), const char* number) {
   constexpr size_t kMostRows = 50;
-  std::vector<size_t> order(steps.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, std::greater(), [&](size_t i) { return steps[i].ms(); });
-  order.resize(std::min(order.size(), kMostRows));
-  std::vector<TimeRow> rows;
-  rows.reserve(order.size());
-  for (const size_t i : order) {
-    rows.push_back({Concat(Html(steps[i].name), " <small>", Html(steps[i].arguments), "</small>"),
-                    Concat(i + 1), steps[i].ms()});
+  const size_t shown = std::min(rows.size(), kMostRows);
+  std::string html = Concat("<h2>", heading, "</h2>\n<table>\n<tr><th>", columns,
+                            "<th>ms<th>Share<th>GFLOP/s<th>\n");
+  for (size_t i = 0; i < shown; ++i) {
+    const Json& row = rows[i];
+    html += Concat("<tr><td>", name_cell(row), "<td>", row[number].dump(), "<td>",
+                   Fixed(row["ms"], 3), "<td>", Percent(row["share"]), "<td>", Rate(row),
+                   "<td class=bar><div style=\"width:", Extent(row["ms"], rows[0]["ms"]),
+                   "\"></div>\n");
   }
-  return rows;
+  html += "</table>\n";
+  if (shown < rows.size())
+    html += Concat("<small>And ", rows.size() - shown, " faster ones</small>\n");
+  return html;
 }
 
 // A column for each step, or for the highest of each run of steps if there are too many.
-std::string StepChart(const char* heading, const char* unit, std::span<const Step> steps,
-                      double (Step::*height)() const) {
+std::string StepChart(const char* heading, const Json& steps, const char* key, double unit,
+                      const char* unit_name) {
   constexpr size_t kMostColumns = 300;
   if (steps.empty()) return "";
+  std::vector<double> heights;
+  for (const Json& step : steps) heights.push_back(step[key].get<double>() / unit);
   const size_t run = (steps.size() + kMostColumns - 1) / kMostColumns;
-  const double top = (*std::ranges::max_element(steps, {}, height).*height)();
-  std::string html = Concat("<h2>", heading, "</h2>\n<small>", Fixed(top, 3), " ", unit,
+  const double top = std::ranges::max(heights);
+  std::string html = Concat("<h2>", heading, "</h2>\n<small>", Fixed(top, 3), " ", unit_name,
                             "</small>\n<div class=chart>\n");
   for (size_t first = 0; first < steps.size(); first += run) {
-    const std::span<const Step> column = steps.subspan(first, std::min(run, steps.size() - first));
-    const Step& step = *std::ranges::max_element(column, {}, height);
-    const std::string tip =
-        Concat("Step ", &step - steps.data() + 1, ": ", Fixed((step.*height)(), 3), " ", unit, "\n",
-               step.name, "\n", step.arguments);
-    html += Concat("<div title=\"", Html(tip),
-                   "\"><i style=\"height:", Percent((step.*height)(), top), "\"></i></div>\n");
+    const std::span column(&heights[first], std::min(run, steps.size() - first));
+    const size_t at = first + (std::ranges::max_element(column) - column.begin());
+    const std::string tip = Concat("Step ", at + 1, ": ", Fixed(heights[at], 3), " ", unit_name,
+                                   "\n", LayerLabel(steps[at]), "\n", CallText(steps[at]));
+    html += Concat("<div title=\"", Html(tip), "\"><i style=\"height:", Extent(heights[at], top),
+                   "\"></i></div>\n");
   }
   return Concat(html, "</div>\n<small class=axis><span>Step 1</span><span>",
                 run > 1 ? Concat("Each column is the highest of ", run, " steps") : "",
@@ -133,15 +116,14 @@ std::string StepChart(const char* heading, const char* unit, std::span<const Ste
 
 void WritePage(const std::string& path, const std::string& title, const Json& timings,
                const Profile& profile) {
-  const std::vector<TimeRow> operators = OperatorRows(profile);
-  double total_ms = 0;
-  for (const TimeRow& row : operators) total_ms += row.ms;
-  const std::string page =
-      Concat(kPageHead, "<title>", Html(title), "</title>\n<h1>", Html(title), "</h1>\n",
-             Summary(timings), TimeTable("Time by operator", "Count", operators, total_ms),
-             StepChart("Time of each step", "ms", profile.steps(), &Step::ms),
-             StepChart("Live tensors after each step", "MB", profile.steps(), &Step::megabytes),
-             TimeTable("The slowest steps", "Step", SlowestStepRows(profile.steps()), total_ms));
+  const Json steps = profile.Steps();
+  const std::string page = Concat(
+      kPageHead, "<title>", Html(title), "</title>\n<h1>", Html(title), "</h1>\n", Summary(timings),
+      TimeTable("Time by operator", "Operator<th>Count", timings["profile"], OperatorCell, "count"),
+      StepChart("Time of each step", steps, "ms", 1, "ms"),
+      StepChart("Live tensors after each step", steps, "live_bytes", 1e6, "MB"),
+      TimeTable("Time by layer", "Layer<th>Steps", timings["layers"], LayerCell, "count"),
+      TimeTable("The slowest steps", "Layer<th>Step", SlowestFirst(steps), StepCell, "step"));
   WriteFile(path, [&](ByteSink write) { write(page); });
 }
 

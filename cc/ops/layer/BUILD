@@ -9,6 +9,7 @@ operator_family(
         "version_1.cc",
     ],
     cool = ["packed_weights.cc"],
+    users = ["//cc/runtime:__pkg__"],
     deps = [
         "//cc/kernels",
         "//cc/ops:storable",

@@ -7,7 +7,10 @@ operator_family(
         "lossless.cc",
         "small_layer.cc",
     ],
-    users = ["//cc/convert:__pkg__"],
+    users = [
+        "//cc/convert:__pkg__",
+        "//cc/runtime:__pkg__",
+    ],
     deps = [
         "//cc/kernels",
         "//cc/ops/elementwise",

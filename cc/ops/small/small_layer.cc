@@ -167,6 +167,13 @@ const SmallParts* SmallPartsOf(const Layer& layer) {
   return layer.weights.small ? &static_cast<const Small&>(*layer.weights.small).parts : nullptr;
 }
 
+const char* ElementName(const Layer& layer) {
+  constexpr const char* kNames[] = {"float16", "bfloat16", "int8", "int4"};
+  if (const SmallParts* parts = SmallPartsOf(layer))
+    return kNames[static_cast<int>(parts->element)];
+  return layer.weights.is_quantized() ? "int8" : "float32";
+}
+
 MRT_OPERATOR(
     "mrt::restore_small_layer(layout: int, sizes: List[int], data: Tensor, bias: Tensor, stride: "
     "List[int], padding: List[int], dilation: List[int], groups: int, channels_last: bool, "

@@ -37,4 +37,7 @@ Tensor FloatPanels(Context& context, const PackedWeights& weights);
 // Null for a layer of float32 or quantized weights.
 const SmallParts* SmallPartsOf(const Layer& layer);
 
+// What any layer keeps its weights in, such as "float32" or "int4".
+const char* ElementName(const Layer& layer);
+
 }  // namespace mrt::ops

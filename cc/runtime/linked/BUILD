@@ -23,5 +23,6 @@ parts_library(
     inspect = True,
     is_selection = False,
     operator_calls = True,
+    snapshots = True,
     value_files = True,
 )

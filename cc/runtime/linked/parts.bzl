@@ -3,7 +3,7 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//cc/formats:front_ends.bzl", "front_ends_define")
 
-def parts_library(name, formats, value_files, convert, inspect, is_selection, attributes, operator_calls, **kwargs):
+def parts_library(name, formats, value_files, convert, inspect, is_selection, attributes, operator_calls, snapshots, **kwargs):
     """Defines LinkedParts(). A program links exactly one such library.
 
     Args:
@@ -11,10 +11,11 @@ def parts_library(name, formats, value_files, convert, inspect, is_selection, at
       formats: keys of FRONT_ENDS.
       value_files: whether to read and write .pt and .npy files of values.
       convert: whether to write models.
-      inspect: whether to describe files without loading them.
+      inspect: whether to describe files, weights and steps, and to compare runs.
       is_selection: whether errors should say how to add what is missing.
       attributes: whether to read and assign a session's attributes.
       operator_calls: whether to run operators outside a model.
+      snapshots: whether to save and restore a session's state.
       **kwargs: attributes for the cc_library.
     """
     switches = {
@@ -24,6 +25,7 @@ def parts_library(name, formats, value_files, convert, inspect, is_selection, at
         "MRT_WITH_INSPECT": inspect,
         "MRT_WITH_OPERATOR_CALLS": operator_calls,
         "MRT_WITH_PASSES": formats != ["mrt"],
+        "MRT_WITH_SNAPSHOTS": snapshots,
         "MRT_WITH_VALUE_FILES": value_files,
     }
     cc_library(

@@ -11,6 +11,7 @@ constexpr Parts kParts = {
     .front_ends = kFrontEnds,
     .is_selection = MRT_IS_SELECTION,
 #if MRT_WITH_PASSES
+    .build_objects = BuildObjects,
     .adjust_attributes = AdjustAttributes,
     .find_state = passes::FindState,
     .optimize = Specializations::Optimize,
@@ -29,12 +30,22 @@ constexpr Parts kParts = {
 #if MRT_WITH_VALUE_FILES
     .load_value = LoadValue,
     .save_value = SaveValue,
+    .write_file = WriteFile,
 #endif
 #if MRT_WITH_CONVERT
     .convert = Convert,
 #endif
 #if MRT_WITH_INSPECT
     .inspect = Inspect,
+    .name_layers = NameLayers,
+    .list_weights = ListWeights,
+    .describe_step = DescribeStep,
+    .compare_runs = CompareRuns,
+#endif
+#if MRT_WITH_SNAPSHOTS
+    .save = [](Session& session) { return session.Save(); },
+    .restore = [](Session& session,
+                  const Session::Snapshot& snapshot) { session.Restore(snapshot); },
 #endif
 };
 

@@ -347,6 +347,18 @@ public final class Model implements AutoCloseable {
     }
   }
 
+  /** Returns a list of dicts, with the "bytes" of each "layer" and "dtype". */
+  public Value weights() {
+    long model = handle.acquire();
+    try {
+      long[] weights = {0};
+      CApi.mrt_model_weights(model, weights);
+      return ValueReader.take(weights[0]);
+    } finally {
+      handle.release();
+    }
+  }
+
   /** Returns whether a call may change what later calls see, random numbers aside. */
   public boolean hasState() {
     long model = handle.acquire();

@@ -37,6 +37,15 @@ final class Relays {
     };
   }
 
+  static Callback ofWatcher(Watcher watcher) {
+    return new Callback() {
+      @Override
+      void run(long step, long second, long third, long fourth) throws Exception {
+        watcher.onStep(valueAt(step));
+      }
+    };
+  }
+
   static Callback ofOperator(CustomOperator operator) {
     return new Callback() {
       @Override

@@ -14,6 +14,7 @@ final class Resource extends PhantomReference<Object> {
     TENSOR,
     MODEL,
     SESSION,
+    SNAPSHOT,
     PIN;
 
     // Each type has its own count, or a large model would have the next tensor force a collection.
@@ -102,6 +103,8 @@ final class Resource extends PhantomReference<Object> {
       CApi.mrt_model_release(pointer);
     } else if (type == Type.SESSION) {
       CApi.mrt_session_release(pointer);
+    } else if (type == Type.SNAPSHOT) {
+      CApi.mrt_snapshot_release(pointer);
     } else {
       CApi.Unpin(pointer);
     }

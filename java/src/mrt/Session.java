@@ -93,6 +93,22 @@ public final class Session implements AutoCloseable {
     }
   }
 
+  /** Sets who sees each step, or null. With results, a step has copies of what it has made. */
+  public void setWatcher(Watcher watcher, boolean withResults) {
+    long session = handle.acquire();
+    try {
+      if (watcher == null) {
+        CApi.mrt_session_set_watcher(session, false, 0, 0, 0);
+      } else {
+        long pinned = Relays.ofWatcher(watcher).pin();
+        CApi.mrt_session_set_watcher(
+            session, withResults, CApi.StepRelay(), CApi.Unpinner(), pinned);
+      }
+    } finally {
+      handle.release();
+    }
+  }
+
   /** Returns a figure on the session's memory. */
   public long statistic(Statistic statistic) {
     long session = handle.acquire();
@@ -162,6 +178,33 @@ public final class Session implements AutoCloseable {
       CApi.mrt_session_reset(session);
     } finally {
       handle.release();
+    }
+  }
+
+  /** Saves the attributes as they are now. No tensor is copied until a call writes to it. */
+  public Snapshot save() {
+    long session = handle.acquire();
+    try {
+      long[] snapshot = {0};
+      CApi.mrt_session_save(session, snapshot);
+      return new Snapshot(snapshot[0], TYPICAL_BYTES);
+    } finally {
+      handle.release();
+    }
+  }
+
+  /** Goes back to a snapshot from any session of the same model. In a new session, that forks. */
+  public void restore(Snapshot snapshot) {
+    long saved = snapshot.handle.acquire();
+    try {
+      long session = handle.acquire();
+      try {
+        CApi.mrt_session_restore(session, saved);
+      } finally {
+        handle.release();
+      }
+    } finally {
+      snapshot.handle.release();
     }
   }
 

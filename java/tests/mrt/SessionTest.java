@@ -63,6 +63,41 @@ public class SessionTest {
   }
 
   @Test
+  public void rewindsAndForks() {
+    try (Model model = Model.load(Testing.file("toolbox.ptl"));
+        Session session = model.newSession();
+        Session fork = model.newSession()) {
+      session.call("accumulate", vector(1, 2));
+      Snapshot snapshot = session.save();
+      assertFloats(session.call("accumulate", vector(0, 10)).get(0), 12);
+      session.restore(snapshot);
+      fork.restore(snapshot);
+      assertFails(
+          MrtException.InvalidArgument.class, "another model", () -> toolbox.restore(snapshot));
+      snapshot.close();
+      assertFloats(session.call("accumulate", vector(0, 1)).get(0), 3);
+      assertFloats(fork.call("accumulate", vector(0, 5)).get(0), 7);
+      assertThrows(IllegalStateException.class, () -> session.restore(snapshot));
+    }
+  }
+
+  @Test
+  public void showsLayers() {
+    try (Model model = Model.load(Testing.file("bindings.ptl"));
+        Session session = model.newSession()) {
+      assertEquals("conv", model.weights().get(0).get("layer").asString());
+      List<Value> steps = new ArrayList<>();
+      session.setWatcher(steps::add, true);
+      session.call("embed", Tensor.of(new long[] {1}, 1));
+      session.setWatcher(null, false);
+      session.call("embed", Tensor.of(new long[] {2}, 1));
+      Value last = steps.get(steps.size() - 1);
+      assertEquals("embedding", last.get("layers").get(0).asString());
+      assertFloats(last.get("results").get(0), 4, 5, 6, 7);
+    }
+  }
+
+  @Test
   public void anotherThreadCancels() throws InterruptedException {
     Future<?> call = threads.submit(() -> toolbox.call("count", FOR_EVER));
     while (!call.isDone()) {

@@ -103,6 +103,17 @@ extension SessionHandle {
     }
     try setProfiler(profiler: box == nil ? nil : relay, userData: box?.userData)
   }
+
+  func setWatcher(_ watcher: Session.Watcher?, withResults: Bool) throws {
+    guard let watcher else {
+      return try setWatcher(withResults: false, watcher: nil, release: nil, userData: nil)
+    }
+    let relay: mrt_step_callback = { userData, step in
+      status { try Box<Session.Watcher>.open(userData)(Value(lent: step)) }
+    }
+    try setWatcher(
+      withResults: withResults, watcher: relay, release: releaseBox, userData: Box.lend(watcher))
+  }
 }
 
 extension ConversionHandle {

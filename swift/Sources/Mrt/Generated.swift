@@ -371,6 +371,12 @@ final class ModelHandle: @unchecked Sendable {
     return ValueHandle(text!)
   }
 
+  func weights() throws -> ValueHandle {
+    var weights: OpaquePointer? = nil
+    try throwIfFailed(mrt_model_weights(pointer, &weights))
+    return ValueHandle(weights!)
+  }
+
   func extraFile(name: String) throws -> (data: UnsafeRawPointer?, size: Int) {
     try checkNoZero(in: name)
     var data: UnsafeRawPointer? = nil
@@ -456,6 +462,17 @@ final class SessionHandle: @unchecked Sendable {
     try throwIfFailed(mrt_session_reset(pointer))
   }
 
+  func save() throws -> SnapshotHandle {
+    var snapshot: OpaquePointer? = nil
+    try throwIfFailed(mrt_session_save(pointer, &snapshot))
+    return SnapshotHandle(snapshot!)
+  }
+
+  func restore(snapshot: SnapshotHandle?) throws {
+    defer { withExtendedLifetime(snapshot) {} }
+    try throwIfFailed(mrt_session_restore(pointer, snapshot?.pointer))
+  }
+
   func trim() throws {
     try throwIfFailed(mrt_session_trim(pointer))
   }
@@ -469,6 +486,17 @@ final class SessionHandle: @unchecked Sendable {
   func setProfiler(profiler: mrt_profiler_callback?, userData: UnsafeMutableRawPointer?) throws {
     try throwIfFailed(mrt_session_set_profiler(pointer, profiler, userData))
   }
+
+  func setWatcher(withResults: Bool, watcher: mrt_step_callback?, release: mrt_release_callback?, userData: UnsafeMutableRawPointer?) throws {
+    try throwIfFailed(mrt_session_set_watcher(pointer, withResults, watcher, release, userData))
+  }
+}
+
+final class SnapshotHandle: @unchecked Sendable {
+  let pointer: OpaquePointer
+
+  init(_ pointer: OpaquePointer) { self.pointer = pointer }
+  deinit { mrt_snapshot_release(pointer) }
 }
 
 final class ValueHandle: @unchecked Sendable {
@@ -729,6 +757,13 @@ final class ValueHandle: @unchecked Sendable {
 
   func write(format: ValueFormat, write: mrt_write_callback?, userData: UnsafeMutableRawPointer?) throws {
     try throwIfFailed(mrt_value_write(pointer, mrt_value_format(numericCast(format.rawValue)), write, userData))
+  }
+
+  func compareRuns(candidate: ValueHandle?, tolerance: Double) throws -> ValueHandle {
+    defer { withExtendedLifetime(candidate) {} }
+    var report: OpaquePointer? = nil
+    try throwIfFailed(mrt_compare_runs(pointer, candidate?.pointer, tolerance, &report))
+    return ValueHandle(report!)
   }
 }
 

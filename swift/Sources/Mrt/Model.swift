@@ -73,6 +73,9 @@ public final class Model: Sendable {
     try handle.printMethod(method: method).string()
   }
 
+  /// A list of dicts, with the "bytes" of each "layer" and "dtype".
+  public func weights() throws -> Value { try Value(handle.weights()) }
+
   /// One of the `_extra_files` that the model was saved with, or nil.
   public func extraFile(named name: String) throws -> Data? {
     defer { withExtendedLifetime(handle) {} }

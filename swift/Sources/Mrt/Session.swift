@@ -9,6 +9,9 @@ public final class Session: Sendable {
       _ name: String, _ arguments: String, _ nanoseconds: Range<Int64>
     ) -> Void
 
+  /// Sees each operator that has run, as a dict whose keys `mrt.h` lists. An error ends the call.
+  public typealias Watcher = @Sendable (_ step: Value) throws -> Void
+
   private let handle: SessionHandle
   /// Async calls wait and run here, so that they never block Swift's own threads.
   private let queue = DispatchQueue(label: "mrt.session")
@@ -76,6 +79,11 @@ public final class Session: Sendable {
     }
   }
 
+  /// Nil switches it off. With results, a step has copies of what it has made.
+  public func setWatcher(withResults: Bool = false, _ watcher: Watcher?) throws {
+    try turn.withLock { try handle.setWatcher(watcher, withResults: withResults) }
+  }
+
   /// A figure on the session's memory.
   public func statistic(_ statistic: SessionStatistic) throws -> Int64 {
     try handle.statistic(statistic: statistic)
@@ -97,6 +105,12 @@ public final class Session: Sendable {
 
   /// Puts the attributes that have been changed back to how the file has them.
   public func reset() throws { try handle.reset() }
+
+  /// Saves the attributes as they are now. No tensor is copied until a call writes to it.
+  public func save() throws -> Snapshot { try Snapshot(handle: handle.save()) }
+
+  /// Goes back to a snapshot from any session of the same model. In a new session, that forks.
+  public func restore(_ snapshot: Snapshot) throws { try handle.restore(snapshot: snapshot.handle) }
 
   /// Returns the memory that is kept for later calls to the system.
   public func trim() throws { try handle.trim() }

@@ -24,6 +24,33 @@ import Testing
   #expect(try calls() == .int(1))
 }
 
+@Test func rewindsAndForks() throws {
+  let model = try Model(contentsOf: testdata("models/toolbox.ptl"))
+  func calls(_ session: Session) throws -> Value? {
+    try session.call("accumulate", arguments: [Tensor<Float>([1, 2])]).items?[1]
+  }
+  let (session, fork) = try (Session(model), Session(model))
+  #expect(try calls(session) == .int(1))
+  let snapshot = try session.save()
+  #expect(try [calls(session), calls(session)] == [.int(2), .int(3)])
+  try session.restore(snapshot)
+  try fork.restore(snapshot)
+  #expect(try [calls(session), calls(fork)] == [.int(2), .int(2)])
+  expectError(.invalidArgument, "another model") { try start("toolbox.ptl").restore(snapshot) }
+}
+
+@Test func showsLayers() throws {
+  struct Seen: Error { let step: Value }
+  let model = try Model(contentsOf: testdata("models/toolbox.ptl"))
+  #expect(try "\(model.weights())".contains("linear"))
+  let session = try Session(model)
+  let input = try Tensor<Float>([1, 2, 3])
+  try session.setWatcher { throw Seen(step: $0) }
+  expectError(.modelRaised, "result_module") { try session.call("project", arguments: [input]) }
+  try session.setWatcher(nil)
+  _ = try session.call("project", arguments: [input])
+}
+
 @Test func sharesAModelBetweenTasks() async throws {
   let model = try Model(contentsOf: testdata("models/toolbox.ptl"))
   let shared = try Session(model)
