@@ -6,16 +6,38 @@
 #include "tools/mrt/labels.h"
 
 namespace mrt::cli {
+namespace {
+
+bool CanWatch(const Session& session) {
+  const auto ignore = [](void*, const mrt_value*) { return MRT_OK; };
+  return mrt_session_set_watcher(session.get(), false, ignore, nullptr, nullptr) == MRT_OK;
+}
+
+}  // namespace
 
 Profile::Profile(const Session& session, const std::string& method,
                  const std::vector<Value>& arguments, int calls)
     : session_(session), calls_(calls) {
+  if (!CanWatch(session)) {
+    TimeOperatorsAlone(method, arguments);
+    return;
+  }
   const auto record = [&](const Value& step) {
     Record({step["operator"].AsString(), step["layers"].strings(), step["result_module"].AsString(),
             step["arguments"].AsString(), step["shapes"].AsString(), step["operations"].AsFloat(),
             step["start_ns"].AsInt(), step["end_ns"].AsInt()});
   };
   for (; call_ < calls; ++call_, step_ = 0) CallWatched(session, method, arguments, false, record);
+}
+
+void Profile::TimeOperatorsAlone(const std::string& method, const std::vector<Value>& arguments) {
+  const auto record = [](void* self, const char* name, const char* text, int64_t start_ns,
+                         int64_t end_ns) {
+    static_cast<Profile*>(self)->Record({name, {""}, "", text, "", 0, start_ns, end_ns});
+  };
+  Check(mrt_session_set_profiler(session_.get(), record, this));
+  for (; call_ < calls_; ++call_, step_ = 0) Call(session_, method, arguments);
+  Check(mrt_session_set_profiler(session_.get(), nullptr, nullptr));
 }
 
 void Profile::Cost::Add(const Event& event) {

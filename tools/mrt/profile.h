@@ -57,6 +57,9 @@ class Profile {
     int64_t live_bytes;  // As it ends, with its arguments and its results.
   };
 
+  // For a selective build, which has the profiler even if it lacks the watcher.
+  void TimeOperatorsAlone(const std::string& method, const std::vector<Value>& arguments);
+
   static Json Describe(const Event& event);
   Json WithCost(Json entry, const Cost& cost, int64_t calls) const;
   void Record(const Event& event);

@@ -68,7 +68,7 @@ class CompiledProgram final : public ir::Program {
   std::optional<ir::Modules> RecordedModules(ir::Location location) override {
     constexpr size_t kMostLayers = 256;
     const wire::Location* stored = Find(location);
-    if (!stored || !stored->layers() || stored->layers()->size() == 0) return std::nullopt;
+    if (!stored || !stored->layers() || stored->layers()->empty()) return std::nullopt;
     return ir::Modules{PeekTexts(stored->layers(), kMostLayers), PeekText(stored->result_module())};
   }
 
