@@ -11,7 +11,7 @@ struct Spellings {
   std::vector<const char*> expressions;
 };
 
-// x is [2, 4, 6, 8]. C is a convolution of it, and L a linear layer. As in a trace, self.three and
+// x is [2, 4, 6, 8]. C is a convolution of it, L a linear layer, and H and G two heads each. As in a trace, self.three and
 // self.six are 0-d tensors.
 const Spellings kTable[] = {
     {"mrt::conv2d",
@@ -86,6 +86,21 @@ const Spellings kTable[] = {
     {"aten::group_norm",
      {"torch.group_norm(x, 2, self.spread, self.bias, 0.01)",
       "torch.native_group_norm(x, self.spread, self.bias, 2, 4, 48, 2, 0.01)[0]"}},
+    {"mrt::distinct_heads, mrt::distinct_heads, mrt::attention",
+     {"torch.scaled_dot_product_attention(x, torch.repeat_interleave(H, 2, 1), "
+      "torch.repeat_interleave(G, 2, 1))",
+      "torch.scaled_dot_product_attention(x, torch.reshape(torch.expand(torch.unsqueeze(H, 2), [2, "
+      "2, 2, 6, 8]), [2, 4, 6, 8]), torch.reshape(torch.expand(torch.unsqueeze(G, 2), [2, 2, 2, 6, "
+      "8]), [2, -1, 6, 8]), self.mask)",
+      // Here the heads take turns, so they are copied after all.
+      "torch.scaled_dot_product_attention(x, torch.reshape(torch.expand(torch.unsqueeze(H, 1), [2, "
+      "2, 2, 6, 8]), [2, 4, 6, 8]), torch.reshape(torch.expand(torch.unsqueeze(G, 2), [2, 2, 2, 6, "
+      "8]), [2, 4, 6, 8]))",
+      "torch.matmul(torch.softmax(torch.add(torch.matmul(x, torch.transpose(torch."
+      "repeat_interleave(H, 2, 1), 2, 3)), self.mask), -1), torch.repeat_interleave(G, 2, 1))",
+      "torch.scaled_dot_product_attention(x, torch.view(torch.clone(torch.expand(torch.unsqueeze(H, "
+      "2), [2, 2, 2, 6, 8]), memory_format=0), [2, 4, 6, 8]), torch.view(torch.clone(torch.expand("
+      "torch.unsqueeze(G, 2), [2, 2, 2, 6, 8]), memory_format=0), [2, 4, 6, 8]))"}},
     {"mrt::attention",
      {"torch.scaled_dot_product_attention(x, x, x, self.mask, scale=0.25)",
       "torch.matmul(torch.softmax(torch.add(torch.mul(torch.matmul(x, torch.transpose(x, -1, -2)), "
@@ -119,6 +134,8 @@ std::shared_ptr<Model> Compiled(const std::string& expression, const PassSet& pa
       "    C = torch.conv2d(x, self.filter, None, [1, 1], [1, 1])\n"
       "    L = torch.linear(x, self.matrix, self.row)\n"
       "    M = torch.mean(x, [-1], True)\n"
+      "    H = torch.narrow(x, 1, 0, 2)\n"
+      "    G = torch.narrow(x, 1, 2, 2)\n"
       "    return ",
       expression, "\n");
   return LoadSource(source, attributes, {.passes = passes});

@@ -70,7 +70,16 @@ void WarnOfTraining(ir::Program& program, const ir::Function& forward, bool eval
   program.facts.warnings.push_back(text);
 }
 
-void WarnOfCertainFailure(ir::Program& program, const ir::Function& forward) {
+void WarnOfFaults(ir::Program& program, const ir::Function& forward) {
+  bool has_int4 = false;
+  ir::ForEachNode(forward.body, [&](const ir::Node& node) {
+    has_int4 |= node.Is("aten::_weight_int4pack_mm_for_cpu");
+  });
+  if (has_int4) {
+    program.facts.warnings.emplace_back(
+        "the order of its packed int4 weights depends on the CPU that packed them. They are read "
+        "as from one with AVX2: export the model with ATEN_CPU_CAPABILITY=avx2");
+  }
   for (const ir::Node& node : forward.body.nodes) {
     const std::string failure = CertainFailure(program, forward, node);
     if (!failure.empty())

@@ -10,6 +10,6 @@ namespace mrt {
 // A .mrt file cannot be put into eval mode, so with `eval` this refuses one that trains.
 void WarnOfTraining(ir::Program& program, const ir::Function& forward, bool eval);
 
-void WarnOfCertainFailure(ir::Program& program, const ir::Function& forward);
+void WarnOfFaults(ir::Program& program, const ir::Function& forward);
 
 }  // namespace mrt

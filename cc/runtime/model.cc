@@ -67,7 +67,7 @@ void Model::CheckForward(const LoadOptions& options) {
     missing.ThrowIfAny();
   }
   WarnOfTraining(*program_, forward, options.eval);
-  if (const auto warn = LinkedParts().warn_of_certain_failure) warn(*program_, forward);
+  if (const auto warn = LinkedParts().warn_of_faults) warn(*program_, forward);
 }
 
 Methods& Model::MethodsAssigning(const std::set<Slot>& slots) {

@@ -32,7 +32,7 @@ struct Parts {
   decltype(passes::FindState)* find_state = nullptr;
   decltype(Specializations::Optimize)* optimize = nullptr;
   decltype(AdviceOn)* advice_on = nullptr;
-  decltype(WarnOfCertainFailure)* warn_of_certain_failure = nullptr;
+  decltype(WarnOfFaults)* warn_of_faults = nullptr;
 
   Value (*get_attribute)(Session&, std::string_view) = nullptr;
   void (*set_attribute)(Session&, std::string_view, const Value&) = nullptr;

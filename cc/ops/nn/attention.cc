@@ -186,6 +186,7 @@ Tensor FusedAttention(Context& context, const Tensor& query, const Tensor& key, 
 
 Tensor SharedAmongHeads(Context& context, const Tensor& shared, const Tensor& query) {
   const int64_t heads = shared.size(-3);
+  if (query.size(-3) == 1) return shared;  // The query is broadcast.
   MRT_CHECK(heads > 0 && query.size(-3) % heads == 0, "the heads of ", query,
             " do not form a group for each head of ", shared);
   return heads == query.size(-3) ? shared
@@ -222,9 +223,10 @@ Tensor SafeSoftmax(Context& context, const Tensor& scores, int64_t dim) {
 }
 
 // Where it was written out, the mask is any operand of a sum.
-bool IsPlainMask(const Tensor& mask, const Tensor& query, const Tensor& key) {
-  const Dims scores = MatrixSizes(BroadcastShapes(BatchSizes(query), BatchSizes(key)),
-                                  query.size(-2), key.size(-2));
+bool IsPlainMask(const Tensor& mask, const Tensor& query, const Tensor& key, bool grouped) {
+  const Dims batch =
+      grouped ? BatchSizes(query) : BroadcastShapes(BatchSizes(query), BatchSizes(key));
+  const Dims scores = MatrixSizes(batch, query.size(-2), key.size(-2));
   return mask.dtype() == query.dtype() && BroadcastShapes(mask.sizes(), scores) == scores;
 }
 
@@ -233,12 +235,30 @@ Tensor CanonicalAttention(Context& context, const Tensor& query, const Tensor& k
                           std::optional<double> scale, bool grouped, bool safe) {
   if (safe)
     return ScaledDotProductAttention(context, query, key, value, mask, 0, causal, scale, grouped);
-  const AttentionOptions options = {mask, causal, scale, false};
-  if (!mask || IsPlainMask(*mask, query, key))
+  const AttentionOptions options = {mask, causal, scale, false, grouped};
+  if (!mask || IsPlainMask(*mask, query, key, grouped))
     return Attention(context, query, key, value, options);
+  const auto whole = [&](const Tensor& heads) {
+    return grouped ? SharedAmongHeads(context, heads, query) : heads;
+  };
   const Tensor scores =
-      Mul(context, Matmul(context, query, Transpose(key, -2, -1)), ScaleOf(query, options));
-  return Matmul(context, Softmax(context, Add(context, scores, *mask), -1), value);
+      Mul(context, Matmul(context, query, Transpose(whole(key), -2, -1)), ScaleOf(query, options));
+  return Matmul(context, Softmax(context, Add(context, scores, *mask), -1), whole(value));
+}
+
+// Stands for `copies` reshaped, or by default with its dimensions 1 and 2 joined. If that would only
+// give each head of the query a copy of a shared one, the shared ones do for grouped attention.
+Tensor DistinctHeads(Context& context, const Tensor& copies, const std::optional<Dims>& shape,
+                     const Tensor& query) {
+  const bool repeats = copies.rank() == 5 && copies.stride(2) == 0 && copies.numel() > 0 &&
+                       copies.size(1) * copies.size(2) == query.size(1);
+  const auto joins_heads = [&](const Dims& given) {
+    const Dims joined = {copies.size(0), query.size(1), copies.size(3), copies.size(4)};
+    return std::ranges::count(given, -1) < 2 &&
+           std::ranges::equal(given, joined, [](int64_t a, int64_t b) { return a == b || a == -1; });
+  };
+  if (repeats && (!shape || joins_heads(*shape))) return Select(copies, 2, 0);
+  return shape ? Reshape(context, copies, *shape) : Flatten(context, copies, 1, 2);
 }
 
 Facts Attended(const Inputs& inputs) {
@@ -316,6 +336,13 @@ MRT_OPERATOR(
     "bool, scale: Optional[float], grouped: bool, safe: bool) -> Tensor",
     CanonicalAttention);
 
+MRT_OPERATOR(
+    "mrt::distinct_heads(copies: Tensor&, shape: Optional[List[int]], query: Tensor) -> Tensor",
+    DistinctHeads);
+
+MRT_FACTS("mrt::distinct_heads", [](const Inputs& inputs) {
+  return Facts::OfTensor(inputs[0].dtype, Dims(4, kUnknown));
+});
 MRT_FACTS("{aten::scaled_dot_product_attention,mrt::attention}", Attended);
 MRT_FACTS("aten::_safe_softmax", LikeFirst);
 MRT_IDENTITY(
@@ -345,6 +372,18 @@ MRT_IDENTITY(
     "softmax(q @ k, d) @ v => mrt::attention(q, transpose(k, -2, -1), v, None, False, 1., False, "
     "False) where last(q, d) and dim(q) >= 3 and dim(k) == dim(q) and dim(v) == dim(q) and "
     "is_floating_point(q)");
+// Models often give each head of the queries a copy of its keys and values.
+MRT_IDENTITY(
+    "mrt::attention(q, reshape(expand(k, a, _), b), reshape(expand(v, c, _), d), m, causal, s, "
+    "False, safe) => mrt::attention(q, mrt::distinct_heads(expand(k, a), b, q), "
+    "mrt::distinct_heads(expand(v, c), d, q), m, causal, s, True, safe) where dim(q) == 4 and "
+    "dim(reshape(expand(k, a), b)) == 4 and dim(reshape(expand(v, c), d)) == 4");
+MRT_IDENTITY(
+    "mrt::attention(q, repeat_interleave.self_int(k, n, 1, _), repeat_interleave.self_int(v, n, 1, "
+    "_), m, causal, s, False, safe) => mrt::attention(q, mrt::distinct_heads(expand(unsqueeze(k, "
+    "2), [-1, -1, n, -1, -1]), None, q), mrt::distinct_heads(expand(unsqueeze(v, 2), [-1, -1, n, -1, "
+    "-1]), None, q), m, causal, s, True, safe) where dim(q) == 4 and dim(k) == 4 and dim(v) == 4 "
+    "and n > 0");
 // As core ATen has it.
 MRT_IDENTITY(
     "where(logical_not(any(logical_not(eq(x, -inf)), d, True)), full_like(softmax(x, d), 0, _, _, "

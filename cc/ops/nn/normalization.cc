@@ -2,6 +2,7 @@
 #include <cmath>
 #include <limits>
 
+#include "cc/kernels/elementwise.h"
 #include "cc/kernels/rows.h"
 #include "cc/ops/define.h"
 #include "cc/ops/elementwise/arithmetic.h"
@@ -98,6 +99,22 @@ Normalized NativeLayerNorm(Context& context, const Tensor& input, const Dims& sh
                     input.dtype());
 }
 
+// Of row-major float32. `gains` are as long as a row.
+Tensor RmsNormOfRows(Context& context, const Tensor& rows, const Tensor& gains, float epsilon) {
+  Tensor result = context.Empty(DType::kFloat32, rows.sizes());
+  float* const results = result.mutable_data<float>();
+  const int64_t length = gains.numel();
+  ForEachRow(context, rows.numel() / length, length, [&](int64_t row) {
+    const float* x = rows.data<float>() + row * length;
+    float* const y = results + row * length;
+    const float scale =
+        1 / std::sqrt(kernels::RowDot(x, x, length) / static_cast<float>(length) + epsilon);
+    kernels::Multiply(x, 1, &scale, 0, y, length);
+    kernels::Multiply(y, 1, gains.data<float>(), 1, y, length);
+  });
+  return result;
+}
+
 Tensor RmsNorm(Context& context, const Tensor& input, const Dims& shape,
                const OptionalTensor& weight, std::optional<double> epsilon) {
   const Dims dims = TrailingDims(input, shape, weight, {});
@@ -106,6 +123,11 @@ Tensor RmsNorm(Context& context, const Tensor& input, const Dims& shape,
       ToDType(context, is_image ? input : Contiguous(context, input), LayerDType(input));
   const double tiny = x.dtype() == DType::kFloat64 ? std::numeric_limits<double>::epsilon()
                                                    : std::numeric_limits<float>::epsilon();
+  if (!is_image && input.dtype() == DType::kFloat32 && x.numel() > 0 && weight &&
+      weight->dtype() == DType::kFloat32) {
+    return RmsNormOfRows(context, x, Contiguous(context, *weight),
+                         static_cast<float>(epsilon.value_or(tiny)));
+  }
   const Tensor power =
       Add(context, Mean(context, Square(context, x), dims, true), epsilon.value_or(tiny));
   const Tensor result = Mul(context, x, Rsqrt(context, power));
@@ -354,6 +376,10 @@ MRT_IDENTITY(
 MRT_IDENTITY(
     "x * rsqrt(mean(pow(x, 2), d, True) + eps) => rms_norm(x, [size(x, -1)], None, eps) where "
     "last(x, d) and prim::dtype(x) == 6 and constant(eps)");
+// In a trace, epsilon is a tensor. It stays one while nothing rules out that x is 0-d too.
+MRT_IDENTITY(
+    "x * rsqrt(mean(pow(x, 2), d, True) + eps) => rms_norm(x, [size(x, -1)], None, "
+    "Float.Tensor(eps)) where last(x, d) and prim::dtype(x) == 6 and constant(eps) and dim(eps) == 0");
 MRT_IDENTITY(
     "layer_norm(x, s, None, None, eps, _) * w => layer_norm(x, size(w), w, None, eps) where len(s) "
     "== 1 and dim(w) == 1 and size(w, 0) == s[0] and prim::dtype(w) == prim::dtype(x)");

@@ -16,7 +16,7 @@ constexpr Parts kParts = {
     .find_state = passes::FindState,
     .optimize = Specializations::Optimize,
     .advice_on = AdviceOn,
-    .warn_of_certain_failure = WarnOfCertainFailure,
+    .warn_of_faults = WarnOfFaults,
 #endif
 #if MRT_WITH_ATTRIBUTES
     .get_attribute = [](Session& session,
