@@ -22,7 +22,7 @@ class OnnxRuntime:
         if not self.file.exists():
             builder = [sys.executable, "-m", "onnxruntime_genai.models.builder"]
             flags = ["-i", str(model), "-o", str(self.file.parent), "-p", width, "-e", "cpu"]
-            subprocess.run(builder + flags, check=True, cwd=folder, stdout=subprocess.DEVNULL)
+            subprocess.run(builder + flags, check=True, cwd=folder, capture_output=True)
 
     def time(self, threads: int) -> Times:
         config = genai.Config(str(self.file.parent))

@@ -73,7 +73,6 @@ Shrinker::Weight* Shrinker::Note(const Value& value, const std::string& name) {
   return weight;
 }
 
-// Errors in a table or in the last layer reach the result undiluted.
 void Shrinker::Survey(const ir::Function& function) {
   Weight* last = nullptr;
   ir::ForEachNode(function.body, [&](const ir::Node& node) {
@@ -90,10 +89,10 @@ void Shrinker::Survey(const ir::Function& function) {
     if (names.size() > 1) std::ranges::rotate(found, found.begin() + 1);
     for (size_t i = 0; i < found.size(); ++i) {
       last = Note(*found[i], names[std::min(i, names.size() - 1)]);
-      last->needs_8_bits |= ReadsTable(node);
+      last->is_outermost |= ReadsTable(node);
     }
   });
-  if (last) last->needs_8_bits = true;
+  if (last) last->is_outermost = true;
 }
 
 bool Shrinker::IsKept(const Weight& weight) const {
@@ -120,8 +119,9 @@ void Shrinker::Shrink(Weight& weight) {
   const size_t first =
       static_cast<size_t>(WeightKind::kInt4) - static_cast<size_t>(options_.weights);
   for (const Width& width : std::span(kWidths).subspan(first)) {
-    if (width.element != Element::kInt4 || !weight.needs_8_bits) {
-      ops::RoundedLayer rounded = ops::RoundWeights(context_, *source, width.element);
+    if (width.element != Element::kInt4 || !weight.is_outermost) {
+      ops::RoundedLayer rounded =
+          ops::RoundWeights(context_, *source, width.element, !weight.is_outermost);
       const Value shrunk = Layer::Wrap(std::move(rounded.layer));
       if (StoringOf(shrunk).bytes > StoringOf(weight.original).bytes * 9 / 10) {
         if (!weight.reason) weight.reason = "small already";

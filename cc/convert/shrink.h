@@ -27,7 +27,9 @@ class Shrinker {
   struct Weight {
     Value original;  // A packed layer, or an embedding table.
     std::vector<std::string> names;
-    bool needs_8_bits = false;
+    // A table or a last layer. Its errors reach the result undiluted, so it keeps 8 bits. Its large
+    // weights are those that all rows share, and meet large inputs, which scaling would enlarge.
+    bool is_outermost = false;
 
     Value shrunk;
     const char* reason = nullptr;  // Why it is not as asked.

@@ -11,8 +11,8 @@ struct Spellings {
   std::vector<const char*> expressions;
 };
 
-// x is [2, 4, 6, 8]. C is a convolution of it, L a linear layer, and H and G two heads each. As in a trace, self.three and
-// self.six are 0-d tensors.
+// x is [2, 4, 6, 8]. C is a convolution of it, L a linear layer, and H and G two heads each. As in
+// a trace, self.three and self.six are 0-d tensors.
 const Spellings kTable[] = {
     {"mrt::conv2d",
      {"torch.conv2d(x, self.filter, self.bias, [1, 1], [1, 1])",
@@ -98,7 +98,8 @@ const Spellings kTable[] = {
       "8]), [2, 4, 6, 8]))",
       "torch.matmul(torch.softmax(torch.add(torch.matmul(x, torch.transpose(torch."
       "repeat_interleave(H, 2, 1), 2, 3)), self.mask), -1), torch.repeat_interleave(G, 2, 1))",
-      "torch.scaled_dot_product_attention(x, torch.view(torch.clone(torch.expand(torch.unsqueeze(H, "
+      "torch.scaled_dot_product_attention(x, "
+      "torch.view(torch.clone(torch.expand(torch.unsqueeze(H, "
       "2), [2, 2, 2, 6, 8]), memory_format=0), [2, 4, 6, 8]), torch.view(torch.clone(torch.expand("
       "torch.unsqueeze(G, 2), [2, 2, 2, 6, 8]), memory_format=0), [2, 4, 6, 8]))"}},
     {"mrt::attention",

@@ -10,6 +10,7 @@ namespace mrt {
 // A .mrt file cannot be put into eval mode, so with `eval` this refuses one that trains.
 void WarnOfTraining(ir::Program& program, const ir::Function& forward, bool eval);
 
+// Of a failure that is certain, and of weights that may be misread.
 void WarnOfFaults(ir::Program& program, const ir::Function& forward);
 
 }  // namespace mrt

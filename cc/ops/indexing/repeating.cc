@@ -88,6 +88,10 @@ MRT_OPERATOR("aten::repeat_interleave.self_int", [](Context& context, const Tens
   return result;
 });
 
+MRT_FACTS("aten::repeat_interleave.self_int", [](const Inputs& inputs) {
+  return inputs.Constant(2).is_none() ? KeepsDType(inputs) : KeepsRank(inputs);
+});
+
 MRT_OPERATOR("aten::repeat_interleave.self_Tensor",
              [](Context& context, const Tensor& self, const Tensor& repeats, OptionalInt dim,
                 OptionalInt output_size) {

@@ -50,7 +50,8 @@ Blocks::Blocks(Context& context, const ProductShape& shape, int64_t max_columns)
   const int64_t threads = context.threads().size();
   const double weights = static_cast<double>(shape.depth) * shape.columns;
   // One row waits for its weights as long as two do.
-  parallel_ = threads > 1 && weights * std::max<int64_t>(shape.rows, 2) * shape.matrices >= kParallelWork;
+  parallel_ =
+      threads > 1 && weights * std::max<int64_t>(shape.rows, 2) * shape.matrices >= kParallelWork;
 
   const int64_t shares = parallel_ ? DivideRoundingUp(threads, shape.matrices) : 1;
   const int64_t wanted =

@@ -246,8 +246,9 @@ Tensor CanonicalAttention(Context& context, const Tensor& query, const Tensor& k
   return Matmul(context, Softmax(context, Add(context, scores, *mask), -1), whole(value));
 }
 
-// Stands for `copies` reshaped, or by default with its dimensions 1 and 2 joined. If that would only
-// give each head of the query a copy of a shared one, the shared ones do for grouped attention.
+// Stands for `copies` reshaped, or by default with its dimensions 1 and 2 joined. If that would
+// only give each head of the query a copy of a shared one, the shared ones do for grouped
+// attention.
 Tensor DistinctHeads(Context& context, const Tensor& copies, const std::optional<Dims>& shape,
                      const Tensor& query) {
   const bool repeats = copies.rank() == 5 && copies.stride(2) == 0 && copies.numel() > 0 &&
@@ -255,7 +256,8 @@ Tensor DistinctHeads(Context& context, const Tensor& copies, const std::optional
   const auto joins_heads = [&](const Dims& given) {
     const Dims joined = {copies.size(0), query.size(1), copies.size(3), copies.size(4)};
     return std::ranges::count(given, -1) < 2 &&
-           std::ranges::equal(given, joined, [](int64_t a, int64_t b) { return a == b || a == -1; });
+           std::ranges::equal(
+               given, joined, [](int64_t a, int64_t b) { return a == b || a == -1; });
   };
   if (repeats && (!shape || joins_heads(*shape))) return Select(copies, 2, 0);
   return shape ? Reshape(context, copies, *shape) : Flatten(context, copies, 1, 2);
@@ -340,9 +342,8 @@ MRT_OPERATOR(
     "mrt::distinct_heads(copies: Tensor&, shape: Optional[List[int]], query: Tensor) -> Tensor",
     DistinctHeads);
 
-MRT_FACTS("mrt::distinct_heads", [](const Inputs& inputs) {
-  return Facts::OfTensor(inputs[0].dtype, Dims(4, kUnknown));
-});
+MRT_FACTS("mrt::distinct_heads",
+          [](const Inputs& inputs) { return Facts::OfTensor(inputs[0].dtype, Dims(4, kUnknown)); });
 MRT_FACTS("{aten::scaled_dot_product_attention,mrt::attention}", Attended);
 MRT_FACTS("aten::_safe_softmax", LikeFirst);
 MRT_IDENTITY(
@@ -381,7 +382,8 @@ MRT_IDENTITY(
 MRT_IDENTITY(
     "mrt::attention(q, repeat_interleave.self_int(k, n, 1, _), repeat_interleave.self_int(v, n, 1, "
     "_), m, causal, s, False, safe) => mrt::attention(q, mrt::distinct_heads(expand(unsqueeze(k, "
-    "2), [-1, -1, n, -1, -1]), None, q), mrt::distinct_heads(expand(unsqueeze(v, 2), [-1, -1, n, -1, "
+    "2), [-1, -1, n, -1, -1]), None, q), mrt::distinct_heads(expand(unsqueeze(v, 2), [-1, -1, n, "
+    "-1, "
     "-1]), None, q), m, causal, s, True, safe) where dim(q) == 4 and dim(k) == 4 and dim(v) == 4 "
     "and n > 0");
 // As core ATen has it.

@@ -379,7 +379,8 @@ MRT_IDENTITY(
 // In a trace, epsilon is a tensor. It stays one while nothing rules out that x is 0-d too.
 MRT_IDENTITY(
     "x * rsqrt(mean(pow(x, 2), d, True) + eps) => rms_norm(x, [size(x, -1)], None, "
-    "Float.Tensor(eps)) where last(x, d) and prim::dtype(x) == 6 and constant(eps) and dim(eps) == 0");
+    "Float.Tensor(eps)) where last(x, d) and prim::dtype(x) == 6 and constant(eps) and dim(eps) == "
+    "0");
 MRT_IDENTITY(
     "layer_norm(x, s, None, None, eps, _) * w => layer_norm(x, size(w), w, None, eps) where len(s) "
     "== 1 and dim(w) == 1 and size(w, 0) == s[0] and prim::dtype(w) == prim::dtype(x)");

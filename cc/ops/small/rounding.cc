@@ -122,11 +122,12 @@ class BlockRounder {
   Lanes extremes_ = {};
 };
 
-void RoundToIntegers(Context& context, const Tensor& panels, SmallParts& parts) {
+void RoundToIntegers(Context& context, const Tensor& panels, bool scales_inputs,
+                     SmallParts& parts) {
   const int64_t depth = panels.size(2), blocks = parts.blocks();
-  parts.depth_scales = Full(context, DType::kFloat32, {blocks * kBlockDepth}, 0);
+  parts.depth_scales = Full(context, DType::kFloat32, {blocks * kBlockDepth}, 1);
   float* const depth_scales = parts.depth_scales.mutable_data<float>();
-  FindDepthScales(context, panels, {depth_scales, static_cast<size_t>(depth)});
+  if (scales_inputs) FindDepthScales(context, panels, {depth_scales, static_cast<size_t>(depth)});
 
   parts.scales =
       context.Empty(DType::kBFloat16, {panels.size(0), panels.size(1), blocks, kPanelWidth});
@@ -167,13 +168,15 @@ double RelativeError(const Tensor& changed, const Tensor& original) {
 
 }  // namespace
 
-RoundedLayer RoundWeights(Context& context, const Layer& layer, Element element) {
+RoundedLayer RoundWeights(Context& context, const Layer& layer, Element element,
+                          bool scales_inputs) {
   const Tensor panels = FloatPanels(context, layer.weights);
   MRT_CHECK(std::ranges::all_of(std::span(panels.data<float>(), panels.numel()),
                                 [](float weight) { return std::isfinite(weight); }),
             "a weight is infinite or NaN");
   SmallParts parts = SmallParts::For(context, layer, element);
-  (BitsOf(element) == 16 ? RoundToFloats : RoundToIntegers)(context, panels, parts);
+  BitsOf(element) == 16 ? RoundToFloats(context, panels, parts)
+                        : RoundToIntegers(context, panels, scales_inputs, parts);
   Ref<Layer> rounded = WithSmallWeights(layer, std::move(parts));
   const double error = RelativeError(FloatPanels(context, rounded->weights), panels);
   return {std::move(rounded), error};

@@ -11,6 +11,8 @@ struct RoundedLayer {
 };
 
 // The layer is not depthwise, and its weights stand for floats. Throws unless they are finite.
-RoundedLayer RoundWeights(Context& context, const Layer& layer, Element element);
+// With `scales_inputs`, integers get a scale for each input too, besides those of their blocks.
+RoundedLayer RoundWeights(Context& context, const Layer& layer, Element element,
+                          bool scales_inputs);
 
 }  // namespace mrt::ops
