@@ -118,10 +118,12 @@ void Shrinker::Shrink(Weight& weight) {
             : Layer::Pack(context_, ops::Filter::OfMatrix(sizes), weight.original.AsTensor(), {});
   const size_t first =
       static_cast<size_t>(WeightKind::kInt4) - static_cast<size_t>(options_.weights);
+  // Trained convolutions have so many dead inputs that such scales do harm.
+  const bool scales_inputs = sizes.size() == 2 && !weight.is_outermost;
   for (const Width& width : std::span(kWidths).subspan(first)) {
     if (width.element != Element::kInt4 || !weight.is_outermost) {
       ops::RoundedLayer rounded =
-          ops::RoundWeights(context_, *source, width.element, !weight.is_outermost);
+          ops::RoundWeights(context_, *source, width.element, scales_inputs);
       const Value shrunk = Layer::Wrap(std::move(rounded.layer));
       if (StoringOf(shrunk).bytes > StoringOf(weight.original).bytes * 9 / 10) {
         if (!weight.reason) weight.reason = "small already";

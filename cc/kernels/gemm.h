@@ -1,6 +1,7 @@
 // Matrix products of floats, on one thread. Callers cut large ones into blocks that fit the cache.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "cc/kernels/elementwise.h"
@@ -35,6 +36,8 @@ struct Product {
   const float* residual = nullptr;  // May be the output, which accumulates.
   int64_t residual_stride = 0;
   Activation activation;
+  // If the panels were widened: the next ones, of which up to half as many bytes are fetched.
+  const std::byte* upcoming = nullptr;
 };
 
 extern const Kernel<void(const Product& product)> Gemm;

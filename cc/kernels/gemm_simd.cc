@@ -27,7 +27,7 @@ class Tile {
 
     Tile tile;
     tile.vector_stride_ = kLanes == kPanelWidth ? panel_size : kLanes;
-    tile.PlanPrefetch(strip, panel_size, (end - begin) / kRows);
+    tile.PlanPrefetch(product, strip, panel_size, (end - begin) / kRows);
     for (int64_t row = begin; row < end; row += kRows) {
       tile.Start(product.bias ? product.bias + column : nullptr, last_lanes);
       tile.weights_ = strip;
@@ -51,11 +51,15 @@ class Tile {
 
   // A model's weights come from main memory. The tiles of this strip share the fetching of the
   // next, a little at each step, so that its first tile need not wait.
-  HWY_INLINE void PlanPrefetch(const float* strip, int64_t panel_size, int64_t tiles) {
+  HWY_INLINE void PlanPrefetch(const Product& product, const float* strip, int64_t panel_size,
+                               int64_t tiles) {
     constexpr int64_t kPanels = kLanes == kPanelWidth ? kVectors : 1;
     constexpr int64_t kLine = kPanelWidth * sizeof(float);
     ahead_ = reinterpret_cast<uintptr_t>(strip) + kPanels * panel_size * sizeof(float);
     ahead_step_ = std::min(kLine, kPanels * kLine * (kByLane ? 4 : 1) / tiles);
+    if (!product.upcoming) return;
+    ahead_ = reinterpret_cast<uintptr_t>(product.upcoming) + (strip - product.panels) * 2;
+    ahead_step_ = (ahead_step_ + 1) / 2;
   }
 
   HWY_INLINE void FetchAhead() {

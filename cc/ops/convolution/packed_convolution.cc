@@ -44,7 +44,7 @@ void RunAsProduct(Context& context, const Layer& layer, const Tensor& image,
     const auto rows = source.Rows<float>(block.matrix, block.row, block.rows, tables[worker]);
     kernels::Product part =
         product(gate ? gate->Apply(rows, block.row, gated[worker]) : rows, block);
-    part.panels = panels.Read(worker, block.matrix, block.column, block.columns);
+    panels.Supply(worker, block.matrix, block.column, part);
     gemm(part);
   });
 }

@@ -245,4 +245,13 @@ const float* PanelReader::Read(int worker, int64_t group, int64_t column, int64_
   return panels;
 }
 
+void PanelReader::Supply(int worker, int64_t group, int64_t column,
+                         kernels::Product& product) const {
+  product.panels = Read(worker, group, column, product.columns);
+  const Tensor& data = weights_.data;
+  const int64_t next = group * data.sizes()[1] + kernels::PanelCount(column + product.columns);
+  if (weights_.small)
+    product.upcoming = data.bytes() + next * data.sizes()[2] * data.sizes()[3] * 4;
+}
+
 }  // namespace mrt::ops

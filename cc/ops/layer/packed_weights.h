@@ -64,6 +64,8 @@ class PanelReader {
 
   // `column` is the first of a panel. They last until that worker asks for another column.
   const float* Read(int worker, int64_t group, int64_t column, int64_t columns) const;
+  // Gives a product those for its columns.
+  void Supply(int worker, int64_t group, int64_t column, kernels::Product& product) const;
 
  private:
   const PackedWeights& weights_;

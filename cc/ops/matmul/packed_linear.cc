@@ -52,7 +52,7 @@ Tensor RunLinearLayer(Context& context, const Layer& layer, const Tensor& input,
   const PanelReader panels(context, weights, blocks.columns(), context.threads().size());
   blocks.ForEach([&](const Block& block, int worker) {
     kernels::Product part = block.Of(whole);
-    part.panels = panels.Read(worker, 0, block.column, block.columns);
+    panels.Supply(worker, 0, block.column, part);
     gemm(part);
   });
   return output;

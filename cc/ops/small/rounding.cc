@@ -29,6 +29,7 @@ float InverseOrZero(float x) { return x > 0 ? 1 / x : 0; }
 // squared weights in turn.
 void FindDepthScales(Context& context, const Tensor& panels, std::span<float> scales) {
   constexpr int kRounds = 4;
+  constexpr double kMostBoost = 64;
   const int64_t depth = panels.size(2), count = panels.size(0) * panels.size(1);
   std::vector<float> inverses(depth, 1);
   std::vector<double> energies(depth);
@@ -48,10 +49,10 @@ void FindDepthScales(Context& context, const Tensor& panels, std::span<float> sc
         energies[k] += std::accumulate(terms.begin(), terms.end(), 0.0F);
       }
     }
-    // Bounded, so that an input which only idle outputs read keeps its weights.
-    const double largest = std::ranges::max(energies);
+    // Bounded, since a dead input has the smallest weights of all, and they are only noise.
+    const double mean = std::accumulate(energies.begin(), energies.end(), 0.0) / depth;
     for (int64_t k = 0; k < depth; ++k)
-      inverses[k] = largest > 0 ? static_cast<float>(std::min(largest / energies[k], 0x1p20)) : 1;
+      inverses[k] = mean > 0 ? static_cast<float>(std::min(mean / energies[k], kMostBoost)) : 1;
   }
   for (int64_t k = 0; k < depth; ++k) scales[k] = 1 / std::sqrt(inverses[k]);
 }
