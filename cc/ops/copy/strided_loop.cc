@@ -43,7 +43,7 @@ StridedLoop::Axes StridedLoop::MergedAxes() const {
     Axis* best = &axes[1];
     for (Axis* axis = best + 1; axis < axes.end(); ++axis) {
       const bool is_nearer = axis->strides[1] < std::min(axes[0].strides[1], best->strides[1]);
-      if (axis->size >= kLong && (is_nearer || axes[0].size * best->size < 4 * kLong)) best = axis;
+      if (axis->size >= kLong && (is_nearer || axes[0].size * best->size < kLong)) best = axis;
     }
     std::swap(axes[1], *best);
   }

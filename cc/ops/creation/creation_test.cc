@@ -60,6 +60,12 @@ void ExpectMoments(FunctionRef<double(Context&)> draw, double mean, double varia
 
 TEST(Distributions, HaveTheRightMeanAndVariance) {
   ExpectMoments([](Context& c) { return DrawNormal(c); }, 0, 1);
+  const auto sum_of_three_normals = [](Context& c) {
+    float draws[3];
+    DrawNormals(c, 1, 2, draws, 3);
+    return double{draws[0] + draws[1] + draws[2]};
+  };
+  ExpectMoments(sum_of_three_normals, 3, 12);
   ExpectMoments([](Context& c) { return static_cast<double>(DrawInteger(c, 4)); }, 2, 2);
   ExpectMoments([](Context& c) { return DrawGamma(c, 0.5); }, 0.5, 0.5);
   ExpectMoments([](Context& c) { return DrawBinomial(c, 1000, 0.2); }, 200, 160);

@@ -1,8 +1,11 @@
 #include "cc/ops/creation/distributions.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <numbers>
+
+#include "cc/kernels/transcendental.h"
 
 namespace mrt::ops {
 namespace {
@@ -31,6 +34,25 @@ double DrawExponential(Context& context) { return -std::log(DrawUniform(context,
 double DrawNormal(Context& context) {
   const double radius = std::sqrt(2 * DrawExponential(context));
   return radius * std::cos(2 * std::numbers::pi * DrawUniform(context));
+}
+
+// The same in vectors, with both coordinates of each point.
+void DrawNormals(Context& context, float mean, float deviation, float* to, int64_t count) {
+  constexpr int64_t kMostPoints = 256;
+  float radii[kMostPoints], angles[kMostPoints], points[2 * kMostPoints];
+  for (; count > 0; count -= 2 * kMostPoints, to += 2 * kMostPoints) {
+    context.CheckInterrupt();
+    const int64_t wanted = std::min(count, 2 * kMostPoints), pairs = DivideRoundingUp(wanted, 2);
+    for (int64_t i = 0; i < pairs; ++i) {
+      const uint64_t bits = context.RandomBits();
+      radii[i] = static_cast<float>(static_cast<int64_t>(bits >> 24) + 1) * 0x1p-40F;
+      angles[i] = static_cast<float>(bits & 0xffffff) * (0x1p-23F * std::numbers::pi_v<float>);
+    }
+    kernels::Log(radii, radii, pairs);
+    for (int64_t i = 0; i < pairs; ++i) radii[i] = deviation * std::sqrt(-2 * radii[i]);
+    kernels::Polar(radii, angles, points, pairs);
+    for (int64_t i = 0; i < wanted; ++i) to[i] = mean + points[i];
+  }
 }
 
 // Marsaglia and Tsang's rejection method.

@@ -13,6 +13,7 @@ double DrawUniform(Context& context, int digits = 53);
 uint64_t DrawInteger(Context& context, uint64_t largest);
 
 double DrawNormal(Context& context);
+void DrawNormals(Context& context, float mean, float deviation, float* to, int64_t count);
 double DrawExponential(Context& context);  // Never zero.
 double DrawGamma(Context& context, double shape);
 double DrawBinomial(Context& context, double trials, double probability);

@@ -89,6 +89,10 @@ Tensor FillUniform(Context& context, const Tensor& self, double from, double to,
 Tensor FillNormal(Context& context, const Tensor& self, double mean, double deviation,
                   Ignored = {}) {
   MRT_CHECK(deviation >= 0, "a standard deviation cannot be ", deviation);
+  if (self.dtype() == DType::kFloat32 && self.IsContiguous()) {
+    DrawNormals(context, mean, deviation, self.mutable_data<float>(), self.numel());
+    return self;
+  }
   if (IsComplex(self.dtype())) deviation /= std::numbers::sqrt2;
   return FillFloats(context, self, [&] { return mean + deviation * DrawNormal(context); });
 }

@@ -6,6 +6,7 @@
 #include "cc/ops/copy/copy.h"
 #include "cc/ops/creation/creation.h"
 #include "cc/ops/define.h"
+#include "cc/ops/engine/numbers.h"
 #include "cc/ops/engine/pacer.h"
 #include "cc/ops/shape/shape.h"
 
@@ -25,10 +26,14 @@ double StepsBetween(double start, double end, double step) {
 Tensor Progression(Context& context, const Scalar& start, const Scalar& step, int64_t count,
                    DType dtype) {
   MRT_CHECK(IsInteger(dtype) || IsFloating(dtype), "a range cannot be of dtype ", dtype);
-  return Generate(context, dtype, {count}, [&](int64_t i) -> Scalar {
-    if (IsInteger(dtype)) return WrappingAdd(start.ToInt(), WrappingMul(i, step.ToInt()));
-    return start.ToFloat() + static_cast<double>(i) * step.ToFloat();
+  const Tensor wide = context.Empty(IsInteger(dtype) ? DType::kInt64 : DType::kFloat64, {count});
+  DispatchDType<int64_t, double>(wide.dtype(), [&]<typename T>() {
+    Pacer(context).Repeat(
+        count, [to = wide.mutable_data<T>(), first = As<T>(start), gap = As<T>(step)](int64_t i) {
+          to[i] = kPlus(first, kTimes(static_cast<T>(i), gap));
+        });
   });
+  return ToDType(context, wide, dtype);
 }
 
 Tensor ArangeBy(Context& context, const Scalar& start, const Scalar& end, const Scalar& step,

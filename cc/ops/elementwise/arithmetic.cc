@@ -56,15 +56,15 @@ T SignOf(T x) {
 
 Tensor Add(Context& context, const Operand& self, const Operand& other, const Scalar& alpha) {
   if (!IsOne(alpha)) return AddScaled(context, self, other, alpha);
-  return Map<float, double, uint8_t, int64_t, Complex128>(context, WithKernel(kernels::Add, kPlus),
-                                                          self, other);
+  return Map<float, double, uint8_t, int64_t, Complex64, Complex128>(
+      context, WithKernel(kernels::Add, kPlus), self, other);
 }
 
 Tensor Sub(Context& context, const Operand& self, const Operand& other, const Scalar& alpha) {
   MRT_CHECK(self.dtype() != DType::kBool && other.dtype() != DType::kBool,
             "bools cannot be subtracted; use logical_xor or logical_not");
   if (!IsOne(alpha)) return AddScaled(context, self, other, Negated(alpha));
-  return Map<float, double, uint8_t, int64_t, Complex128>(
+  return Map<float, double, uint8_t, int64_t, Complex64, Complex128>(
       context, WithKernel(kernels::Subtract, kMinus), self, other);
 }
 

@@ -124,7 +124,16 @@ Tensor Clamp(Context& context, const Tensor& self, const std::optional<Scalar>& 
   const DType dtype = CommonDType({self, min.value_or(false), max.value_or(false)});
   const Scalar low = Bound(min, dtype, -kInfinity, INT64_MIN);
   const Scalar high = Bound(max, dtype, kInfinity, INT64_MAX);
-  const auto clamp = [=]<typename T>(T x) { return kSmaller(kLarger(x, As<T>(low)), As<T>(high)); };
+  const auto clamp = [=]<typename T>(T x) {
+    if constexpr (std::same_as<T, uint8_t>) {
+      const auto byte = [](const Scalar& bound) -> T {
+        return std::clamp<int64_t>(bound.ToInt(), 0, 255);
+      };
+      return kSmaller(kLarger(x, byte(low)), byte(high));
+    } else {
+      return kSmaller(kLarger(x, As<T>(low)), As<T>(high));
+    }
+  };
   const auto kernel = [low = As<float>(low), high = As<float>(high)](const float* x, float* y,
                                                                      int64_t count) {
     if (IsNan(low) || IsNan(high)) {
@@ -133,7 +142,7 @@ Tensor Clamp(Context& context, const Tensor& self, const std::optional<Scalar>& 
       kernels::Clamp(x, y, count, low, high);
     }
   };
-  return MapAs<float, double, int64_t>(context, dtype, Vectorized(kernel, clamp), self);
+  return MapAs<float, double, uint8_t, int64_t>(context, dtype, Vectorized(kernel, clamp), self);
 }
 
 MRT_OPERATOR("aten::eq.{Tensor,Scalar}", Eq);

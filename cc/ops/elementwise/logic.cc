@@ -19,15 +19,22 @@ Tensor Bitwise(Context& context, const Operand& self, const Operand& other) {
   return Map<bool, uint8_t, int64_t>(context, kFunction, self, other);
 }
 
+template <typename T>
+constexpr int kBitsOf = 8 * sizeof(T);
+
 // A count that is negative or too large shifts every bit out.
 Tensor ShiftLeft(Context& context, const Operand& self, const Operand& other) {
-  const auto shift = [](int64_t x, uint64_t count) { return count < 64 ? x << count : 0; };
-  return Map<int64_t>(context, shift, self, other);
+  const auto shift = []<typename T>(T x, T count) -> T {
+    return count >= 0 && count < kBitsOf<T> ? x << count : 0;
+  };
+  return Map<uint8_t, int64_t>(context, shift, self, other);
 }
 
 Tensor ShiftRight(Context& context, const Operand& self, const Operand& other) {
-  const auto shift = [](int64_t x, uint64_t count) { return x >> std::min<uint64_t>(count, 63); };
-  return Map<int64_t>(context, shift, self, other);
+  const auto shift = []<typename T>(T x, T count) -> T {
+    return count >= 0 && count < kBitsOf<T> ? x >> count : x < 0 ? -1 : 0;
+  };
+  return Map<uint8_t, int64_t>(context, shift, self, other);
 }
 
 }  // namespace

@@ -53,6 +53,7 @@ class Lane {
 
   // Sorted. Candidates are thinned out now and then, and most elements fail one comparison.
   Ranked* First(int64_t count) {
+    if (count <= 8) return FirstFew(count);
     if (count > length_ / 16) return Sorted();
     const int64_t room = 2 * count + 8;
     Ranked* const kept = Room(ranked_, room);
@@ -105,6 +106,19 @@ class Lane {
     Ranked* const ranked = Room(ranked_, length_);
     pacer_.Repeat(length_, [&](int64_t i) { ranked[i] = At(i); });
     return {ranked, ranked + length_};
+  }
+
+  // By insertion.
+  Ranked* FirstFew(int64_t count) {
+    Ranked* const kept = Room(ranked_, count);
+    pacer_.Repeat(length_, [=, keys = keys_, flip = flip_](int64_t i) {
+      const int64_t key = keys[i] ^ flip;
+      if (i >= count && key >= kept[count - 1].key) return;
+      int64_t place = std::min(i, count - 1);
+      for (; place > 0 && key < kept[place - 1].key; --place) kept[place] = kept[place - 1];
+      kept[place] = {key, i};
+    });
+    return kept;
   }
 
   // Keeps the elements whose highest digit is that of the nth, and makes `n` count among those.

@@ -93,7 +93,7 @@ TEST(Sort, LongLanesAreStableAndAgreeWithTheirSelections) {
   std::ranges::sort(order, {}, [&](double i) { return std::pair(-elements[i], i); });
   const Tensor input = TensorOf({700}, elements);
   EXPECT_EQ(ElementsOf(std::get<1>(Sort(TestContext(), input, 0, true))), order);
-  for (const int64_t k : {1, 20, 300}) {
+  for (const int64_t k : {1, 7, 20, 300}) {
     EXPECT_EQ(ElementsOf(std::get<1>(TopK(TestContext(), input, k, 0, true))),
               std::vector(order.begin(), order.begin() + k));
   }

@@ -2,6 +2,11 @@ load("//cc/ops:operators.bzl", "operator_family")
 
 operator_family(
     name = "spectral",
+    cool = [
+        "row_transforms.cc",
+        "short_time.cc",
+        "transforms.cc",
+    ],
     deps = [
         "//cc/kernels",
         "//cc/ops/elementwise",

@@ -199,19 +199,19 @@ Tensor AffineGrid(Context& context, const Tensor& theta, const Dims& sizes, bool
                 theta.sizes() == Dims({sizes[0], axes, axes + 1}),
             theta, " is not an affine map for each image of shape ", sizes);
   Dims shape(sizes.begin() + 2, sizes.end());
-  const int64_t pixels = ElementCount(shape);
-  const Dims strides = DenseStrides(shape);
   // The homogeneous coordinates of each pixel's centre.
-  const Tensor centers = Generate(context, theta.dtype(), {pixels, axes + 1}, [&](int64_t at) {
-    const int64_t dim = axes - 1 - at % (axes + 1);
-    if (dim < 0) return 1.0;
-    const auto twice =
-        static_cast<double>(2 * (at / (axes + 1) / strides[dim] % shape[dim]) + 1 - shape[dim]);
-    return shape[dim] == 1
-               ? 0.0
-               : twice / static_cast<double>(align_corners ? shape[dim] - 1 : shape[dim]);
-  });
-  return Unflatten(Matmul(context, centers, Transpose(theta, 1, 2)), 1, shape);
+  const Tensor centers = context.Empty(theta.dtype(), {axes + 1, ElementCount(shape)});
+  Fill(context, Select(centers, 0, axes), 1);
+  for (int64_t dim = 0; dim < axes; ++dim) {
+    const int64_t size = shape[dim];
+    const Tensor along = Generate(context, theta.dtype(), {size}, [&](int64_t at) {
+      const auto twice = static_cast<double>(2 * at + 1 - size);
+      return size == 1 ? 0.0 : twice / static_cast<double>(align_corners ? size - 1 : size);
+    });
+    Copy(context, ViewAlong(along, dim, axes),
+         Unflatten(Select(centers, 0, axes - 1 - dim), 0, shape));
+  }
+  return Unflatten(Contiguous(context, Transpose(Matmul(context, theta, centers), 1, 2)), 1, shape);
 }
 
 }  // namespace

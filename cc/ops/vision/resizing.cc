@@ -124,7 +124,10 @@ Tensor ResizeFiltered(Context& context, const Tensor& input, Filter filter, cons
   MRT_REQUIRE(!quantized || filter == Filter::kLinear, kUnsupported,
               "quantized tensors are resized only by the nearest and linear modes");
   // Sums of bytes are exact in float32, unless many taps make the weights' unit small.
-  const bool few_taps = filter == Filter::kLinear || filter == Filter::kCubic;
+  const auto shrinks_little = [](const ResizedAxis& axis) { return axis.Step<double>() <= 3; };
+  const bool few_taps =
+      filter == Filter::kLinear || filter == Filter::kCubic ||
+      (filter == Filter::kAntialiasedLinear && std::ranges::all_of(axes, shrinks_little));
   const DType dtype = bytes && !few_taps   ? DType::kFloat64
                       : bytes || quantized ? DType::kFloat32
                                            : LayerDType(input);
