@@ -5,11 +5,14 @@
 
 MRT_BEGIN_TIER
 
+// The last vector shares the loop's copy of the function, which halves the code.
 template <typename Function>
 HWY_INLINE void Map(const float* x, float* y, int64_t count, Function function) {
-  ForEachVector(count, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
-    Store(function(Load(x + i, lanes)), y + i, lanes);
-  });
+  MRT_NO_UNROLL for (; count > 0; count -= kLanes, x += kLanes, y += kLanes) {
+    const bool is_whole = __builtin_expect(count >= kLanes, true);
+    const Floats result = function(is_whole ? Load(x) : Load(x, count));
+    is_whole ? Store(result, y) : Store(result, y, count);
+  }
 }
 
 template <typename Function>

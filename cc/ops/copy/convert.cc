@@ -40,7 +40,7 @@ To Convert(From value) {
 template <typename From, typename To>
 constexpr bool kWidens =
     (std::same_as<To, float> && !std::same_as<From, float> && !kIsComplex<From>) ||
-    (std::same_as<To, int64_t> && std::integral<From> && sizeof(From) != 2 && sizeof(From) < 8) ||
+    (std::same_as<To, int64_t> && (std::unsigned_integral<From> || std::same_as<From, int32_t>)) ||
     (std::same_as<To, Complex128> && std::same_as<From, Complex64>) ||
     (std::same_as<To, uint8_t> && std::same_as<From, bool>);
 
