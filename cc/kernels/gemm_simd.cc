@@ -16,6 +16,25 @@ constexpr bool kByLane = HWY_ARCH_ARM_A64;
 constexpr int kTileVectors = kRegisters == 32 ? 4 : 2;
 constexpr int kTileRows = kByLane ? 5 : 6;
 
+struct Lookahead {
+  uintptr_t address;
+  uintptr_t step;
+};
+
+// A model's weights come from main memory. The tiles of one strip share the fetching of the next, a
+// little at each step, so that its first tile need not wait.
+HWY_NOINLINE Lookahead PlanPrefetch(const Product& product, const float* strip, int64_t panels,
+                                    int64_t tiles) {
+  constexpr int64_t kLine = kPanelWidth * sizeof(float);
+  const uintptr_t step = std::min(kLine, panels * kLine * (kByLane ? 4 : 1) / tiles);
+  if (product.upcoming) {
+    return {reinterpret_cast<uintptr_t>(product.upcoming) + (strip - product.panels) * 2,
+            (step + 1) / 2};
+  }
+  const int64_t depth = product.input.taps * product.input.depth;
+  return {reinterpret_cast<uintptr_t>(strip) + panels * depth * kLine, step};
+}
+
 template <int kRows, int kVectors>
 class Tile {
  public:
@@ -27,7 +46,8 @@ class Tile {
 
     Tile tile;
     tile.vector_stride_ = kLanes == kPanelWidth ? panel_size : kLanes;
-    tile.PlanPrefetch(product, strip, panel_size, (end - begin) / kRows);
+    tile.ahead_ =
+        PlanPrefetch(product, strip, kLanes == kPanelWidth ? kVectors : 1, (end - begin) / kRows);
     for (int64_t row = begin; row < end; row += kRows) {
       tile.Start(product.bias ? product.bias + column : nullptr, last_lanes);
       tile.weights_ = strip;
@@ -49,22 +69,9 @@ class Tile {
                                        MRT_INLINE_LAMBDA { visit(sums_[r][v], r, v); });
   }
 
-  // A model's weights come from main memory. The tiles of this strip share the fetching of the
-  // next, a little at each step, so that its first tile need not wait.
-  HWY_INLINE void PlanPrefetch(const Product& product, const float* strip, int64_t panel_size,
-                               int64_t tiles) {
-    constexpr int64_t kPanels = kLanes == kPanelWidth ? kVectors : 1;
-    constexpr int64_t kLine = kPanelWidth * sizeof(float);
-    ahead_ = reinterpret_cast<uintptr_t>(strip) + kPanels * panel_size * sizeof(float);
-    ahead_step_ = std::min(kLine, kPanels * kLine * (kByLane ? 4 : 1) / tiles);
-    if (!product.upcoming) return;
-    ahead_ = reinterpret_cast<uintptr_t>(product.upcoming) + (strip - product.panels) * 2;
-    ahead_step_ = (ahead_step_ + 1) / 2;
-  }
-
   HWY_INLINE void FetchAhead() {
-    Prefetch(ahead_);
-    ahead_ += ahead_step_;
+    Prefetch(ahead_.address);
+    ahead_.address += ahead_.step;
   }
 
   HWY_INLINE void Start(const float* bias, int64_t last_lanes) {
@@ -133,8 +140,7 @@ class Tile {
   Floats sums_[kRows][kVectors];
   const float* weights_;
   ptrdiff_t vector_stride_;
-  uintptr_t ahead_;
-  uintptr_t ahead_step_;
+  Lookahead ahead_;
 };
 
 template <int kCount>

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <set>
+#include <map>
 #include <span>
-#include <unordered_map>
-#include <unordered_set>
 #include <utility>
 
 #include "cc/core/value.h"
@@ -43,7 +41,7 @@ class Mutability {
   void FreezeStableParts(std::span<const Value> values) const;
 
  private:
-  using Seen = std::unordered_set<const HeapObject*>;
+  using Seen = std::set<const HeapObject*>;
 
   struct Verdict {
     Value container;  // Keeps its address from being used again.
@@ -58,11 +56,11 @@ class Mutability {
 
   bool distrusts_all_ = false;
   bool anything_changes_ = false;
-  std::unordered_map<const HeapObject*, Writes> writes_;  // Of storages and containers.
+  std::map<const HeapObject*, Writes> writes_;  // Of storages and containers.
   std::set<std::pair<const HeapObject*, uint32_t>> assigned_;
   Seen assigned_objects_;
   std::vector<Value> noted_;  // Keeps the addresses above from being used again.
-  mutable std::unordered_map<const HeapObject*, Verdict> verdicts_;  // Those that took long.
+  mutable std::map<const HeapObject*, Verdict> verdicts_;  // Those that took long.
 };
 
 }  // namespace mrt::passes

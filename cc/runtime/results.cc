@@ -1,6 +1,6 @@
 #include "cc/runtime/results.h"
 
-#include <unordered_map>
+#include <map>
 
 #include "cc/base/limits.h"
 #include "cc/core/rebuild.h"
@@ -56,7 +56,7 @@ class Exporter {
   Context& context_;
   const bool detach_;
   const bool keep_strides_;
-  std::unordered_map<const HeapObject*, Value> copies_;
+  std::map<const HeapObject*, Value> copies_;
   int depth_ = 0;
 };
 

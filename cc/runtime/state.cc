@@ -33,7 +33,7 @@ Value State::Localize(const Value& constant) {
 }
 
 void State::CarryInto(State& next, FunctionRef<Value(const Value&)> change) const {
-  std::unordered_map<const HeapObject*, Value> carried;
+  std::map<const HeapObject*, Value> carried;
   int depth = 0;
   const auto carry = [&](const auto& self, const Value& value) -> Value {
     if (!value.is_container() && !value.is(Value::kTensor)) return value;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <unordered_map>
+#include <map>
 
 #include "cc/base/function_ref.h"
 #include "cc/core/value.h"
@@ -42,8 +42,8 @@ class State {
   }
 
   Test is_thawed_;
-  std::unordered_map<const HeapObject*, Value> values_;
-  std::unordered_map<const Storage*, Ref<Storage>> storages_;
+  std::map<const HeapObject*, Value> values_;
+  std::map<const Storage*, Ref<Storage>> storages_;
 };
 
 }  // namespace mrt

@@ -2,8 +2,8 @@
 // from the C++ heap, so the allocator does not see them, and a cycle would never be freed.
 #pragma once
 
+#include <set>
 #include <span>
-#include <unordered_set>
 #include <vector>
 
 #include "cc/core/value.h"
@@ -24,7 +24,7 @@ class Walk {
 
  private:
   SmallVector<std::span<const Value>, 8> pending_;
-  std::unordered_set<const HeapObject*> seen_;
+  std::set<const HeapObject*> seen_;
 };
 
 // Throws if `target` would come to hold itself, were these put into it. Each container that was

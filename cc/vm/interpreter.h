@@ -1,8 +1,8 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "cc/ops/context.h"
@@ -93,7 +93,7 @@ class Interpreter final : Allocator::Census {
   std::vector<Frame> stack_;
 
   // Registers that are free for the next call of their code, with the constants already in place.
-  std::unordered_map<const Code*, std::vector<std::vector<Value>>> idle_;
+  std::map<const Code*, std::vector<std::vector<Value>>> idle_;
 };
 
 }  // namespace mrt::vm
