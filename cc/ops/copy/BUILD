@@ -2,7 +2,10 @@ load("//tools/build:layer.bzl", "layer")
 
 layer(
     name = "copy",
-    cool = ["strided_loop.cc"],
+    cool = [
+        "copy.cc",
+        "strided_loop.cc",
+    ],
     test_deps = ["//cc/testing:operators"],
     test_size = "small",
     visibility = ["//cc:__subpackages__"],

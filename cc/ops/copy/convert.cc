@@ -41,8 +41,7 @@ template <typename From, typename To>
 constexpr bool kWidens =
     (std::same_as<To, float> && !std::same_as<From, float> && !kIsComplex<From>) ||
     (std::same_as<To, int64_t> && (std::unsigned_integral<From> || std::same_as<From, int32_t>)) ||
-    (std::same_as<To, Complex128> && std::same_as<From, Complex64>) ||
-    (std::same_as<To, uint8_t> && std::same_as<From, bool>);
+    (std::same_as<To, Complex128> && std::same_as<From, Complex64>);
 
 // A bool is read as a byte, since a view of another dtype may have put any value there.
 template <typename T>
@@ -105,8 +104,7 @@ constexpr ConvertRun ConverterOf() {
   };
   if constexpr ((kIsShortFloat<From> || kIsShortFloat<To>) && !kEither(float{})) {
     return ConvertThrough<From, float, To>;
-  } else if constexpr (std::integral<From> && std::integral<To> && !kEither(int64_t{}) &&
-                       !kWidens<From, To> && !kWidens<To, From>) {
+  } else if constexpr (std::integral<From> && std::integral<To> && !kEither(int64_t{})) {
     return ConvertThrough<From, int64_t, To>;
   } else {
     return ConvertElements<From, To>;
