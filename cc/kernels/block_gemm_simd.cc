@@ -10,22 +10,25 @@ constexpr hn::ScalableTag<int8_t> kLevels;
 constexpr hn::ScalableTag<uint8_t> kBytes;
 using Levels = hn::Vec<decltype(kLevels)>;
 
-// Eight steps of the depth for a vector of columns: the first four, and the last.
+// Each tier has a Sum of one block's products. It reads kSteps of the depth at a time, for a vector
+// of columns, and each element as element * kFactor + kOffset.
+#if HWY_ARCH_ARM
+
+constexpr int kSteps = 8;
+
 struct Octet {
   Levels first;
   Levels last;
 };
 
-// Each tier has a Sum of one block's products. It says how it reads an octet, and reads each
-// element as element * kFactor + kOffset.
-#if HWY_ARCH_ARM
+HWY_INLINE int8x8_t ReadInput(const int8_t* eight) { return vld1_s8(eight); }
 
 // Four bits are read as the top of their byte, which keeps the sign.
 template <int kBits>
 struct SignedReader {
   static constexpr int kFactor = kBits == 4 ? 16 : 1, kOffset = 0;
 
-  static HWY_INLINE Octet Read(const int8_t* from) {
+  static HWY_INLINE Octet Read(const int8_t* from, int) {
     const Levels line = hn::LoadU(kLevels, from);
     if (kBits == 8) return {line, hn::LoadU(kLevels, from + kLineBytes)};
     return {hn::ShiftLeft<4>(line), line & hn::Set(kLevels, -16)};
@@ -39,8 +42,7 @@ constexpr int kTileRows = 4;
 template <int kBits>
 struct Sum : SignedReader<kBits> {
   HWY_INLINE void Start(int32_t) { sum = vdupq_n_s32(0); }
-  HWY_INLINE void Add(const Octet& weights, const int8_t* input) {
-    const int8x8_t eight = vld1_s8(input);
+  HWY_INLINE void Add(const Octet& weights, int8x8_t eight) {
     sum = vdotq_lane_s32(sum, weights.first.raw, eight, 0);
     sum = vdotq_lane_s32(sum, weights.last.raw, eight, 1);
   }
@@ -57,8 +59,8 @@ constexpr int kTileRows = kRegisters == 32 ? 2 : 1;
 template <int kBits>
 struct Sum : SignedReader<kBits> {
   HWY_INLINE void Start(int32_t) { left = right = vdupq_n_s32(0); }
-  HWY_INLINE void Add(const Octet& weights, const int8_t* input) {
-    const int32x2_t eight = vreinterpret_s32_s8(vld1_s8(input));
+  HWY_INLINE void Add(const Octet& weights, int8x8_t input) {
+    const int32x2_t eight = vreinterpret_s32_s8(input);
     const int8x8_t first = vreinterpret_s8_s32(vdup_lane_s32(eight, 0));
     const int8x8_t last = vreinterpret_s8_s32(vdup_lane_s32(eight, 1));
     left = vpadalq_s16(left, vmlal_s8(vmull_s8(vget_low_s8(weights.first.raw), first),
@@ -77,9 +79,17 @@ struct Sum : SignedReader<kBits> {
 #endif
 #else
 
-constexpr int kTileRows = kRegisters == 32 ? 6 : 3;
+constexpr int kSteps = 4, kTileRows = kRegisters == 32 ? 6 : 4;
 
-HWY_INLINE Levels Spread(const int8_t* four) {
+// Otherwise the compiler reorders a block's integer sums, and has too few registers for that.
+template <typename Vector>
+HWY_INLINE void KeepInOrder([[maybe_unused]] Vector& sum) {
+#if HWY_ARCH_X86_64
+  asm volatile("" : "+v"(sum.raw)::"memory");
+#endif
+}
+
+HWY_INLINE Levels ReadInput(const int8_t* four) {
   int32_t word;
   std::memcpy(&word, four, sizeof word);
   return hn::BitCast(kLevels, SplatInt(word));
@@ -90,12 +100,12 @@ template <int kBits>
 struct UnsignedReader {
   static constexpr int kFactor = 1, kOffset = 1 << (kBits - 1);
 
-  static HWY_INLINE Octet Read(const int8_t* from) {
-    const Levels line = hn::LoadU(kLevels, from), top = hn::Set(kLevels, kBits == 8 ? -128 : 8);
-    if (kBits == 8) return {line ^ top, hn::LoadU(kLevels, from + kLineBytes) ^ top};
-    const Levels high = hn::BitCast(kLevels, hn::ShiftRight<4>(hn::BitCast(kWords, line)));
-    const Levels mask = hn::Set(kLevels, 15);
-    return {(line & mask) ^ top, (high & mask) ^ top};
+  static HWY_INLINE Levels Read(const int8_t* from, int step) {
+    const Levels line = hn::LoadU(kLevels, from);
+    if (kBits == 8) return line ^ hn::Set(kLevels, -128);
+    const auto words = hn::BitCast(kWords, line);
+    const Levels low = step % 8 == 0 ? line : hn::BitCast(kLevels, hn::ShiftRight<4>(words));
+    return (low & hn::Set(kLevels, 15)) ^ hn::Set(kLevels, 8);
   }
 };
 
@@ -104,9 +114,9 @@ struct UnsignedReader {
 template <int kBits>
 struct Sum : UnsignedReader<kBits> {
   HWY_INLINE void Start(int32_t start) { sum = SplatInt(start); }
-  HWY_INLINE void Add(const Octet& weights, const int8_t* input) {
-    sum.raw = _mm512_dpbusd_epi32(sum.raw, weights.first.raw, Spread(input).raw);
-    sum.raw = _mm512_dpbusd_epi32(sum.raw, weights.last.raw, Spread(input + 4).raw);
+  HWY_INLINE void Add(Levels weights, Levels input) {
+    sum.raw = _mm512_dpbusd_epi32(sum.raw, weights.raw, input.raw);
+    KeepInOrder(sum);
   }
   HWY_INLINE Ints Total() const { return sum; }
 
@@ -132,9 +142,9 @@ struct Sum;
 template <>
 struct Sum<4> : UnsignedReader<4> {
   HWY_INLINE void Start(int32_t first) { start = first, pairs = hn::Zero(kShorts); }
-  HWY_INLINE void Add(const Octet& weights, const int8_t* input) {
-    pairs += PairProducts(weights.first, Spread(input));
-    pairs += PairProducts(weights.last, Spread(input + 4));
+  HWY_INLINE void Add(Levels weights, Levels input) {
+    pairs += PairProducts(weights, input);
+    KeepInOrder(pairs);
   }
   HWY_INLINE Ints Total() const { return AddPairs(pairs) + SplatInt(start); }
 
@@ -147,17 +157,12 @@ template <>
 struct Sum<8> {
   static constexpr int kFactor = 1, kOffset = 0;
 
-  static HWY_INLINE Octet Read(const int8_t* from) {
-    return {hn::LoadU(kLevels, from), hn::LoadU(kLevels, from + kLineBytes)};
-  }
+  static HWY_INLINE Levels Read(const int8_t* from, int) { return hn::LoadU(kLevels, from); }
   HWY_INLINE void Start(int32_t) { sum = SplatInt(0); }
-  HWY_INLINE void Add(const Octet& weights, const int8_t* input) {
-    AddFour(weights.first, Spread(input));
-    AddFour(weights.last, Spread(input + 4));
-  }
-  HWY_INLINE void AddFour(Levels weights, Levels input) {
+  HWY_INLINE void Add(Levels weights, Levels input) {
     sum += AddPairs(
         PairProducts(hn::Abs(weights), hn::IfNegativeThenNegOrUndefIfZero(weights, input)));
+    KeepInOrder(sum);
   }
   HWY_INLINE Ints Total() const { return sum; }
 
@@ -190,9 +195,8 @@ class BlockTile {
     MRT_UNROLL for (Floats& total : totals) total = Splat(0);
     for (int64_t block = 0; block < blocks; ++block, ++input, scales += kPanelWidth) {
       BlockTile tile(input, blocks);
-      MRT_UNROLL for (int step = 0; step < kBlockDepth; step += 8, elements += kOctetBytes) {
-        tile.Add(elements, step);
-      }
+      MRT_UNROLL for (int step = 0; step < kBlockDepth; step += kSteps) tile.Add(elements, step);
+      elements += kBlockBytes;
       StreamFrom(scales);
       ForEachInTile<kRows, kVectors>([&](int r, int v) MRT_INLINE_LAMBDA {
         const Floats scale = LoadBFloat16(scales + Place(v, blocks * kPanelWidth, kLanes)) *
@@ -208,8 +212,8 @@ class BlockTile {
 
  private:
   static constexpr int kVectors = kPanels * kPanelVectors;
-  static constexpr int64_t kOctetBytes = kLineBytes * kBits / 4;
-  static constexpr int64_t kBlockBytes = kOctetBytes * kBlockDepth / 8;
+  static constexpr int kStepsInLine = 32 / kBits;
+  static constexpr int64_t kBlockBytes = kBlockDepth / kStepsInLine * kLineBytes;
 
   static HWY_INLINE int64_t Place(int v, int64_t panel_size, int64_t vector_size) {
     return v / kPanelVectors * panel_size + v % kPanelVectors * vector_size;
@@ -221,21 +225,30 @@ class BlockTile {
     });
   }
 
-  HWY_INLINE void Add(const int8_t* elements, int step) {
-    MRT_UNROLL for (int64_t i = 0; i < kPanels * kOctetBytes; i += kLineBytes) {
-      StreamFrom(elements + i / kOctetBytes * blocks_ * kBlockBytes + i % kOctetBytes +
-                 (kPanels - 1) * blocks_ * kBlockBytes);
+  HWY_INLINE void Add(const int8_t* block, int step) {
+    const int8_t* line = block + step / kStepsInLine * kLineBytes;
+    const int64_t panel_size = blocks_ * kBlockBytes;
+    // With several panels, the fetching runs so many ahead that it leaves no gap.
+    MRT_UNROLL for (int64_t i = kPanels - 1; i < 2 * kPanels - 1; ++i) {
+      if (step % kStepsInLine == 0) StreamFrom(line + i * panel_size);
+      if (kSteps > kStepsInLine) StreamFrom(line + i * panel_size + kLineBytes);
     }
-    Octet weights[kVectors];
+    decltype(Sum<kBits>::Read(line, step)) weights[kVectors];
     MRT_UNROLL for (int v = 0; v < kVectors; ++v) {
-      weights[v] = Sum<kBits>::Read(elements + Place(v, blocks_ * kBlockBytes, sizeof(Levels)));
+      weights[v] = Sum<kBits>::Read(line + Place(v, panel_size, sizeof(Levels)), step);
     }
-    ForEachInTile<kRows, kVectors>([&](int r, int v) MRT_INLINE_LAMBDA {
+    MRT_UNROLL for (int r = 0; r < kRows; ++r) {
+      const auto input = ReadInput(input_[r * blocks_].levels + step);
+      MRT_UNROLL for (int v = 0; v < kVectors; ++v) {
 #if defined(MRT_TIER_I8MM)
-      if (kInSquares) return AddSquare(weights[v], r, v, step);
+        if constexpr (kInSquares) {
+          AddSquare(weights[v], r, v, step);
+          continue;
+        }
 #endif
-      sums_[r][v].Add(weights[v], input_[r * blocks_].levels + step);
-    });
+        sums_[r][v].Add(weights[v], input);
+      }
+    }
   }
 
   HWY_INLINE Ints Total(int r, int v) const {

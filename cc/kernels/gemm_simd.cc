@@ -151,6 +151,7 @@ HWY_INLINE void Dots(const float* row, const float* columns, int64_t stride, int
   ForEachVector(depth, [&](int64_t k, auto lanes) MRT_INLINE_LAMBDA {
     const Floats factor = Load(row + k, lanes);
     MRT_UNROLL for (int i = 0; i < kCount; ++i) {
+      if (kLanes >= 8) StreamFrom(columns + i * stride + k);
       sums[i] = hn::MulAdd(factor, Load(columns + i * stride + k, lanes), sums[i]);
     }
   });
@@ -165,6 +166,7 @@ HWY_INLINE void Mix(const float* factors, const Columns& columns, int64_t first,
   for (int64_t i = 0; i < columns.count; ++i) {
     const float* column = columns.first + i * columns.stride + first;
     MRT_UNROLL for (int v = 0; v < kVectors; ++v) {
+      if (v * kLanes % 16 == 0) StreamFrom(column + v * kLanes);
       sums[v] = hn::MulAdd(Splat(factors[i]), Load(column + v * kLanes, lanes), sums[v]);
     }
   }

@@ -108,6 +108,13 @@ HWY_INLINE void Prefetch(uintptr_t address) {
   __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(*-no-int-to-ptr)
 }
 
+// For each line of a run that is read once. A CPU's own prefetcher stops at the end of each page.
+HWY_INLINE void StreamFrom(const void* address) {
+  constexpr uintptr_t kAhead = 3072;
+  // NOLINTNEXTLINE(*-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(address) + kAhead));
+}
+
 // Passed in place of a count of lanes, this selects whole vectors at compile time.
 struct AllLanes {};
 

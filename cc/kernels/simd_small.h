@@ -15,12 +15,6 @@ HWY_INLINE Floats LoadBFloat16(const uint16_t* from) {
                      hn::ShiftLeft<16>(hn::PromoteTo(kWords, hn::LoadU(kLaneHalves, from))));
 }
 
-// A CPU's own prefetcher stops at the end of each page, and a mapped file has small ones.
-HWY_INLINE void StreamFrom(const void* address) {
-  constexpr uintptr_t kAhead = 4096;
-  Prefetch(reinterpret_cast<uintptr_t>(address) + kAhead);
-}
-
 // Stores `sums` + bias + residual, in as many of `columns` as the product has.
 HWY_INLINE void FinishRow(const Product& product, int64_t row, int64_t column, int64_t columns,
                           const Floats* sums) {
