@@ -1,6 +1,6 @@
 """Shrinks pretrained models, and compares each size, time and result with those in float32.
 
-tools/bazel build //tools/mrt && tools/python -m benchmarks.weights --speech SPEECH.wav
+tools/bazel build //python && tools/python -m benchmarks.weights --speech SPEECH.wav
 """
 
 import argparse
@@ -8,11 +8,13 @@ import statistics
 import sys
 import tempfile
 import warnings
+from functools import partial
 from pathlib import Path
 
 import torch
 
-from benchmarks.timing import bench_mrt, mrt
+import mrt
+from benchmarks.timing import milliseconds
 from examples.pretrained import EXPORTERS, Export
 
 WIDTHS = ("unchanged", "float16", "int8", "int4")
@@ -20,20 +22,14 @@ WIDTHS = ("unchanged", "float16", "int8", "int4")
 
 def compare(name: str, export: Export, folder: Path, rounds: int) -> bool:
     """Returns whether float16 and int8 say what float32 does."""
-    original, inputs, output = folder / "model.ptl", folder / "inputs.pt", folder / "output.pt"
+    original = folder / "model.ptl"
     export.module._save_for_lite_interpreter(str(original))
-    torch.save(export.inputs, inputs)
-    files = [folder / f"{width}.mrt" for width in WIDTHS]
-    results = []
+    files = [folder / f"{name}_{width}.mrt" for width in WIDTHS]
     for width, file in zip(WIDTHS, files, strict=True):
-        mrt("convert", original, "--output", file, "--weights", width)
-        mrt("run", file, "--inputs", inputs, "--output", output)
-        results.append(torch.load(output))
-
-    turns = [
-        [bench_mrt(file, 1, 3, "--inputs", inputs)["median_ms"] for file in files]
-        for _ in range(rounds)
-    ]
+        mrt.convert(original, file, weights=mrt.Weights[width.upper()])
+    calls = [partial(mrt.load(file, threads=1), *export.inputs) for file in files]
+    results = [torch.from_dlpack(call()) for call in calls]
+    turns = [[milliseconds(call) for call in calls] for _ in range(rounds)]
     exact = results[0]
     for i, result in enumerate(results[1:], 1):
         size = files[i].stat().st_size / files[0].stat().st_size
@@ -54,7 +50,7 @@ def main() -> int:
         "--models", nargs="+", choices=EXPORTERS, default=["resnet50", "minilm", "whisper"]
     )
     parser.add_argument("--speech", type=Path, required=True)
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=11)
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     print("| | Size | Time | Error | Result |\n|---|--:|--:|--:|---|")
