@@ -61,12 +61,13 @@ class Heads {
 
 // How many keys, from the first on, some query may see. The rest are the unfilled part of a cache,
 // or padding. Masks hide them by minus infinity, or by the lowest float.
-int64_t KeysInSight(const Tensor& mask, int64_t count) {
+int64_t KeysInSight(const Context& context, const Tensor& mask, int64_t count) {
   constexpr float kOutOfSight = 0x1p100F;  // Below the best of the row.
   if (mask.rank() < 2 || mask.size(-1) != count || mask.stride(-1) != 1) return count;
   const int64_t rows = mask.size(-2), all_rows = mask.numel() / count;
   int64_t seen = 1;
   for (int64_t i = all_rows; i-- > 0 && seen < count;) {
+    context.CheckInterrupt();
     const float* row =
         mask.data<float>() + MatrixOffset(mask, i / rows) + i % rows * mask.stride(-2);
     const float least = kernels::RowMax(row, count) - kOutOfSight;
@@ -98,13 +99,6 @@ Tensor FusedAttention(Context& context, const Tensor& query, const Tensor& key, 
   const Heads queries(context, query, MatrixSizes(batch, length, depth));
   const Heads keys(context, key, MatrixSizes(batch, count, depth), group);
   const Heads values(context, value, MatrixSizes(batch, count, width), group);
-  std::optional<Heads> mask;
-  if (options.mask) {
-    const Tensor additive = AdditiveMask(context, *options.mask, DType::kFloat32);
-    mask.emplace(context, additive, MatrixSizes(batch, length, count));
-    if (!options.causal) count = KeysInSight(additive, count);
-  }
-  if (options.causal) count = std::min(count, length);
 
   // As in PyTorch, the result lies in memory as the query does, so that joining heads is a view.
   const Dims shape = MatrixSizes(batch, length, width);
@@ -113,6 +107,14 @@ Tensor FusedAttention(Context& context, const Tensor& query, const Tensor& key, 
   Tensor result = like_query ? context.EmptyLike(query, DType::kFloat32)
                              : context.Empty(DType::kFloat32, shape);
   float* const results = result.mutable_data<float>();
+
+  std::optional<Heads> mask;
+  if (options.mask) {
+    const Tensor additive = AdditiveMask(context, *options.mask, DType::kFloat32);
+    mask.emplace(context, additive, MatrixSizes(batch, length, count));
+    if (!options.causal) count = KeysInSight(context, additive, count);
+  }
+  if (options.causal) count = std::min(count, length);
 
   const auto scale = static_cast<float>(ScaleOf(query, options));
   const WorkerScratch<float> all_scores(context, CheckedMul(std::min(kQueryBlock, length), count));
