@@ -36,7 +36,11 @@ bool Share(const Value& a, const Value& b) {
   if (a.is(Value::kList))
     return std::ranges::any_of(a.AsSequence(), [&](const Value& item) { return Share(item, b); });
   if (b.is(Value::kList)) return Share(b, a);
-  return a.is(Value::kTensor) && b.is(Value::kTensor) && MayOverlap(a.AsTensor(), b.AsTensor());
+  if (!a.is(Value::kTensor) || !b.is(Value::kTensor)) return false;
+  // `as_strided` may view another part of the storage.
+  const Tensor &x = a.AsTensor(), &y = b.AsTensor();
+  if (x.numel() == 0 || y.numel() == 0) return false;
+  return x.storage().get() == y.storage().get() || MayOverlap(x, y);
 }
 
 // The same tensor may be given twice.
