@@ -11,6 +11,6 @@ cc_binary(
         "//cc/ops:all_operators",
         "//cc/runtime",
         "//cc/runtime/linked:all_parts",
-        "@google_benchmark",
+        "@testing_tools//:benchmark",
     ],
 )

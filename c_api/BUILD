@@ -1,6 +1,6 @@
 load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
 load("//tools/build:unity.bzl", "unity_library")
-load(":library.bzl", "mrt_shared_library", "static_library")
+load(":library.bzl", "ELF_ONLY", "mrt_shared_library", "static_library")
 load(":selection.bzl", "mrt_selection")
 load(":version.bzl", "SONAME", "VERSION")
 
@@ -166,7 +166,7 @@ mrt_shared_library(
         ],
         deps = [
             ":mrt",
-            "@googletest//:gtest_main",
+            "//third_party:gtest_main",
         ],
     )
     for name in [
@@ -194,15 +194,17 @@ cc_test(
         "fsync",
         "rename",
     ]],
+    target_compatible_with = ELF_ONLY,
     deps = [
         ":mrt",
-        "@googletest//:gtest_main",
+        "//third_party:gtest_main",
     ],
 )
 
 sh_test(
     name = "library_test",
     srcs = ["library_test.sh"],
+    args = ["$(rootpath @testing_tools//:cmake)"],
     data = [
         "mrt.h",
         ":libmrt.so",
@@ -212,6 +214,7 @@ sh_test(
         "//c_api/examples:custom_operator",
         "//testdata:digits",
         "//testdata:models",
+        "@testing_tools//:cmake",
     ],
     tags = ["host"],
 )
@@ -221,7 +224,7 @@ sh_test(
     srcs = ["package/package_test.sh"],
     args = [
         "$(rootpath :package)",
-        "$(rootpath @bindings_tools//:cmake)",
+        "$(rootpath @testing_tools//:cmake)",
     ],
     data = [
         "abi.txt",
@@ -229,7 +232,7 @@ sh_test(
         "//c_api/examples:CMakeLists.txt",
         "//c_api/examples:classify.c",
         "//testdata:digits",
-        "@bindings_tools//:cmake",
+        "@testing_tools//:cmake",
     ],
     tags = ["host"],
 )

@@ -6,6 +6,12 @@ load("@rules_cc//cc:defs.bzl", "cc_binary")
 # The pinned rules_cc does not export CcInfo.
 _CcInfo = CcInfo  # buildifier: disable=native-cc-info
 
+# Apple's linker takes other flags. Not @platforms//:incompatible, which would download rules_license.
+ELF_ONLY = select({
+    "@platforms//os:osx": ["@platforms//os:none"],
+    "//conditions:default": [],
+})
+
 def self_contained_library(name, deps, exports = Label("//c_api:mrt.lds"), linkopts = [], **kwargs):
     """Links a shared library that needs no C++ runtime beside it.
 
@@ -35,6 +41,7 @@ def self_contained_library(name, deps, exports = Label("//c_api:mrt.lds"), linko
             "//conditions:default": ["-l:libstdc++.a", "-static-libgcc", "-Wl,-z,pack-relative-relocs"],
         }),
         linkshared = True,
+        target_compatible_with = ELF_ONLY,
         deps = deps + [exports],
         **kwargs
     )

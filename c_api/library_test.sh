@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Checks the shared library as its users get it.
+# library_test.sh CMAKE: checks the shared library as its users get it, with the tools beside CMAKE.
 set -euo pipefail
 
+PATH=$(dirname "$(realpath "$1")"):$PATH
 library=c_api/libmrt.so
 small=c_api/libmrt_small.so
 
@@ -22,7 +23,7 @@ expect "the exports" \
 expect "the selective library's exports" "$(nm -Dj --defined-only $library)" "$(nm -Dj --defined-only $small)"
 expect "the alignment of segments" 0x4000 "$(readelf -lW $library | awk '$1 == "LOAD" { print $NF }' | sort -u)"
 expect "libraries besides libc and zlib" "" \
-  "$(readelf -d $library | grep NEEDED | grep -vE '\[(lib[cmz]\.so|ld-linux)' || true)"
+  "$(readelf -d $library | grep NEEDED | grep -vE '\[(lib([cmz]|pthread)\.so|ld-linux)' || true)"
 
 # An operator that is not selected leaves the binary, and so does the code behind it.
 mentions() { nm --demangle "$1" | grep -cF "$2" || true; }

@@ -1,6 +1,6 @@
 """Compiles and tests Java with the pinned JDK. Bazel's own rules would download theirs."""
 
-JUNIT = ["@bindings_tools//:hamcrest.jar", "@bindings_tools//:junit4.jar"]
+JUNIT = ["@bindings_tools//:junit-platform-console-standalone.jar"]
 
 def _joined(function, labels):
     return ":".join(["$(%s %s)" % (function, label) for label in labels]) or "."

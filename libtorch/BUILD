@@ -21,12 +21,16 @@ cc_library(
 sh_test(
     name = "tour_test",
     srcs = ["tour_test.sh"],
-    args = ["$(rootpath //c_api:package)"],
+    args = [
+        "$(rootpath //c_api:package)",
+        "$(rootpath @testing_tools//:cmake)",
+    ],
     data = [
         "tour.cc",
         "tour.txt",
         "//c_api:package",
         "//testdata:models",
+        "@testing_tools//:cmake",
     ],
     tags = ["host"],
 )

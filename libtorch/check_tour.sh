@@ -2,6 +2,7 @@
 # Shows that tour.txt is what the real LibTorch prints. Run it from the root of the checkout.
 set -euo pipefail
 
+tools/setup debian
 prefix=$(tools/python -c 'import sys; print(sys.prefix)')
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

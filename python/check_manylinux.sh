@@ -6,13 +6,13 @@ cd "$(dirname "$0")/.."
 
 cpu=$1
 case $cpu in
-  x86_64) config=manylinux platform=linux-64 ;;
-  aarch64) config=manylinux_arm64 platform=linux-aarch64 ;;
+  x86_64) flags=() platform=linux-64 ;;
+  aarch64) flags=(--config=manylinux_arm64) platform=linux-aarch64 ;;
   *) echo "There is no wheel for $cpu." >&2 && exit 2 ;;
 esac
 tools/setup cross
-tools/bazel build --config=$config --symlink_prefix=bazel-$config- //python:wheel
-wheel=$(echo "$PWD"/bazel-$config-bin/python/wheel/*-manylinux_2_28_"$cpu".whl)
+tools/bazel build "${flags[@]}" --symlink_prefix="bazel-$cpu-" //python:wheel
+wheel=$(echo "$PWD/bazel-$cpu-bin"/python/wheel/*-manylinux_2_28_"$cpu".whl)
 
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
@@ -31,7 +31,7 @@ conda=$(command -v micromamba || command -v mamba || command -v conda)
 "$stage/auditors/bin/pip" install --quiet --disable-pip-version-check --no-compile \
   --only-binary :all: --platform={manylinux_2_28,manylinux2014}_"$cpu" --python-version 3.10 \
   --target "$stage/site" "$wheel"
-sysroot=${MRT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/mrt}/clang/$cpu-conda-linux-gnu/sysroot
+sysroot=${MRT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/mrt}/sysroot_$cpu/$cpu-conda-linux-gnu/sysroot
 qemu=("qemu-$cpu" -L "$sysroot" -E "LD_LIBRARY_PATH=$sysroot/lib64:$stage/old/lib")
 
 # The other tests start processes, which would run outside qemu.

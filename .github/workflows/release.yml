@@ -16,9 +16,7 @@ permissions:
 jobs:
   c-package:
     runs-on: ubuntu-24.04
-    container: debian:12
     steps:
-      - run: apt-get update && apt-get install --yes bzip2 ca-certificates git
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
       - run: |
@@ -33,15 +31,12 @@ jobs:
     strategy:
       matrix:
         include:
-          - { name: linux-x86_64, runner: ubuntu-24.04, container: "debian:12", flags: --config=manylinux }
-          - { name: linux-arm64, runner: ubuntu-24.04, container: "debian:12", flags: --config=manylinux_arm64 }
+          - { name: linux-x86_64, runner: ubuntu-24.04 }
+          - { name: linux-arm64, runner: ubuntu-24.04, flags: --config=manylinux_arm64 }
           - { name: macos-arm64, runner: macos-15 }
           - { name: macos-x86_64, runner: macos-15-intel }
     runs-on: ${{ matrix.runner }}
-    container: ${{ matrix.container }}
     steps:
-      - if: matrix.container
-        run: apt-get update && apt-get install --yes bzip2 ca-certificates git
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
       - run: |
@@ -70,9 +65,8 @@ jobs:
         with: { python-version: "${{ matrix.python }}" }
       - run: python/check_install.sh ./*.whl
 
-  # A Mac needs no Debian packages, and this one has the NDK.
   aars:
-    runs-on: macos-15
+    runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2

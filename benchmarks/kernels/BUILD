@@ -10,7 +10,7 @@ unity_library(
         "//cc/kernels",
         "//cc/ops/convolution",
         "//cc/ops/quantized",
-        "@google_benchmark",
+        "@testing_tools//:benchmark",
     ],
     alwayslink = True,
 )

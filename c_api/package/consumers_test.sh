@@ -29,11 +29,12 @@ cc_binary(name = "from_package", srcs = ["classify.c"], deps = ["@mrt_package//:
 EOF
 cat >.bazelrc <<EOF
 common --noenable_bzlmod
-build --cxxopt=-std=c++20 --copt=-ffp-contract=off
+common --repo_env=BAZEL_DO_NOT_DETECT_CPP_TOOLCHAIN=1
+build --cxxopt=-std=c++20 --copt=-ffp-contract=off --extra_toolchains=@conda_clang//:all
 EOF
 # The app's own Bazel and toolchain are played by those that tools/setup installs.
 prefix=$cache/tools
-sed 's|=//|=@mrt//|' "$prefix/bazelrc" >>.bazelrc
+cat "$prefix/bazelrc" >>.bazelrc
 "$prefix/bin/bazel-real" --batch --output_user_root="$prefix/share/bazel" \
   --server_javabase="$prefix/lib/jvm" --output_base="$work/app.out" \
   build "${quiet[@]}" --incompatible_strict_action_env //:from_package //:from_source

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # package_test.sh TARBALL CMAKE: uses the package as docs/c.md says, far from the checkout.
+# The other tools are those beside CMAKE.
 set -euo pipefail
 
 expect() {
@@ -9,7 +10,7 @@ expect() {
   }
 }
 
-cmake=$PWD/$2
+PATH=$(dirname "$(realpath "$2")"):$PATH
 symbols=$(awk '$1 == "function" { print $2 }' c_api/abi.txt | sort)
 tar -C "$TEST_TMPDIR" -xf "$1"
 cp c_api/examples/{classify.c,CMakeLists.txt} testdata/digits/{digits.ptl,seven.png} "$TEST_TMPDIR"
@@ -27,16 +28,16 @@ expect "the command's class" 7 \
 
 # shellcheck disable=SC2046
 {
-  cc classify.c $(pkg-config --cflags --libs mrt) -o shared
-  cc classify.c -static $(pkg-config --static --cflags --libs mrt) -o static
+  "${CC:-cc}" classify.c $(pkg-config --cflags --libs mrt) -o shared
+  "${CC:-cc}" classify.c -static $(pkg-config --static --cflags --libs mrt) -o static
 }
 expect "the library that a program asks for" "[libmrt.so.1]" \
   "$(readelf -d shared | grep -o '\[libmrt.*')"
 expect "pkg-config, shared" "class 7" "$(LD_LIBRARY_PATH=$prefix/lib ./shared digits.ptl)"
 expect "pkg-config, static" "class 7" "$(./static digits.ptl)"
 
-"$cmake" -S . -B build -DCMAKE_PREFIX_PATH="$prefix"
-"$cmake" --build build
+cmake -S . -B build -DCMAKE_PREFIX_PATH="$prefix"
+cmake --build build
 expect "CMake, shared" "class 7" "$(build/classify digits.ptl)"
 rm -r "$prefix"
 expect "CMake, static" "class 7" "$(build/classify_static digits.ptl)"

@@ -27,6 +27,7 @@ unity_library(
         "//cc/image",
         "//cc/runtime",
         "//tools/mrt/media",
+        "@testing_tools//:fuzzed_data",
     ],
 )
 

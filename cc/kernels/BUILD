@@ -95,7 +95,7 @@ cc_library(
     visibility = ["//cc/image:__pkg__"],
     deps = [
         ":kernels",
-        "@googletest//:gtest_main",
+        "//third_party:gtest_main",
     ],
 )
 

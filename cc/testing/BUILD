@@ -10,7 +10,7 @@ cc_library(
     hdrs = ["errors.h"],
     deps = [
         "//cc/base",
-        "@googletest//:gtest_main",
+        "//third_party:gtest_main",
     ],
 )
 

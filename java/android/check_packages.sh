@@ -2,7 +2,7 @@
 # Checks what can be checked of the AARs without an NDK. Run it from the root of the checkout.
 set -euo pipefail
 
-tools/setup build bindings android
+tools/setup bindings debian android
 cache=${MRT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/mrt}
 jdk=$cache/bindings/lib/jvm
 android_jar=$cache/android/usr/share/java/com.android.android-23.jar

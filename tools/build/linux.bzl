@@ -25,7 +25,8 @@ def linux_toolchain(
         flags = [],
         libc = "glibc",
         link_flags = [],
-        link_libs = ["-lstdc++", "-lm"]):
+        link_libs = ["-lstdc++", "-lm"],
+        needs = []):
     """Declares the toolchain of one target CPU.
 
     Args:
@@ -37,6 +38,7 @@ def linux_toolchain(
       libc: the C library, with its version if that is pinned.
       link_flags: further linker flags.
       link_libs: the C++ library, and what else ends a link.
+      needs: empty targets whose repositories install the toolchain.
     """
     target = ["--target=" + triple]
     cc_toolchain_config(
@@ -60,7 +62,7 @@ def linux_toolchain(
         toolchain_identifier = name,
     )
     nothing = name + "_nothing"
-    native.filegroup(name = nothing)
+    native.filegroup(name = nothing, srcs = needs)
     cc_toolchain(
         name = name + "_clang",
         all_files = nothing,

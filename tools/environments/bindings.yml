@@ -1,7 +1,7 @@
-# What the Java library and the tests of the C package need from conda-forge.
+# What the Java library needs.
 channels: [conda-forge, nodefaults]
 dependencies:
-  - cmake=4.4.4
+  - junit5=5.10.3  # Its console's jar has JUnit 4.
   # From version 21 on, javac writes class files that older Android Gradle plugins cannot dex.
   - openjdk=17.0.18
   - swig=4.5.1

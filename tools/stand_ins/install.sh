@@ -4,7 +4,7 @@
 set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
-"$here/../setup" phones
+"$here/../setup" debian phones
 phones=${MRT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/mrt}/phones
 root=$phones/stand_ins
 ndk=$root/ndk/toolchains/llvm/prebuilt/linux-x86_64/bin
