@@ -24,6 +24,8 @@ NEVER_SAVED = re.compile(
     r"|TypeCheck|Var|oneDNN|profile|Requires|Reduction|AddStat|TimePoint|IfThenElse|PythonOp)"
 )
 FOREIGN_TYPE = re.compile(r"Storage|Stream|RRef|Await|WorkerInfo")
+# Only their callers know their results' types: files name `EnumValue.int` for every enum.
+TYPED_BY_CALLER = {"prim::tolist", "prim::EnumValue.int"}
 NAMED_DIMENSIONS = re.compile(r"(?i)names|dimname")
 
 
@@ -80,8 +82,7 @@ def line(schema: Any) -> str:
     name = schema.name + (f".{schema.overload_name}" if schema.overload_name else "")
     results = ", ".join(type_text(result.type) for result in schema.returns) or "()"
     suffix = " #random" if is_random(schema) else ""
-    # The one operator whose result has a type that only its caller knows.
-    results = "Any" if name == "prim::tolist" else results
+    results = "Any" if name in TYPED_BY_CALLER else results
     return f"{name}({', '.join(parameters(schema))}) -> {results}{suffix}"
 
 

@@ -29,7 +29,7 @@ NOT_RAISED = "no error"
 # PyTorch's own faults, and its refusals of dtypes and of views, many of which mrt takes.
 NO_REFERENCE = re.compile(
     r"INTERNAL ASSERT|File a bug report|xpected scalar type|mixed dtype|out tensor to have dtype"
-    r"|dtypes match|view size is not compatible"
+    r"|dtypes match|view size is not compatible|\(Dynamic<\d+>\) are not sortable"
 )
 FORK = re.compile(r"torch\.jit\.wait\(torch\.jit\.fork\((\w+), ")
 NEUTRAL = {"aten::add": 0, "aten::mul": 1}
