@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # package_test.sh TARBALL CMAKE: uses the package as docs/c.md says, far from the checkout.
-# The other tools are those beside CMAKE.
+# The other tools are those in $FIRST_PATH, or beside CMAKE.
 set -euo pipefail
 
 expect() {
@@ -10,7 +10,7 @@ expect() {
   }
 }
 
-PATH=$(dirname "$(realpath "$2")"):$PATH
+PATH=${FIRST_PATH:+$FIRST_PATH:}$(dirname "$(realpath "$2")"):$PATH
 symbols=$(awk '$1 == "function" { print $2 }' c_api/abi.txt | sort)
 tar -C "$TEST_TMPDIR" -xf "$1"
 cp c_api/examples/{classify.c,CMakeLists.txt} testdata/digits/{digits.ptl,seven.png} "$TEST_TMPDIR"
@@ -28,8 +28,8 @@ expect "the command's class" 7 \
 
 # shellcheck disable=SC2046
 {
-  "${CC:-cc}" classify.c $(pkg-config --cflags --libs mrt) -o shared
-  "${CC:-cc}" classify.c -static $(pkg-config --static --cflags --libs mrt) -o static
+  cc classify.c $(pkg-config --cflags --libs mrt) -o shared
+  cc classify.c -static $(pkg-config --static --cflags --libs mrt) -o static
 }
 expect "the library that a program asks for" "[libmrt.so.1]" \
   "$(readelf -d shared | grep -o '\[libmrt.*')"

@@ -1,7 +1,7 @@
 """Builds for Linux with clang, the compiler family of Android and iOS too."""
 
 load("@bazel_tools//tools/cpp:unix_cc_toolchain_config.bzl", "cc_toolchain_config")
-load("@rules_cc//cc:defs.bzl", "cc_toolchain")
+load(":toolchain.bzl", "installed_toolchain")
 
 _TOOLS = {
     "ar": "llvm-ar",
@@ -61,21 +61,4 @@ def linux_toolchain(
         tool_paths = {tool: programs % program for tool, program in _TOOLS.items()},
         toolchain_identifier = name,
     )
-    nothing = name + "_nothing"
-    native.filegroup(name = nothing, srcs = needs)
-    cc_toolchain(
-        name = name + "_clang",
-        all_files = nothing,
-        compiler_files = nothing,
-        dwp_files = nothing,
-        linker_files = nothing,
-        objcopy_files = nothing,
-        strip_files = nothing,
-        toolchain_config = name + "_config",
-    )
-    native.toolchain(
-        name = name,
-        target_compatible_with = ["@platforms//cpu:" + name, "@platforms//os:linux"],
-        toolchain = name + "_clang",
-        toolchain_type = "@bazel_tools//tools/cpp:toolchain_type",
-    )
+    installed_toolchain(name, name + "_config", ["@platforms//cpu:" + name, "@platforms//os:linux"], needs)

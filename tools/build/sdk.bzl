@@ -1,7 +1,7 @@
 """Builds for Android's and Apple's systems, with the clang of their SDKs."""
 
 load("@bazel_tools//tools/cpp:unix_cc_toolchain_config.bzl", "cc_toolchain_config")
-load("@rules_cc//cc:defs.bzl", "cc_toolchain")
+load(":toolchain.bzl", "installed_toolchain")
 
 def _constraints(os, cpu, device = "real"):
     return ["@platforms//os:" + os, "@platforms//cpu:" + cpu, Label("//tools/build:%s_device" % device)]
@@ -53,24 +53,7 @@ def sdk_toolchain(name, ar, clang, flags, link_libs, strip):
         # Each release of an SDK brings new warnings, which must not stop its user's build.
         unfiltered_compile_flags = ["-Wno-error"],
     )
-    nothing = name + "_nothing"
-    native.filegroup(name = nothing)
-    cc_toolchain(
-        name = name + "_clang",
-        all_files = nothing,
-        compiler_files = nothing,
-        dwp_files = nothing,
-        linker_files = nothing,
-        objcopy_files = nothing,
-        strip_files = nothing,
-        toolchain_config = name + "_config",
-    )
-    native.toolchain(
-        name = name,
-        target_compatible_with = SDK_PLATFORMS[name],
-        toolchain = name + "_clang",
-        toolchain_type = "@bazel_tools//tools/cpp:toolchain_type",
-    )
+    installed_toolchain(name, name + "_config", SDK_PLATFORMS[name])
 
 _TOOLCHAINS = "//command_line_option:extra_toolchains"
 _PLATFORMS = "//command_line_option:platforms"

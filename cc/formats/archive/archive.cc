@@ -61,14 +61,7 @@ Ref<Storage> Archive::ReadStorage(const std::string& name, DType dtype) {
 }
 
 std::vector<std::string> Archive::List(std::string_view folder) const {
-  const std::string prefix = Concat(root_, folder);
-  std::vector<std::string> names;
-  for (auto record = zip_.records().lower_bound(prefix);
-       record != zip_.records().end() && record->first.starts_with(prefix); ++record) {
-    if (!record->first.ends_with("/.DS_Store"))
-      names.push_back(record->first.substr(prefix.size()));
-  }
-  return names;
+  return zip_.List(Concat(root_, folder));
 }
 
 Value Archive::ReadPickle(std::string_view name, std::string_view folder,

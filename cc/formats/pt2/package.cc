@@ -66,14 +66,7 @@ void Package::VerifyChecksums() const {
 }
 
 std::vector<std::string> Package::List(std::string_view folder) const {
-  const std::string prefix = Concat(root_, folder);
-  std::vector<std::string> names;
-  for (auto record = zip_.records().lower_bound(prefix);
-       record != zip_.records().end() && record->first.starts_with(prefix); ++record) {
-    if (!record->first.ends_with("/.DS_Store"))
-      names.push_back(record->first.substr(prefix.size()));
-  }
-  return names;
+  return zip_.List(Concat(root_, folder));
 }
 
 std::vector<Package::Entry> Package::Programs() const {

@@ -141,6 +141,16 @@ Reader::Reader(Bytes file, int64_t inflated_limit) : file_(std::move(file)) {
   }
 }
 
+std::vector<std::string> Reader::List(std::string_view folder) const {
+  std::vector<std::string> names;
+  for (auto record = records_.lower_bound(folder);
+       record != records_.end() && record->first.starts_with(folder); ++record) {
+    if (!record->first.ends_with("/.DS_Store"))
+      names.push_back(record->first.substr(folder.size()));
+  }
+  return names;
+}
+
 Bytes Reader::Read(const Records::value_type& named_record, Check check) const {
   const auto& [name, record] = named_record;
   MRT_REQUIRE((record.flags & kEncryptedFlag) == 0, kUnsupported, "zip record ", name,

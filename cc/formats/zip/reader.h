@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "cc/base/bytes.h"
 
@@ -27,6 +28,9 @@ class Reader {
 
   // By path, with `/` between folders.
   const Records& records() const { return records_; }
+
+  // The rest of each path that starts with `folder`, less Finder's own files.
+  std::vector<std::string> List(std::string_view folder) const;
 
   // A stored record is a slice of the file. Checking it would read all of its pages, so that is
   // up to the caller; a deflated one is always checked.
