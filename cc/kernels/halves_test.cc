@@ -19,8 +19,8 @@ double ValueOf(int bits) {
 TEST_P(Halves, EveryOneWidensExactly) {
   const Guarded<uint16_t> bits(kInfinityBits + 3);
   std::iota(bits.begin(), bits.end(), 0x8000);
-  std::vector<double> expected;
-  for (int i = 0; i < kInfinityBits; ++i) expected.push_back(-ValueOf(i));
+  std::vector<double> expected(kInfinityBits);
+  for (int i = 0; i < kInfinityBits; ++i) expected[i] = -ValueOf(i);
   expected.insert(expected.end(), {-INFINITY, NAN, NAN});
   const Guarded<float> wide(bits.size());
   WidenHalves(bits.data(), wide.data(), bits.size());
