@@ -209,11 +209,12 @@ void KeepOffCore(pthread_t thread, int core, int needed) {
 
 Arm64Features DetectArm64Features() {
 #ifdef __aarch64__
+  constexpr uint64_t kHwcap2I8mm = 1 << 13;  // Headers before Linux 5.6 lack it.
   const bool half_floats = (getauxval(AT_HWCAP) & HWCAP_ASIMDHP) != 0;
   return {.dot_product =
               (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0 || (half_floats && HidesDotProduct()),
           .half_floats = half_floats,
-          .byte_matrices = (getauxval(AT_HWCAP2) & HWCAP2_I8MM) != 0};
+          .byte_matrices = (getauxval(AT_HWCAP2) & kHwcap2I8mm) != 0};
 #else
   return {};
 #endif

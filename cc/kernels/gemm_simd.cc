@@ -28,11 +28,11 @@ HWY_NOINLINE Lookahead PlanPrefetch(const Product& product, const float* strip, 
   constexpr int64_t kLine = kPanelWidth * sizeof(float);
   const uintptr_t step = std::min(kLine, panels * kLine * (kByLane ? 4 : 1) / tiles);
   if (product.upcoming) {
-    return {reinterpret_cast<uintptr_t>(product.upcoming) + (strip - product.panels) * 2,
-            (step + 1) / 2};
+    const uintptr_t offset = (strip - product.panels) * 2;
+    return {reinterpret_cast<uintptr_t>(product.upcoming) + offset, (step + 1) / 2};
   }
-  const int64_t depth = product.input.taps * product.input.depth;
-  return {reinterpret_cast<uintptr_t>(strip) + panels * depth * kLine, step};
+  const uintptr_t strip_size = panels * product.input.taps * product.input.depth * kLine;
+  return {reinterpret_cast<uintptr_t>(strip) + strip_size, step};
 }
 
 template <int kRows, int kVectors>

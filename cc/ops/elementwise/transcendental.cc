@@ -12,15 +12,23 @@ namespace {
 using std::numbers::ln2;
 using std::numbers::pi;
 
+// These call a copy of kFunction. Unoptimised, clang gives the objects of unrelated lambdas in two
+// units one name, and the units do not link.
 template <const kernels::UnaryKernel& kKernel, auto kFunction>
 Tensor Analytic(Context& context, const Tensor& self) {
-  const auto function = []<typename T>(T x) { return static_cast<T>(kFunction(x)); };
+  const auto function = []<typename T>(T x) {
+    constexpr auto kCopy = kFunction;
+    return static_cast<T>(kCopy(x));
+  };
   return MapFloating<float, double, Complex128>(context, WithKernel(kKernel, function), self);
 }
 
 template <const kernels::BinaryKernel& kKernel, auto kFunction>
 Tensor RealBinary(Context& context, const Operand& self, const Operand& other) {
-  const auto function = []<typename T>(T a, T b) { return static_cast<T>(kFunction(a, b)); };
+  const auto function = []<typename T>(T a, T b) {
+    constexpr auto kCopy = kFunction;
+    return static_cast<T>(kCopy(a, b));
+  };
   return MapFloating<float, double>(context, WithKernel(kKernel, function), self, other);
 }
 

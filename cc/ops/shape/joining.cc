@@ -201,8 +201,11 @@ MRT_FACTS("aten::cat",
 MRT_FACTS("aten::stack", [](const Inputs& inputs) {
   std::vector<Facts> parts = inputs[0].items;
   for (Facts& part : parts) {
-    if (part.has_rank())
+    if (part.has_rank()) {
       part.sizes.insert(part.sizes.begin() + WrapDim(inputs.Int(1), ++part.rank), 1);
+    } else {
+      part = part.OnlyDType();
+    }
   }
   return JoinedFacts(parts, inputs.Int(1));
 });
