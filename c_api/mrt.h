@@ -15,9 +15,10 @@
  *   pointer that comes back is lent, for as long as the handle that it came from lives. What you
  *   pass in is only read during the call, unless the function says that it borrows it.
  * Threads. Any number may use a source, a model, a snapshot or a value at once. Calls on one
- * session take turns; give each thread its own to run in parallel. Options in use may only be
- * cancelled. Text is UTF-8. Stability. Later releases only add: functions, numbers and the keys of
- * descriptions stay.
+ *   session take turns; give each thread its own to run in parallel. Options in use may only be
+ *   cancelled.
+ * Text is UTF-8.
+ * Stability. Later releases only add: functions, numbers and the keys of descriptions stay.
  */
 #ifndef MRT_H_
 #define MRT_H_
