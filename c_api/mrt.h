@@ -421,6 +421,11 @@ MRT_API mrt_status mrt_options_set_log(mrt_options* options, mrt_log_callback lo
  * rounding. The error for an unknown name lists the names. */
 MRT_API mrt_status mrt_options_set_pass(mrt_options* options, const char* name, bool enabled);
 
+/* On CPUs that are faster at it (ARMv8.2 and later; elsewhere nothing changes), layers and
+ * attention multiply in 16-bit floats, and hand each other their results so. A model's own results
+ * keep their dtypes but lose precision, and magnitudes above 65504 overflow. Off by default. */
+MRT_API mrt_status mrt_options_set_half_precision(mrt_options* options, bool allow);
+
 /* Does the work of an operator, on the thread of the call; several sessions may be in it at once.
  * The arguments are lent, with defaults filled in, and tensors row-major unless the signature marks
  * them as written. It sets every result, and mrt releases those. */
@@ -622,7 +627,7 @@ MRT_API mrt_status mrt_session_set_keep_strides(mrt_session* session, bool keep)
 
 /* Lets convolutions and linear layers with constant weights multiply in 16-bit floats, on CPUs that
  * are faster at it (ARMv8.2 and later; elsewhere nothing changes). Results lose precision, and
- * magnitudes above 65504 overflow. Off at first. */
+ * magnitudes above 65504 overflow. Off at first. mrt_options_set_half_precision goes further. */
 MRT_API mrt_status mrt_session_set_half_precision(mrt_session* session, bool allow);
 
 /* Puts the attributes that have been changed back to how the file has them. */

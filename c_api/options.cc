@@ -1,4 +1,5 @@
 #include "c_api/handles.h"
+#include "cc/base/platform.h"
 #include "cc/ir/instance.h"
 #include "cc/runtime/custom_signature.h"
 #include "cc/runtime/results.h"
@@ -112,6 +113,13 @@ mrt_status mrt_options_set_copy(mrt_options* options, bool copy) {
 
 mrt_status mrt_options_set_prefer_source(mrt_options* options, bool prefer) {
   return Guard([&] { Open(options).load.prefer_source = prefer; });
+}
+
+mrt_status mrt_options_set_half_precision(mrt_options* options, bool allow) {
+  return Guard([&] {
+    const Arm64Features features = DetectArm64Features();
+    Open(options).load.passes.Set("halve", allow && features.half_floats && features.dot_product);
+  });
 }
 
 mrt_status mrt_options_set_verify_checksums(mrt_options* options, bool verify) {

@@ -25,9 +25,12 @@ constexpr Width kWidths[] = {
 // A first layer reads pixels or samples, whose small differences matter.
 constexpr int64_t kLeastInputs = 16;
 
+// Transposed convolutions have no small form.
 const Layer* AsLayer(const Value& value) {
-  return value.is(Value::kObject) ? dynamic_cast<const Layer*>(value.AsObject().native.get())
-                                  : nullptr;
+  const Layer* layer = value.is(Value::kObject)
+                           ? dynamic_cast<const Layer*>(value.AsObject().native.get())
+                           : nullptr;
+  return layer && layer->weights.layout != ops::PackedLayout::kTransposedPanels ? layer : nullptr;
 }
 
 bool ReadsTable(const ir::Node& node) { return node.Is("aten::embedding"); }

@@ -90,7 +90,8 @@ class Verifier {
     const std::vector<Parameter>& parameters = node.op->signature.parameters;
     for (size_t i = 0; node.op->signature.epilogue && i < parameters.size(); ++i) {
       const Type& type = *parameters[i].type;
-      if (type.kind == Type::kTensor || type.kind == Type::kOptional) continue;
+      if (type.kind == Type::kTensor || type.kind == Type::kOptional || type.kind == Type::kUnion)
+        continue;
       const Value* constant = function_.constant(node.inputs[i]);
       Check(constant && (type.kind == Type::kAny ? constant->is(Value::kObject)
                                                  : IsInstance(*constant, type)),

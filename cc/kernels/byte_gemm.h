@@ -43,7 +43,12 @@ struct ByteProduct {
   ByteRange range;
 
   float* floats;
+
+  int16_t* room = nullptr;  // As large as ByteGemmRoom asks for.
 };
+
+// How many elements of working memory speed up a product of so many rows and steps. It may be none.
+extern const Kernel<int64_t(int64_t rows, int64_t steps)> ByteGemmRoom;
 
 extern const Kernel<void(const ByteProduct& product)> ByteGemm;
 

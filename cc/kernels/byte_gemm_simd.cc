@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "cc/kernels/simd_bytes.h"
-#include "cc/kernels/simd_tiles.h"
+#include "cc/kernels/simd_byte_tiles.h"
+#include "cc/kernels/simd_word_gemm.h"
 
 MRT_BEGIN_TIER
 namespace {
@@ -99,62 +99,29 @@ HWY_INLINE uint32_t LastBytes(const uint8_t* piece, ptrdiff_t depth) {
   return piece[0] | piece[depth / 2] << 8 | piece[depth - 1] << 16;  // Spare bytes meet zeros.
 }
 
-// The last step in full, for a tile's sums in memory. One copy of it serves every shape of tile.
-HWY_NOINLINE void FinishAny(const ByteProduct& arguments, const Ints* sums, int64_t first_row,
-                            int rows, int64_t first_column, int64_t columns) {
-  const ByteProduct product = arguments;  // A copy, which no store can alias.
-  const ByteRounder rounder(product.range);
-  for (int64_t row = first_row; row < first_row + rows; ++row) {
-    ForEachVector(columns, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
-      const int64_t column = first_column + i, place = row * product.output_stride + column;
-      const Floats scale = Load(product.scales + column), shift = Load(product.shifts + column);
-      Ints sum = *sums++;
-      if (product.weight_zero_points)
-        sum -= LoadInts(product.weight_zero_points + column) * SplatInt(product.row_sums[row]);
-      if (product.bytes) return rounder.Store(sum, scale, shift, product.bytes + place, lanes);
-      Store(hn::ConvertTo(kFloats, sum) * scale + shift, product.floats + place, lanes);
-    });
-  }
-}
-
 template <int kRows, int kVectors>
 class Tile {
  public:
   static void Run(const ByteProduct& product, int64_t begin, int64_t end, int64_t column) {
     const InputRows<uint8_t>& input = product.input;
-    const int64_t last_lanes = std::min<int64_t>(kLanes, product.columns - column - kLast * kLanes);
     Tile tile;
     tile.panel_size_ = input.taps * ByteSteps(input.depth) * kStepSize;
     const int8_t* strip = product.panels + column / kPanelWidth * tile.panel_size_ +
                           column % kPanelWidth * kBytesPerStep;
 
-    Ints starts[kVectors];
-    MRT_UNROLL for (int v = 0; v < kVectors; ++v) {
-      const int64_t first = column + v * kLanes;
-      starts[v] =
-          LoadInts(product.column_sums + first) * SplatInt(kInputOffset - product.input_zero_point);
-      if (product.bytes) starts[v] += LoadInts(product.bias + first);
-    }
+    const ByteTileEnds<kRows, kVectors> ends(product, column, kInputOffset);
     for (int64_t row = begin; row < end; row += kRows) {
-      ForEachInTile<kHeldRows, kVectors>([&](int r, int v)
-                                             MRT_INLINE_LAMBDA { tile.sums_[r][v] = starts[v]; });
+      ForEachInTile<kHeldRows, kVectors>(
+          [&](int r, int v) MRT_INLINE_LAMBDA { tile.sums_[r][v] = ends.Start(v); });
       tile.weights_ = strip;
       tile.Regroup();
       for (int64_t tap = 0; tap < input.taps; ++tap) tile.Accumulate(input, row, tap);
       tile.Regroup();
-      if (product.bytes && !product.weight_zero_points && last_lanes == kLanes) {
-        tile.FinishWholeBytes(product, row, column);
-      } else {
-        Ints sums[kRows * kVectors];
-        tile.ForEachSum([&](Ints& sum, int r, int v)
-                            MRT_INLINE_LAMBDA { sums[r * kVectors + v] = sum; });
-        FinishAny(product, sums, row, kRows, column, kLast * kLanes + last_lanes);
-      }
+      ends.Finish(tile.sums_, row);
     }
   }
 
  private:
-  static constexpr int kLast = kVectors - 1;
   static constexpr int64_t kStepSize = kPanelWidth * kBytesPerStep;
 
   template <typename Visitor>
@@ -260,17 +227,6 @@ class Tile {
   }
 #endif
 
-  HWY_INLINE void FinishWholeBytes(const ByteProduct& product, int64_t row, int64_t column) {
-    const ByteRounder rounder(product.range);
-    const float *scales = product.scales + column, *shifts = product.shifts + column;
-    const int64_t stride = product.output_stride;
-    uint8_t* output = product.bytes + row * stride + column;
-    ForEachSum([&](Ints& sum, int r, int v) MRT_INLINE_LAMBDA {
-      rounder.Store(sum, Load(scales + v * kLanes), Load(shifts + v * kLanes),
-                    output + r * stride + v * kLanes, AllLanes());
-    });
-  }
-
   Ints sums_[kHeldRows][kVectors];
   const int8_t* weights_;
   ptrdiff_t panel_size_;
@@ -278,10 +234,22 @@ class Tile {
 
 }  // namespace
 
+int64_t ByteGemmRoom([[maybe_unused]] int64_t rows, [[maybe_unused]] int64_t steps) {
+#if defined(MRT_MULTIPLIES_WORDS)
+  return WordGemm::Room(rows, steps);
+#else
+  return 0;
+#endif
+}
+
 void ByteGemm(const ByteProduct& product) {
+#if defined(MRT_MULTIPLIES_WORDS)
+  if (product.room) return WordGemm(product).Run();
+#endif
   CoverWithTiles<Tile, kTileRows, kTileVectors>(product, product.input.count, product.columns);
 }
 
 MRT_END_TIER
 
+MRT_EXPORT_KERNEL(ByteGemmRoom);
 MRT_EXPORT_KERNEL(ByteGemm);

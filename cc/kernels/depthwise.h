@@ -28,6 +28,13 @@ extern const Kernel<void(const DepthwiseLine<float, float>& line, const float* b
                          const Activation& activation)>
     Depthwise;
 
+// For groups of 2, 4 or 8 channels, each of which feeds all the others of its group. Every row of
+// the filter comes once for each member of a group, with the weights for that input channel.
+using GroupedDepthwise = void (*)(const DepthwiseLine<float, float>& line, int64_t members,
+                                  const float* bias, const Activation& activation);
+// Null if a matrix product suits such groups better on this tier.
+extern const Kernel<GroupedDepthwise(int64_t members)> GroupedDepthwiseFor;
+
 // output = range.Round((sum + bias) * scales + shifts). The weights have had their zero points
 // taken off.
 struct ByteScaling {

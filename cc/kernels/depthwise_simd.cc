@@ -26,6 +26,41 @@ struct FloatArithmetic {
   Activation clamp;
 };
 
+// A vector holds whole groups. Each row of the filter spreads one member over its group's lanes.
+struct GroupArithmetic : FloatArithmetic {
+  struct Reader {
+    HWY_INLINE Floats ReadInput(const float* from, auto lanes) const {
+      return hn::TableLookupLanes(Load(from, lanes), sources);
+    }
+
+    decltype(hn::IndicesFromVec(kFloats, Ints())) sources;
+  };
+
+  HWY_INLINE Reader ForRow(ptrdiff_t row) const {
+    const Ints firsts = hn::And(hn::Iota(kInts, 0), SplatInt(-members));
+    return {
+        hn::IndicesFromVec(kFloats, firsts + SplatInt(static_cast<int32_t>(row) & (members - 1)))};
+  }
+
+  int32_t members;
+};
+
+// `more` completes the arithmetic.
+template <typename Arithmetic>
+HWY_INLINE void RunOnFloats(const DepthwiseLine<float, float>& line, const float* bias,
+                            const Activation& activation, auto... more) {
+  const bool clamps = activation.kind == Activation::kClamp;
+  const FloatArithmetic floats = {bias, clamps ? activation : Activation()};
+  DepthwiseLoops<Arithmetic>::Run(line, Arithmetic{floats, more...});
+  if (!clamps)
+    kernels::Activate(activation, line.output, line.x.output, line.channels, line.output_stride);
+}
+
+void RunGroups(const DepthwiseLine<float, float>& line, int64_t members, const float* bias,
+               const Activation& activation) {
+  RunOnFloats<GroupArithmetic>(line, bias, activation, static_cast<int32_t>(members));
+}
+
 #if HWY_ARCH_ARM
 
 // A vector of 16-bit factors feeds two vectors of sums.
@@ -102,10 +137,11 @@ struct ByteArithmetic : ByteScaling {
 
 void Depthwise(const DepthwiseLine<float, float>& line, const float* bias,
                const Activation& activation) {
-  const bool clamps = activation.kind == Activation::kClamp;
-  DepthwiseLoops<FloatArithmetic>::Run(line, {bias, clamps ? activation : Activation()});
-  if (!clamps)
-    kernels::Activate(activation, line.output, line.x.output, line.channels, line.output_stride);
+  RunOnFloats<FloatArithmetic>(line, bias, activation);
+}
+
+GroupedDepthwise GroupedDepthwiseFor(int64_t members) {
+  return members <= 8 && kLanes % members == 0 ? RunGroups : nullptr;
 }
 
 void ByteDepthwise(const DepthwiseLine<uint8_t, int16_t>& line, const ByteScaling& scaling) {
@@ -115,4 +151,5 @@ void ByteDepthwise(const DepthwiseLine<uint8_t, int16_t>& line, const ByteScalin
 MRT_END_TIER
 
 MRT_EXPORT_KERNEL(Depthwise);
+MRT_EXPORT_KERNEL(GroupedDepthwiseFor);
 MRT_EXPORT_KERNEL(ByteDepthwise);

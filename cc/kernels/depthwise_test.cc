@@ -38,6 +38,32 @@ TEST_P(DepthwiseLines, MatchTheDefinition) {
   }
 }
 
+TEST_P(DepthwiseLines, OfNarrowGroupsMatchTheDefinition) {
+  for (int round = 0; round < 90; ++round) {
+    const int64_t members = 2 << round % 3, channels = members * RandomInt(1, 9);
+    const GroupedDepthwise kernel = GroupedDepthwiseFor(members);
+    ASSERT_TRUE(kernel || members == 8);
+    if (!kernel) continue;
+    const Window window = {.x = RandomAxis(30, 4)};
+    const Guarded<float> input = RandomFloats(window.x.input * channels), bias(channels);
+    const Guarded<float> weights = RandomFloats(members * window.taps() * channels),
+                         output(window.x.output * channels);
+    std::vector<double> expected(output.size());
+    ForEachTap(window, [&](int64_t to, int64_t tap, int64_t from) {
+      for (int64_t i = 0; i < channels * members; ++i) {
+        const int64_t c = i / members, member = i % members;
+        expected[to * channels + c] += input[from * channels + c / members * members + member] *
+                                       weights[(member * window.taps() + tap) * channels + c];
+      }
+    });
+    const std::vector<const float*> inputs(members, input.data());
+    kernel({inputs.data(), members, channels, window.x, channels, weights.data(), channels,
+            output.data(), channels},
+           members, bias.data(), {});
+    ASSERT_TRUE(Near(output, expected, 3e-6)) << round;
+  }
+}
+
 TEST_P(DepthwiseLines, OfBytesAreExact) {
   for (int round = 0; round < 200; ++round) {
     const Window window = {.y = RandomAxis(2), .x = RandomAxis(round % 2 ? 40 : 8, 7)};

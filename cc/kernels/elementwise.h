@@ -11,7 +11,7 @@ namespace mrt::kernels {
 
 using UnaryKernel = Kernel<void(const float* x, float* y, int64_t count)>;
 extern const UnaryKernel Exp, Log, Sqrt, Rsqrt, Reciprocal, Erf, Tanh;
-extern const UnaryKernel Sigmoid, Silu, Gelu, GeluTanh, Hardsigmoid, Hardswish;
+extern const UnaryKernel Sigmoid, Silu, Gelu, GeluTanh, Hardsigmoid, Hardswish, Mish;
 
 // The bounds may be infinite but not NaN. If they cross, the result is `high`.
 extern const Kernel<void(const float* x, float* y, int64_t count, float low, float high)> Clamp;
@@ -21,6 +21,11 @@ extern const Kernel<void(const float* x, float* y, int64_t count, float slope)> 
 using BinaryKernel = Kernel<void(const float* a, int64_t a_step, const float* b, int64_t b_step,
                                  float* y, int64_t count)>;
 extern const BinaryKernel Add, Subtract, Multiply, Divide, Minimum, Maximum;
+
+// Adds `rows` runs of `count` floats to as many others.
+extern const Kernel<void(const float* from, int64_t from_stride, int64_t rows, int64_t count,
+                         float* to, int64_t to_stride)>
+    AddRows;
 
 // What a layer applies to its result.
 struct Activation {
@@ -34,6 +39,9 @@ struct Activation {
     kTanh,
     kGelu,
     kGeluTanh,
+    kMish,
+    kElu,    // With alpha a.
+    kPrelu,  // With `slopes`.
   };
 
   static constexpr float kUnbounded = std::numeric_limits<float>::infinity();
@@ -42,9 +50,13 @@ struct Activation {
   bool Clamps() const { return kind == kClamp && (a != -kUnbounded || b != kUnbounded); }
   bool IsIdentity() const { return kind == kClamp && !Clamps(); }
 
+  // For a result that starts at this column.
+  Activation From(int64_t column) const { return {kind, a, b, slopes ? slopes + column : nullptr}; }
+
   Kind kind = kClamp;
   float a = -kUnbounded;
   float b = kUnbounded;
+  const float* slopes = nullptr;  // One for each column.
 };
 
 // In place, on `rows` runs of `count` that start `stride` apart.

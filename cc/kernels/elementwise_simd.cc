@@ -18,6 +18,7 @@ MRT_UNARY(Gelu, GeluOf(x))
 MRT_UNARY(GeluTanh, GeluTanhOf(x))
 MRT_UNARY(Hardsigmoid, HardsigmoidOf(x))
 MRT_UNARY(Hardswish, HardswishOf(x))
+MRT_UNARY(Mish, MishOf(x))
 
 MRT_BINARY(Add, hn::Add(a, b))
 MRT_BINARY(Subtract, hn::Sub(a, b))
@@ -34,10 +35,38 @@ void LeakyRelu(const float* x, float* y, int64_t count, float slope) {
   Map(x, y, count, [=](Floats v) { return hn::IfThenElse(v > Splat(0), v, v * Splat(slope)); });
 }
 
+void AddRows(const float* from, int64_t from_stride, int64_t rows, int64_t count, float* to,
+             int64_t to_stride) {
+  for (; rows > 0; --rows, from += from_stride, to += to_stride) {
+    int64_t i = 0;
+    MRT_NO_UNROLL for (; i + kLanes <= count; i += kLanes)
+        Store(Load(to + i) + Load(from + i), to + i);
+    // The next row may start within a vector of this one's end, and would wait for a masked store.
+    MRT_NO_UNROLL for (; i < count; ++i) to[i] += from[i];
+  }
+}
+
+namespace {
+
+HWY_NOINLINE void UnitElu(float* data, int64_t count, float alpha) {
+  Map(data, data, count, [=](Floats v) MRT_INLINE_LAMBDA {
+    return hn::IfThenElse(v > Splat(0), v, Expm1OfNegative(AtMost(v, Splat(0))) * Splat(alpha));
+  });
+}
+
+HWY_INLINE void Prelu(float* data, int64_t count, const float* slopes) {
+  ForEachVector(count, [=](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+    const Floats v = Load(data + i, lanes);
+    Store(hn::IfThenElse(v > Splat(0), v, v * Load(slopes + i, lanes)), data + i, lanes);
+  });
+}
+
+}  // namespace
+
 void Activate(const Activation& activation, float* data, int64_t rows, int64_t count,
               int64_t stride) {
   if (activation.IsIdentity()) return;
-  if (count == stride) {
+  if (count == stride && !activation.slopes) {
     count *= rows;
     rows = 1;
   }
@@ -53,6 +82,9 @@ void Activate(const Activation& activation, float* data, int64_t rows, int64_t c
       case Activation::kTanh: Tanh(data, data, count); break;
       case Activation::kGelu: Gelu(data, data, count); break;
       case Activation::kGeluTanh: GeluTanh(data, data, count); break;
+      case Activation::kMish: Mish(data, data, count); break;
+      case Activation::kElu: UnitElu(data, count, activation.a); break;
+      case Activation::kPrelu: Prelu(data, count, activation.slopes); break;
         // clang-format on
     }
   }
@@ -73,6 +105,8 @@ MRT_EXPORT_KERNEL(Gelu);
 MRT_EXPORT_KERNEL(GeluTanh);
 MRT_EXPORT_KERNEL(Hardsigmoid);
 MRT_EXPORT_KERNEL(Hardswish);
+MRT_EXPORT_KERNEL(Mish);
+MRT_EXPORT_KERNEL(AddRows);
 MRT_EXPORT_KERNEL(Add);
 MRT_EXPORT_KERNEL(Subtract);
 MRT_EXPORT_KERNEL(Multiply);

@@ -69,6 +69,25 @@ TEST_P(Elementwise, ClampAndLeakyReluKeepNaN) {
   EXPECT_TRUE(Near(y, {-0.5, 0.5, 7, NAN, -INFINITY}, 0));
 }
 
+TEST_P(Elementwise, RowsAreAddedAndActivatedInPlace) {
+  for (int64_t count = 1; count < 40; count += 3) {
+    const int64_t stride = count + count % 2;
+    const Guarded<float> terms = RandomFloats(3 * count), slopes = RandomFloats(count);
+    const Guarded<float> data = RandomFloats(2 * stride + count);
+    std::vector<double> expected(data.begin(), data.end());
+    for (int64_t i = 0; i < 3 * count; ++i) {
+      double& x = expected[i / count * stride + i % count];
+      x += terms[i];
+      if (x < 0) x *= slopes[i % count];
+      if (x < 0) x = 0.5 * std::expm1(x);
+    }
+    AddRows(terms.data(), count, 3, count, data.data(), stride);
+    Activate({.kind = Activation::kPrelu, .slopes = slopes.data()}, data.data(), 3, count, stride);
+    Activate({Activation::kElu, 0.5F}, data.data(), 3, count, stride);
+    EXPECT_TRUE(Near(data, expected, 3e-7));
+  }
+}
+
 TEST_P(Elementwise, BinaryFunctionsAreExactAtEveryLengthAndStep) {
   const std::pair<const BinaryKernel&, float (*)(float, float)> cases[] = {
       {Add, [](float a, float b) { return a + b; }},

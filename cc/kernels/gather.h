@@ -18,15 +18,24 @@ struct Blend {
   int64_t count;
 };
 
-extern const Kernel<void(const Blend<float>& blend, const float* source, float* sums)> BlendFloats;
-extern const Kernel<void(const Blend<double>& blend, const double* source, double* sums)>
-    BlendDoubles;
+// Sources that share one blend.
+template <typename T>
+struct Planes {
+  int64_t count;
+  const T* sources;
+  int64_t source_stride;
+  T* sums;
+  int64_t sum_stride;
+};
 
-inline void RunBlend(const Blend<float>& blend, const float* source, float* sums) {
-  BlendFloats(blend, source, sums);
+extern const Kernel<void(const Blend<float>& blend, Planes<float> planes)> BlendFloats;
+extern const Kernel<void(const Blend<double>& blend, Planes<double> planes)> BlendDoubles;
+
+inline void RunBlend(const Blend<float>& blend, const Planes<float>& planes) {
+  BlendFloats(blend, planes);
 }
-inline void RunBlend(const Blend<double>& blend, const double* source, double* sums) {
-  BlendDoubles(blend, source, sums);
+inline void RunBlend(const Blend<double>& blend, const Planes<double>& planes) {
+  BlendDoubles(blend, planes);
 }
 
 }  // namespace mrt::kernels

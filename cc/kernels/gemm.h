@@ -23,22 +23,27 @@ struct InputRows {
   int64_t stride = 0;
   const void* const* table = nullptr;
   int64_t taps = 1;
+  const void* zeros = nullptr;  // The piece that stands for padding, which a product may skip.
 };
 
 // output = activation(input * panels + bias + residual)
-struct Product {
-  InputRows<float> input;
+template <typename T>
+struct ProductOf {
+  InputRows<T> input;
   const float* panels;
   int64_t columns;
-  float* output;
+  T* output;
   int64_t output_stride;
   const float* bias = nullptr;
-  const float* residual = nullptr;  // May be the output, which accumulates.
+  const T* residual = nullptr;  // May be the output, which accumulates.
   int64_t residual_stride = 0;
   Activation activation;
   // If the panels were widened: the next ones, of which up to half as many bytes are fetched.
   const std::byte* upcoming = nullptr;
+  int64_t unread_depth = 0;  // Steps at the end of each panel that the input does not reach.
 };
+
+using Product = ProductOf<float>;
 
 extern const Kernel<void(const Product& product)> Gemm;
 
@@ -48,6 +53,11 @@ extern const Kernel<void(const Product& product)> HalfGemm;
 
 // Blocks whose height is a multiple of this have no short tile on x86, and few on ARM.
 inline constexpr int64_t kGemmRowStep = 6;
+
+// As Gemm, for so few columns that they would leave most lanes idle. In place of panels it takes
+// each column as one run, and lays its vectors along the depth.
+extern const Kernel<void(const Product& product)> ThinGemm;
+inline constexpr int64_t kMostThinColumns = 4;
 
 // The dot product of `row` with each column: for so few rows that packing would not pay.
 extern const Kernel<void(const float* row, const Columns& columns, float* output)> DotColumns;

@@ -16,6 +16,9 @@ constexpr bool kByLane = HWY_ARCH_ARM_A64;
 constexpr int kTileVectors = kRegisters == 32 ? 4 : 2;
 constexpr int kTileRows = kByLane ? 5 : 6;
 
+// Steps of the depth in a turn of the inner loop.
+constexpr int kStepsPerTurn = kLanes == kPanelWidth ? 2 : 4;
+
 struct Lookahead {
   uintptr_t address;
   uintptr_t step;
@@ -26,7 +29,7 @@ struct Lookahead {
 HWY_NOINLINE Lookahead PlanPrefetch(const Product& product, const float* strip, int64_t panels,
                                     int64_t tiles) {
   constexpr int64_t kLine = kPanelWidth * sizeof(float);
-  const uintptr_t step = std::min(kLine, panels * kLine * (kByLane ? 4 : 1) / tiles);
+  const uintptr_t step = std::min(kLine, panels * kLine * kStepsPerTurn / tiles);
   if (product.upcoming) {
     const uintptr_t offset = (strip - product.panels) * 2;
     return {reinterpret_cast<uintptr_t>(product.upcoming) + offset, (step + 1) / 2};
@@ -40,14 +43,13 @@ class Tile {
  public:
   static void Run(const Product& product, int64_t begin, int64_t end, int64_t column) {
     const InputRows<float>& input = product.input;
-    const int64_t panel_size = input.taps * input.depth * kPanelWidth;
+    const int64_t panel_size = (input.taps * input.depth + product.unread_depth) * kPanelWidth;
     const float* strip = product.panels + column / kPanelWidth * panel_size + column % kPanelWidth;
     const int64_t last_lanes = std::min<int64_t>(kLanes, product.columns - column - kLast * kLanes);
 
     Tile tile;
-    tile.vector_stride_ = kLanes == kPanelWidth ? panel_size : kLanes;
-    tile.ahead_ =
-        PlanPrefetch(product, strip, kLanes == kPanelWidth ? kVectors : 1, (end - begin) / kRows);
+    tile.panel_size_ = panel_size;
+    tile.ahead_ = PlanPrefetch(product, strip, kLast / kPanelVectors + 1, (end - begin) / kRows);
     for (int64_t row = begin; row < end; row += kRows) {
       tile.Start(product.bias ? product.bias + column : nullptr, last_lanes);
       tile.weights_ = strip;
@@ -87,7 +89,9 @@ class Tile {
   template <typename Factor>
   HWY_INLINE void Step(const Factor& factor) {
     Floats weights[kVectors];
-    MRT_UNROLL for (int v = 0; v < kVectors; ++v) weights[v] = Load(weights_ + v * vector_stride_);
+    MRT_UNROLL for (int v = 0; v < kVectors; ++v) {
+      weights[v] = Load(weights_ + v / kPanelVectors * panel_size_ + v % kPanelVectors * kLanes);
+    }
     weights_ += kPanelWidth;
     ForEachSum([&](Floats& sum, int r, int v)
                    MRT_INLINE_LAMBDA { sum = hn::MulAdd(weights[v], factor(r), sum); });
@@ -97,21 +101,30 @@ class Tile {
     const float* rows[kRows];
     MRT_UNROLL for (int r = 0; r < kRows; ++r) rows[r] = input.Piece(row + r, tap);
     const ptrdiff_t depth = input.depth;
+    const auto is_padding = [&](const float* piece) { return piece == input.zeros; };
+    if (is_padding(rows[0]) && is_padding(rows[kRows - 1]) &&
+        std::ranges::all_of(rows, is_padding)) {
+      weights_ += depth * kPanelWidth;
+      return;
+    }
     ptrdiff_t k = 0;
-    if constexpr (kByLane) {
-      MRT_NO_UNROLL for (; k + 4 <= depth; k += 4) {
+    MRT_NO_UNROLL for (; k + kStepsPerTurn <= depth; k += kStepsPerTurn) {
+      if constexpr (kByLane) {
         Floats quads[kRows];
         MRT_UNROLL for (int r = 0; r < kRows; ++r) quads[r] = Load(rows[r] + k);
         Step([&](int r) MRT_INLINE_LAMBDA { return hn::Broadcast<0>(quads[r]); });
         Step([&](int r) MRT_INLINE_LAMBDA { return hn::Broadcast<1>(quads[r]); });
         Step([&](int r) MRT_INLINE_LAMBDA { return hn::Broadcast<2>(quads[r]); });
         Step([&](int r) MRT_INLINE_LAMBDA { return hn::Broadcast<3>(quads[r]); });
-        FetchAhead();
+      } else {
+        MRT_UNROLL for (int i = 0; i < kStepsPerTurn; ++i) {
+          Step([&](int r) MRT_INLINE_LAMBDA { return Splat(rows[r][k + i]); });
+        }
       }
+      if constexpr (kRows > 1) FetchAhead();
     }
     MRT_NO_UNROLL for (; k < depth; ++k) {
       Step([&](int r) MRT_INLINE_LAMBDA { return Splat(rows[r][k]); });
-      if constexpr (!kByLane && kVectors > 1) FetchAhead();
     }
   }
 
@@ -139,9 +152,58 @@ class Tile {
 
   Floats sums_[kRows][kVectors];
   const float* weights_;
-  ptrdiff_t vector_stride_;
+  ptrdiff_t panel_size_;
   Lookahead ahead_;
 };
+
+// One or two rows need more columns than the usual tile has, to keep the multipliers busy. Returns
+// how many it has computed.
+template <int kRows>
+HWY_INLINE int64_t CoverWithWideTiles(const Product& product) {
+  constexpr int kVectors = 8 / kRows, kColumns = kVectors * kLanes;
+  int64_t column = 0;
+  for (; kVectors > kTileVectors && column + kColumns <= product.columns; column += kColumns)
+    Tile<kRows, kVectors>::Run(product, 0, kRows, column);
+  return column;
+}
+
+// The last rows may be fewer than a tile, and are then computed more than once.
+template <int kColumns>
+void RunThinTiles(const Product& product, int64_t column) {
+  constexpr int kRows = kColumns == 1 ? 6 : 4;
+  const InputRows<float> input = product.input;
+  const ptrdiff_t column_size = input.taps * input.depth;
+  for (int64_t first = 0; first < input.count; first += kRows) {
+    const int64_t last = std::min<int64_t>(first + kRows, input.count) - 1;
+    Floats sums[kRows][kColumns] = {};
+    const float* weights = product.panels + column * column_size;
+    for (int64_t tap = 0; tap < input.taps; ++tap, weights += input.depth) {
+      const float* rows[kRows];
+      MRT_UNROLL for (int r = 0; r < kRows; ++r) rows[r] =
+          input.Piece(std::min(first + r, last), tap);
+      ForEachVector(input.depth, [&](ptrdiff_t k, auto lanes) MRT_INLINE_LAMBDA {
+        Floats factors[kColumns];
+        MRT_UNROLL for (int c = 0; c < kColumns; ++c) factors[c] =
+            Load(weights + c * column_size + k, lanes);
+        MRT_UNROLL for (int r = 0; r < kRows; ++r) {
+          const Floats value = Load(rows[r] + k, lanes);
+          MRT_UNROLL for (int c = 0; c < kColumns; ++c) sums[r][c] =
+              hn::MulAdd(value, factors[c], sums[r][c]);
+        }
+      });
+    }
+    float totals[kRows][kColumns];
+    ForEachInTile<kRows, kColumns>(
+        [&](int r, int c) MRT_INLINE_LAMBDA { totals[r][c] = hn::ReduceSum(kFloats, sums[r][c]); });
+    MRT_NO_UNROLL for (int64_t row = first; row <= last; ++row) {
+      for (int64_t c = column; c < column + kColumns; ++c) {
+        float total = totals[row - first][c - column] + (product.bias ? product.bias[c] : 0);
+        if (product.residual) total += product.residual[row * product.residual_stride + c];
+        product.output[row * product.output_stride + c] = total;
+      }
+    }
+  }
+}
 
 template <int kCount>
 HWY_INLINE void Dots(const float* row, const float* columns, int64_t stride, int64_t depth,
@@ -176,11 +238,25 @@ HWY_INLINE void Mix(const float* factors, const Columns& columns, int64_t first,
 }  // namespace
 
 void Gemm(const Product& product) {
-  CoverWithTiles<Tile, kTileRows, kTileVectors>(product, product.input.count, product.columns);
+  const int64_t rows = product.input.count;
+  const int64_t done = rows == 1   ? CoverWithWideTiles<1>(product)
+                       : rows == 2 ? CoverWithWideTiles<2>(product)
+                                   : 0;
+  CoverWithTiles<Tile, kTileRows, kTileVectors>(product, rows, product.columns, done);
   if (product.activation.kind != Activation::kClamp) {
     kernels::Activate(product.activation, product.output, product.input.count, product.columns,
                       product.output_stride);
   }
+}
+
+void ThinGemm(const Product& product) {
+  const int64_t columns = product.columns;
+  if (columns == 1) RunThinTiles<1>(product, 0);
+  if (columns == 3) RunThinTiles<3>(product, 0);
+  for (int64_t column = 0; columns % 2 == 0 && column < columns; column += 2)
+    RunThinTiles<2>(product, column);
+  kernels::Activate(product.activation, product.output, product.input.count, columns,
+                    product.output_stride);
 }
 
 void DotColumns(const float* row, const Columns& columns, float* output) {
@@ -218,6 +294,7 @@ int64_t SpinMultiplyAdds(int64_t rounds) {
 MRT_END_TIER
 
 MRT_EXPORT_KERNEL(Gemm);
+MRT_EXPORT_KERNEL(ThinGemm);
 MRT_EXPORT_KERNEL(DotColumns);
 MRT_EXPORT_KERNEL(MixColumns);
 MRT_EXPORT_KERNEL(SpinMultiplyAdds);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cc/kernels/double_gemm.h"
 #include "cc/kernels/testing.h"
 #include "cc/kernels/window.h"
 
@@ -12,7 +13,7 @@ namespace {
 TEST_ON_EVERY_TIER(Products);
 
 TEST_P(Products, EveryTileShapeWithBiasResidualAndClamp) {
-  for (const int columns : {1, 3, 4, 8, 12, 15, 16, 17, 32, 40, 48, 63, 64, 80, 97}) {
+  for (const int columns : {1, 3, 4, 8, 12, 15, 16, 17, 32, 40, 48, 63, 64, 80, 97, 135}) {
     for (int rows = 1; rows <= 13; ++rows) {
       const int64_t depth = RandomInt(0, 13), gap = RandomInt(0, 2);
       const int64_t a_stride = depth + gap, c_stride = columns + gap;
@@ -69,13 +70,76 @@ TEST_P(Products, ConvolutionThroughATableOfTaps) {
                 panels.data());
     const Guarded<const void*> table(rows * taps);
     PointAtTaps(window, {input.data(), channels * 4, zeros.data()}, 0, rows, table.data());
-    Gemm({.input = {.count = rows, .depth = channels, .table = table.data(), .taps = taps},
+    Gemm({.input = {.count = rows,
+                    .depth = channels,
+                    .table = table.data(),
+                    .taps = taps,
+                    .zeros = zeros.data()},
           .panels = panels.data(),
           .columns = columns,
           .output = output.data(),
           .output_stride = columns,
           .activation = {Activation::kTanh}});
     ASSERT_TRUE(Near(output, expected, 5e-6));
+  }
+}
+
+TEST_P(Products, ThinOnesEqualTheUsualOnWholeNumbers) {
+  for (int round = 0; round < 60; ++round) {
+    const int64_t rows = RandomInt(1, 14), columns = RandomInt(1, kMostThinColumns);
+    const int64_t taps = RandomInt(1, 3), depth = RandomInt(1, 37);
+    const auto a = RandomInts<float>(rows * taps * depth, -9, 9),
+               runs = RandomInts<float>(columns * taps * depth, -9, 9);
+    const auto bias = RandomInts<float>(columns, -99, 99),
+               residual = RandomInts<float>(rows * columns, -99, 99);
+    std::vector<const void*> table(rows * taps);
+    for (int64_t i = 0; i < rows * taps; ++i) table[i] = &a[i * depth];
+    const Guarded<float> panel(kPanelWidth * taps * depth), usual(rows * columns),
+        thin(rows * columns);
+    PackColumns({runs.data(), taps * depth, columns, taps * depth}, panel.data());
+    Product product = {{.count = rows, .depth = depth, .table = table.data(), .taps = taps},
+                       panel.data(),
+                       columns,
+                       usual.data(),
+                       columns,
+                       bias.data(),
+                       residual.data(),
+                       columns,
+                       {Activation::kClamp, -200, 150}};
+    Gemm(product);
+    product.panels = runs.data();
+    product.output = thin.data();
+    ThinGemm(product);
+    ASSERT_TRUE(Near(thin, {usual.begin(), usual.end()}, 0)) << round;
+  }
+}
+
+TEST_P(Products, OfDoubles) {
+  for (int round = 0; round < 30; ++round) {
+    const int64_t rows = RandomInt(1, 14), columns = RandomInt(1, 35),
+                  depth = RandomInt(1, round % 5 ? 9 : 270);
+    const auto a = RandomInts<double>(rows * depth, -9, 9),
+               b = RandomInts<double>(depth * columns, -9, 9);
+    const auto c = RandomInts<double>(rows * columns, -9, 9);
+    std::vector<double> expected(c.size());
+    for (int64_t i = 0; i < rows * columns * depth; ++i)
+      expected[i / depth] +=
+          a[i / depth / columns * depth + i % depth] * b[i % depth * columns + i / depth % columns];
+    DoubleGemm({rows, columns, depth, a.data(), depth, b.data(), c.data(), columns});
+    ASSERT_TRUE(std::ranges::equal(c, expected)) << round;
+  }
+}
+
+TEST_P(Products, RowsThatShareTheirPlaceInTheCacheAreTransposedToo) {
+  constexpr int64_t kStride = 256;
+  for (const auto& [rows, columns] : {std::pair(9, 32), {35, 45}, {70, 256}}) {
+    const Guarded<float> matrix = RandomFloats((rows - 1) * kStride + columns),
+                         flipped(int64_t{rows} * columns);
+    std::vector<double> expected(flipped.size());
+    for (size_t i = 0; i < expected.size(); ++i)
+      expected[i] = matrix[i % rows * kStride + i / rows];
+    Transpose(matrix.data(), kStride, rows, columns, flipped.data(), rows);
+    ASSERT_TRUE(Near(flipped, expected, 0));
   }
 }
 

@@ -1,9 +1,12 @@
-// Operands and results stay 32-bit floats, so models need no second set of weights. Blocks of both
-// operands are narrowed on the way into the first cache, which also leaves one shape of tile.
+// Weights stay 32-bit floats, so models need no second set of them. Blocks of both operands are
+// narrowed or copied on the way into the first cache, which also leaves one shape of tile.
 #include <algorithm>
+#include <cstring>
+#include <utility>
 
 #include "cc/base/arithmetic.h"
-#include "cc/kernels/gemm.h"
+#include "cc/kernels/half_layers.h"
+#include "cc/kernels/simd_depthwise.h"
 #include "cc/kernels/simd_math.h"
 #include "cc/kernels/simd_tiles.h"
 
@@ -12,6 +15,7 @@ MRT_BEGIN_TIER
 #if !defined(MRT_TIER_DOT_PRODUCT)
 
 void HalfGemm(const Product& product) { kernels::Gemm(product); }
+const HalfLayers* NativeHalfLayers() { return nullptr; }
 
 #else
 
@@ -35,8 +39,54 @@ void Narrow(const float* from, int64_t count, float16_t* to) {
   MRT_NO_UNROLL for (; i < count; ++i) to[i] = from[i];
 }
 
+void Narrow(const HalfBits* from, int64_t count, float16_t* to) {
+  std::memcpy(to, from, count * sizeof *to);
+}
+
+constexpr hn::Full64<HalfBits> kFourHalves;
+constexpr hn::Full128<HalfBits> kEightHalves;
+
+HWY_INLINE Floats ReadFloats(const float* from, auto lanes) { return Load(from, lanes); }
+HWY_INLINE Floats ReadFloats(const HalfBits* from, auto lanes) {
+  return Floats(vcvt_f32_f16(vreinterpret_f16_s16(LoadLanes(kFourHalves, from, lanes).raw)));
+}
+
+HWY_INLINE void WriteFloats(Floats value, float* to, auto lanes) { Store(value, to, lanes); }
+HWY_INLINE void WriteFloats(Floats value, HalfBits* to, auto lanes) {
+  StoreLanes(hn::Vec64<HalfBits>(vreinterpret_s16_f16(vcvt_f16_f32(value.raw))), kFourHalves, to,
+             lanes);
+}
+
+// Clamps have been applied in registers.
+void ActivateRest(const Activation& activation, float* data, int64_t rows, int64_t count,
+                  int64_t stride) {
+  if (activation.kind != Activation::kClamp)
+    kernels::Activate(activation, data, rows, count, stride);
+}
+
+void ActivateRest(const Activation& activation, HalfBits* data, int64_t rows, int64_t count,
+                  int64_t stride) {
+  if (activation.kind == Activation::kClamp) return;
+  if (count == stride && !activation.slopes) count *= std::exchange(rows, 1);
+  constexpr int64_t kPiece = 512;
+  float wide[kPiece];
+  for (; rows > 0; --rows, data += stride) {
+    for (int64_t first = 0; first < count; first += kPiece) {
+      const int64_t piece = std::min(kPiece, count - first);
+      ForEachVector(piece, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+        Store(ReadFloats(data + first + i, lanes), wide + i);
+      });
+      kernels::Activate(activation.From(first), wide, 1, piece, piece);
+      ForEachVector(piece, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+        WriteFloats(Load(wide + i), data + first + i, lanes);
+      });
+    }
+  }
+}
+
 // Takes `depth` elements from `start` on, counted through all the pieces of the row.
-void NarrowRow(const InputRows<float>& input, int64_t row, int64_t start, int64_t depth,
+template <typename T>
+void NarrowRow(const InputRows<T>& input, int64_t row, int64_t start, int64_t depth,
                float16_t* to) {
   int64_t tap = start / input.depth, offset = start % input.depth;
   for (int64_t done = 0; done < depth; ++tap, offset = 0) {
@@ -65,29 +115,31 @@ HWY_NOINLINE void MultiplyTile(const HalfRow* rows, const HalfStep* steps, int64
 }
 
 // Adds a tile's sums to what `last` says they start from, and writes them.
-void Finish(const Product& last, const HalfStep* sums, int64_t first_row, int64_t rows,
+template <typename T>
+void Finish(const ProductOf<T>& last, const HalfStep* sums, int64_t first_row, int64_t rows,
             int64_t column) {
   const Floats low = Splat(last.activation.a), high = Splat(last.activation.b);
   const float* const bias = last.bias;
   const int64_t columns = std::min(kPanelWidth, last.columns - column);
   for (int64_t r = 0; r < rows; ++r) {
-    const float* residual =
+    const T* residual =
         last.residual ? last.residual + (first_row + r) * last.residual_stride : nullptr;
-    float* output = last.output + (first_row + r) * last.output_stride;
+    T* output = last.output + (first_row + r) * last.output_stride;
     ForEachVector(columns, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
       Floats sum(vcvt_f32_f16(vld1_f16(sums[r] + i)));
       if (bias) sum += Load(bias + column + i, lanes);
-      if (residual) sum += Load(residual + column + i, lanes);
-      Store(Clamped(sum, low, high), output + column + i, lanes);
+      if (residual) sum += ReadFloats(residual + column + i, lanes);
+      WriteFloats(Clamped(sum, low, high), output + column + i, lanes);
     });
   }
 }
 
-void MultiplyBlock(const Product& product, int64_t first_row, int64_t rows, int64_t start) {
+template <typename T>
+void MultiplyBlock(const ProductOf<T>& product, int64_t first_row, int64_t rows, int64_t start) {
   const int64_t whole_depth = product.input.taps * product.input.depth;
   const int64_t depth = std::min(kBlockDepth, whole_depth - start);
   const int64_t padded_depth = RoundUp(depth, kHalfLanes);
-  Product last = product;
+  ProductOf<T> last = product;
   if (start > 0) {
     last.bias = nullptr;
     last.residual = product.output;
@@ -103,7 +155,8 @@ void MultiplyBlock(const Product& product, int64_t first_row, int64_t rows, int6
   HalfStep steps[kBlockDepth], sums[kTileRows];
   for (int64_t k = depth; k < padded_depth; ++k) std::fill_n(steps[k], kPanelWidth, 0);
   for (int64_t column = 0; column < product.columns; column += kPanelWidth) {
-    const float* panel = product.panels + column * whole_depth + start * kPanelWidth;
+    const float* panel =
+        product.panels + column * (whole_depth + product.unread_depth) + start * kPanelWidth;
     for (int64_t k = 0; k < depth; ++k) Narrow(panel + k * kPanelWidth, kPanelWidth, steps[k]);
     for (int64_t r = 0; r < rows; r += kTileRows) {
       MultiplyTile(inputs + r, steps, padded_depth, sums);
@@ -112,18 +165,59 @@ void MultiplyBlock(const Product& product, int64_t first_row, int64_t rows, int6
   }
 }
 
-}  // namespace
-
-void HalfGemm(const Product& product) {
-  const InputRows<float>& input = product.input;
+template <typename T>
+void MultiplyInHalves(const ProductOf<T>& product) {
+  const InputRows<T>& input = product.input;
   for (int64_t row = 0; row < input.count; row += kBlockRows) {
     for (int64_t start = 0; start < input.taps * input.depth; start += kBlockDepth)
       MultiplyBlock(product, row, std::min(kBlockRows, input.count - row), start);
   }
-  if (product.activation.kind != Activation::kClamp) {
-    kernels::Activate(product.activation, product.output, input.count, product.columns,
-                      product.output_stride);
+  ActivateRest(product.activation, product.output, input.count, product.columns,
+               product.output_stride);
+}
+
+struct HalfArithmetic {
+  using Line = DepthwiseLine<HalfBits, HalfBits>;
+  using Sum = float16x8_t;
+  static constexpr int kWidth = kHalfLanes;
+
+  HWY_INLINE Sum ReadInput(const HalfBits* from, auto lanes) const {
+    return vreinterpretq_f16_s16(LoadLanes(kEightHalves, from, lanes).raw);
   }
+  HWY_INLINE Sum ReadWeights(const HalfBits* from, auto lanes) const {
+    return ReadInput(from, lanes);
+  }
+  HWY_INLINE Sum Start(ptrdiff_t channel, auto lanes) const {
+    return ReadInput(bias + channel, lanes);
+  }
+  static HWY_INLINE Sum MulAdd(Sum input, Sum weight, Sum sum) {
+    return vfmaq_f16(sum, input, weight);
+  }
+  HWY_INLINE void Write(Sum sum, ptrdiff_t, HalfBits* to, auto lanes) const {
+    const Sum clamped = vminq_f16(vmaxq_f16(sum, vdupq_n_f16(low)), vdupq_n_f16(high));
+    StoreLanes(hn::Vec128<HalfBits>(vreinterpretq_s16_f16(clamped)), kEightHalves, to, lanes);
+  }
+
+  const HalfBits* bias;
+  float16_t low;
+  float16_t high;
+};
+
+void DepthwiseInHalves(const HalfArithmetic::Line& line, const HalfBits* bias,
+                       const Activation& activation) {
+  const Activation clamp = activation.kind == Activation::kClamp ? activation : Activation();
+  DepthwiseLoops<HalfArithmetic>::Run(
+      line, {bias, static_cast<float16_t>(clamp.a), static_cast<float16_t>(clamp.b)});
+  ActivateRest(activation, line.output, line.x.output, line.channels, line.output_stride);
+}
+
+}  // namespace
+
+void HalfGemm(const Product& product) { MultiplyInHalves(product); }
+
+const HalfLayers* NativeHalfLayers() {
+  static constexpr HalfLayers kLayers = {MultiplyInHalves<HalfBits>, DepthwiseInHalves};
+  return &kLayers;
 }
 
 #endif
@@ -131,3 +225,4 @@ void HalfGemm(const Product& product) {
 MRT_END_TIER
 
 MRT_EXPORT_KERNEL(HalfGemm);
+MRT_EXPORT_KERNEL(NativeHalfLayers);

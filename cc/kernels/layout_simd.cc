@@ -8,6 +8,7 @@ MRT_BEGIN_TIER
 namespace {
 
 constexpr hn::Full128<float> kQuad;
+constexpr hn::CappedTag<float, 8> kWide;  // Wider loads would take more shuffles than they save.
 using Quad = hn::Vec<hn::Full128<float>>;
 
 // Four floats from each of as many rows as the vector has room for.
@@ -83,6 +84,25 @@ void TransposeBlocks(Tag tag, const float* from, int64_t from_stride, int64_t ro
   }
 }
 
+// Rows that are a multiple of 1 KB apart compete for a few places in the first cache, and would
+// evict each other between the visits to a line. So whole lines are set aside first.
+void TransposeThroughBuffer(const float* from, int64_t from_stride, int64_t rows, int64_t columns,
+                            float* to, int64_t to_stride) {
+  constexpr int64_t kHeight = 32, kWidth = 32;
+  alignas(64) float lines[kHeight][kWidth];
+  ForEachWholeVector<kWidth>(columns, [&](int64_t column) MRT_INLINE_LAMBDA {
+    for (int64_t next = 0; next < rows; next += kHeight) {
+      const int64_t top = std::min(next, rows - 8), height = std::min(kHeight, rows - top);
+      for (int64_t row = 0; row < height; ++row) {
+        MRT_UNROLL for (int i = 0; i < kWidth; i += kLanes)
+            Store(Load(from + (top + row) * from_stride + column + i), lines[row] + i);
+      }
+      TransposeBlocks(kWide, lines[0], kWidth, height, kWidth, to + column * to_stride + top,
+                      to_stride);
+    }
+  });
+}
+
 void PackPanel(const Columns& columns, int64_t first, float* panel) {
   const int64_t width = std::min(kPanelWidth, columns.count - first);
   const int64_t stride = columns.stride, taps = columns.taps, channels = columns.channels;
@@ -119,8 +139,9 @@ void PackPanel(const Columns& columns, int64_t first, float* panel) {
 
 void Transpose(const float* from, int64_t from_stride, int64_t rows, int64_t columns, float* to,
                int64_t to_stride) {
-  constexpr hn::CappedTag<float, 8> kWide;  // Wider loads would take more shuffles than they save.
   if (TransposeFewChannels(from, from_stride, rows, columns, to, to_stride)) return;
+  if (from_stride % 256 == 0 && columns >= 32 && rows > 8)
+    return TransposeThroughBuffer(from, from_stride, rows, columns, to, to_stride);
   if (columns >= 4 && rows >= 4) {
     return rows >= 8 ? TransposeBlocks(kWide, from, from_stride, rows, columns, to, to_stride)
                      : TransposeBlocks(kQuad, from, from_stride, rows, columns, to, to_stride);

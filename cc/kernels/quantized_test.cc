@@ -54,7 +54,8 @@ TEST_P(Bytes, Interleave) {
 
 TEST_P(Bytes, ProductsAreExactForEveryTileShape) {
   for (int round = 0; round < 400; ++round) {
-    const int64_t rows = round % 13 + 1, taps = RandomInt(1, 2), depth = RandomInt(1, 38);
+    const int64_t rows = round % 50 == 7 ? 107 : round % 19 + 1, taps = RandomInt(1, 2),
+                  depth = RandomInt(1, 38);
     const int64_t columns = round % 2 ? RandomInt(1, 70) : 4 * RandomInt(1, 20);
     const int64_t padded = PanelCount(columns) * kPanelWidth;
     // The extremes would saturate a sum of pairs in 16 bits.
@@ -88,6 +89,8 @@ TEST_P(Bytes, ProductsAreExactForEveryTileShape) {
         .floats = floats.data()};
     PackByteColumns(b.data(), columns, taps, depth, panels.data(), column_sums.data());
     SumRows(product.input, product.input_zero_point, row_sums.data());
+    const Guarded<int16_t> room(ByteGemmRoom(rows, taps * ByteSteps(depth)));
+    if (room.size() > 0) product.room = room.data();
     ByteGemm(product);
     product.bytes = nullptr;
     ByteGemm(product);

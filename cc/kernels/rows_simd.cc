@@ -1,7 +1,10 @@
 #include "cc/kernels/rows.h"
 
+#include <algorithm>
 #include <cmath>
 
+#include "cc/base/arithmetic.h"
+#include "cc/kernels/elementwise.h"
 #include "cc/kernels/simd_math.h"
 
 MRT_BEGIN_TIER
@@ -38,6 +41,29 @@ float SumOf(int64_t begin, int64_t end, const Term& term) {
   }
   const auto add = [](Floats a, Floats b) { return a + b; };
   return hn::ReduceSum(kFloats, Fold(begin, end, 0, term, add));
+}
+
+// A short row spends its time waiting for its own sums. So several take each step together, as many
+// as stay in the first cache.
+constexpr int64_t kMostRowsAtOnce = 16;
+
+HWY_INLINE void ForEachFewRows(int64_t rows, int64_t count, const auto& visit) {
+  const int64_t step = std::clamp<int64_t>(2048 / (count + 1), 1, kMostRowsAtOnce);
+  for (int64_t first = 0; first < rows; first += step) visit(first, std::min(first + step, rows));
+}
+
+// A NaN may be lost.
+HWY_NOINLINE float Peak(const float* x, int64_t count) {
+  const auto larger = [](Floats a, Floats b) { return hn::Max(a, b); };
+  const auto element = [x](int64_t i, auto lanes) { return Load(x + i, lanes); };
+  return hn::ReduceMax(kFloats, Fold(0, count, -kInfinity, element, larger));
+}
+
+HWY_INLINE float SquaresAround(const float* x, int64_t count, float mean) {
+  return SumOf(0, count, [=](int64_t i, auto lanes) {
+    const Floats centred = Load(x + i, lanes) - Splat(mean);
+    return centred * centred;
+  });
 }
 
 auto Elements(const float* x) {
@@ -103,27 +129,58 @@ void DistancesToColumns(const float* x, const float* columns, int64_t length, in
   });
 }
 
-void Softmax(const float* x, float* y, int64_t count) {
-  const float peak = RowMax(x, count);
-  const float sum = SumOf(0, count, [=](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
-    const Floats weight = ExpOfNegative(Load(x + i, lanes) - Splat(peak));
-    Store(weight, y + i, lanes);
-    return weight;
+void Softmax(const float* x, float* y, int64_t rows, int64_t count) {
+  ForEachFewRows(rows, count, [=](int64_t begin, int64_t end) MRT_INLINE_LAMBDA {
+    float peaks[kMostRowsAtOnce], scales[kMostRowsAtOnce];
+    for (int64_t row = begin; row < end; ++row) peaks[row - begin] = Peak(x + row * count, count);
+    for (int64_t row = begin; row < end; ++row) {
+      scales[row - begin] =
+          1 / SumOf(row * count, (row + 1) * count,
+                    [x, y, peak = peaks[row - begin]](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+                      const Floats weight = ExpOfNegative(Load(x + i, lanes) - Splat(peak));
+                      Store(weight, y + i, lanes);
+                      return weight;
+                    });
+    }
+    for (int64_t row = begin; row < end; ++row)
+      kernels::Multiply(y + row * count, 1, &scales[row - begin], 0, y + row * count, count);
   });
-  const Floats scale = Splat(1 / sum);
-  ForEachVector(count,
-                [&](int64_t i, auto lanes) { Store(Load(y + i, lanes) * scale, y + i, lanes); });
 }
 
-void LogSoftmax(const float* x, float* y, int64_t count) {
-  const float peak = RowMax(x, count);
-  const float sum = SumOf(0, count, [=](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
-    return ExpOfNegative(Load(x + i, lanes) - Splat(peak));
-  });
-  const Floats log_sum = Splat(std::log(sum));
-  ForEachVector(count, [&](int64_t i, auto lanes) {
-    Store(Load(x + i, lanes) - Splat(peak) - log_sum, y + i, lanes);
-  });
+void LogSoftmax(const float* x, float* y, int64_t rows, int64_t count) {
+  for (; rows > 0; --rows, x += count, y += count) {
+    const float peak = Peak(x, count);
+    const float sum = SumOf(0, count, [=](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+      return ExpOfNegative(Load(x + i, lanes) - Splat(peak));
+    });
+    const Floats log_sum = Splat(std::log(sum));
+    ForEachVector(count, [&](int64_t i, auto lanes) {
+      Store(Load(x + i, lanes) - Splat(peak) - log_sum, y + i, lanes);
+    });
+  }
+}
+
+void WeighScores(const Scores& arguments, float* factors) {
+  const Scores scores = arguments;  // A copy, which no store can alias.
+  const auto visible = [&](int64_t row) { return std::min(scores.visible + row, scores.count); };
+  for (int64_t row = 0; row < scores.rows; ++row) {
+    const float peak = Peak(scores.first + row * scores.stride, visible(row));
+    factors[row] = scores.is_safe && peak == -kInfinity ? 0 : peak;
+  }
+  for (int64_t row = 0; row < scores.rows; ++row) {
+    float* const x = scores.first + row * scores.stride;
+    const Floats peak = Splat(factors[row]);
+    Floats sums = Splat(0);
+    ForEachVector(visible(row), [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+      const Floats weight = ExpOfNegative(Padded(Load(x + i) - peak, lanes, -kInfinity));
+      Store(weight, x + i);
+      sums += weight;
+    });
+    for (int64_t i = RoundUp(visible(row), kLanes); i < scores.count; i += kLanes)
+      Store(Splat(0), x + i);
+    const float sum = hn::ReduceSum(kFloats, sums);
+    factors[row] = sum == 0 ? 0 : 1 / sum;
+  }
 }
 
 void SoftmaxOfColumns(const float* x, float* y, int64_t length, int64_t stride, int64_t count,
@@ -172,23 +229,61 @@ void ScaleRows(const float* x, int64_t stride, int64_t rows, const float* factor
 
 Moments RowMoments(const float* x, int64_t count, float epsilon) {
   const float mean = RowSum(x, count) / count;
-  const float squares = SumOf(0, count, [=](int64_t i, auto lanes) {
-    const Floats centred = Load(x + i, lanes) - Splat(mean);
-    return centred * centred;
-  });
-  return {mean, 1 / std::sqrt(squares / count + epsilon)};
+  return {mean, 1 / std::sqrt(SquaresAround(x, count, mean) / count + epsilon)};
 }
 
-Moments LayerNorm(const float* x, const float* weight, const float* bias, float* y, int64_t count,
-                  float epsilon) {
-  const auto [mean, inverse_deviation] = RowMoments(x, count, epsilon);
-  ForEachVector(count, [&](int64_t i, auto lanes) {
-    Floats value = (Load(x + i, lanes) - Splat(mean)) * Splat(inverse_deviation);
-    if (weight) value *= Load(weight + i, lanes);
-    if (bias) value += Load(bias + i, lanes);
-    Store(value, y + i, lanes);
+void LayerNorm(const NormalizedRows& job) {
+  const float *const weight = job.weight, *const bias = job.bias;
+  const int64_t count = job.count;
+  ForEachFewRows(job.rows, count, [&](int64_t begin, int64_t end) MRT_INLINE_LAMBDA {
+    for (int64_t row = begin; row < end; ++row)
+      job.means[row] = RowSum(job.x + row * count, count) / count;
+    for (int64_t row = begin; row < end; ++row) {
+      const float squares = SquaresAround(job.x + row * count, count, job.means[row]);
+      job.inverse_deviations[row] = 1 / std::sqrt(squares / count + job.epsilon);
+    }
+    for (int64_t row = begin; row < end; ++row) {
+      const Floats mean = Splat(job.means[row]), scale = Splat(job.inverse_deviations[row]);
+      const float* const x = job.x + row * count;
+      float* const y = job.y + row * count;
+      ForEachVector(count, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+        Floats value = (Load(x + i, lanes) - mean) * scale;
+        if (weight) value *= Load(weight + i, lanes);
+        if (bias) value += Load(bias + i, lanes);
+        Store(value, y + i, lanes);
+      });
+    }
   });
-  return {mean, inverse_deviation};
+}
+
+void ChannelMoments(const float* x, int64_t stride, int64_t pixels, int64_t channels, float* means,
+                    float* squares) {
+  ForEachVector(channels, [&](int64_t channel, auto lanes) MRT_INLINE_LAMBDA {
+    const auto sum_of = [&](const auto& term) MRT_INLINE_LAMBDA {
+      Floats even = Splat(0), odd = Splat(0);
+      const float* pixel = x + channel;
+      MRT_NO_UNROLL for (int64_t pair = 0; pair < pixels / 2; ++pair, pixel += 2 * stride) {
+        even += term(Load(pixel, lanes));
+        odd += term(Load(pixel + stride, lanes));
+      }
+      return pixels % 2 == 0 ? even + odd : even + odd + term(Load(pixel, lanes));
+    };
+    const Floats mean = Quotient(sum_of([](Floats value) { return value; }), Splat(pixels));
+    Store(mean, means + channel, lanes);
+    Store(sum_of([&](Floats value) { return (value - mean) * (value - mean); }), squares + channel,
+          lanes);
+  });
+}
+
+void RescaleChannels(const float* x, int64_t stride, int64_t pixels, int64_t channels,
+                     const float* factors, float* y) {
+  const float *const gains = factors + channels, *const shifts = gains + channels;
+  for (; pixels > 0; --pixels, x += stride, y += channels) {
+    ForEachVector(channels, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+      const Floats centred = Load(x + i, lanes) - Load(factors + i, lanes);
+      Store(hn::MulAdd(centred, Load(gains + i, lanes), Load(shifts + i, lanes)), y + i, lanes);
+    });
+  }
 }
 
 MRT_END_TIER
@@ -205,3 +300,6 @@ MRT_EXPORT_KERNEL(SoftmaxOfColumns);
 MRT_EXPORT_KERNEL(ScaleRows);
 MRT_EXPORT_KERNEL(RowMoments);
 MRT_EXPORT_KERNEL(LayerNorm);
+MRT_EXPORT_KERNEL(WeighScores);
+MRT_EXPORT_KERNEL(ChannelMoments);
+MRT_EXPORT_KERNEL(RescaleChannels);

@@ -1,9 +1,11 @@
 // The loops of a depthwise convolution, for floats and for bytes. An Arithmetic handles kWidth
-// channels at a time, with Start, ReadInput, ReadWeights, MulAdd and Write.
+// channels at a time, with Start, ReadInput, ReadWeights, MulAdd and Write. If it has ForRow, that
+// reads the input of each row of the filter.
 #pragma once
 
 #include <algorithm>
 
+#include "cc/base/arithmetic.h"
 #include "cc/kernels/depthwise.h"
 #include "cc/kernels/simd.h"
 
@@ -16,13 +18,27 @@ class DepthwiseLoops {
 
   static void Run(const Line& line, const Arithmetic& math) {
     const Axis& x = line.x;
-    auto* run = General;
-    if (x.dilation == 1 && x.stride <= 2 && line.channels >= kWidth) {
-      if (x.kernel == 3) run = x.stride == 1 ? Sliding<3, 1> : Sliding<3, 2>;
-      if (x.kernel == 5) run = x.stride == 1 ? Sliding<5, 1> : Sliding<5, 2>;
-      if (x.kernel == 7 && x.stride == 1) run = Sliding<7, 1>;
+    void (*slide)(Line, Arithmetic, ptrdiff_t) = nullptr;
+    const bool has_long_phases = x.stride == 1 && x.output >= kTile / 2 * x.dilation;
+    if (x.stride <= 2 && line.channels >= kWidth && (x.dilation == 1 || has_long_phases)) {
+      if (x.kernel == 3) slide = x.stride == 1 ? Sliding<3, 1> : Sliding<3, 2>;
+      if constexpr (!kHasRowReaders) {
+        if (x.kernel == 5) slide = x.stride == 1 ? Sliding<5, 1> : Sliding<5, 2>;
+        if (x.kernel == 7 && x.stride == 1) slide = Sliding<7, 1>;
+      }
     }
-    run(line, math);
+    if (!slide) return General(line, math);
+    // With a dilation of d, every d-th output reads every d-th input, as if there were none.
+    for (int64_t phase = 0, d = x.dilation; phase < d; ++phase) {
+      const int64_t first = FloorMod(phase - x.padding, d);
+      Line part = line;
+      part.x = {(x.input - first + d - 1) / d, (x.output - phase + d - 1) / d, x.kernel, x.stride,
+                (first + x.padding - phase) / d};
+      part.input_stride *= d;
+      part.output += phase * line.output_stride;
+      part.output_stride *= d;
+      slide(part, math, first * line.input_stride);
+    }
   }
 
  private:
@@ -30,6 +46,16 @@ class DepthwiseLoops {
 
   // Output pixels at a time: with a row of the widest filter they just fit in 16 registers.
   static constexpr int kTile = 7;
+
+  static constexpr bool kHasRowReaders = requires(Arithmetic math) { math.ForRow(0); };
+
+  static HWY_INLINE decltype(auto) ReaderFor(const Arithmetic& math, ptrdiff_t row) {
+    if constexpr (kHasRowReaders) {
+      return math.ForRow(row);
+    } else {
+      return math;
+    }
+  }
 
   class Sums {
    public:
@@ -58,8 +84,8 @@ class DepthwiseLoops {
   // whether the tile's input pixel i lies inside the line, which kAtEdge = false promises for all.
   template <int kTaps, int kStride, bool kAtEdge>
   static HWY_INLINE void SlidingTile(const Line& line, const Arithmetic& math, int64_t x,
-                                     uint32_t present) {
-    const ptrdiff_t start = line.x.Source(x, 0) * line.input_stride;
+                                     ptrdiff_t origin, uint32_t present) {
+    const ptrdiff_t start = origin + line.x.Source(x, 0) * line.input_stride;
     ForEachWholeVector<kWidth>(line.channels, [&](ptrdiff_t channel) MRT_INLINE_LAMBDA {
       Sums sums(math, channel, AllLanes());
       MRT_NO_UNROLL for (ptrdiff_t row = 0; row < line.input_count; ++row) {
@@ -70,11 +96,12 @@ class DepthwiseLoops {
           weights[tap] = math.ReadWeights(
               line.weights + (row * kTaps + tap) * line.weight_stride + channel, AllLanes());
         }
+        const auto& reader = ReaderFor(math, row);
         ptrdiff_t offset = start + channel;
         MRT_UNROLL for (int i = 0; i < (kTile - 1) * kStride + kTaps;
                         ++i, offset += line.input_stride) {
           if (kAtEdge && (present >> i & 1) == 0) continue;
-          const auto value = math.ReadInput(input + offset, AllLanes());
+          const auto value = reader.ReadInput(input + offset, AllLanes());
           MRT_UNROLL for (int pixel = 0; pixel < kTile; ++pixel) {
             const int tap = i - pixel * kStride;
             if (tap >= 0 && tap < kTaps) sums.Add(pixel, value, weights[tap]);
@@ -85,9 +112,9 @@ class DepthwiseLoops {
     });
   }
 
-  // The arguments are copies, which no store can alias.
+  // The arguments are copies, which no store can alias. Each input starts `origin` elements on.
   template <int kTaps, int kStride>
-  static void Sliding(Line line, Arithmetic math) {
+  static void Sliding(Line line, Arithmetic math, ptrdiff_t origin) {
     constexpr int64_t kSpan = (kTile - 1) * kStride + kTaps;
     const auto bits_below = [](int64_t count) {
       return (1U << std::clamp<int64_t>(count, 0, +kSpan)) - 1;
@@ -96,9 +123,9 @@ class DepthwiseLoops {
       const int64_t first = line.x.Source(x, 0);
       const uint32_t present = bits_below(line.x.input - first) & ~bits_below(-first);
       if (present == bits_below(kSpan) && x + kTile <= line.x.output) {
-        SlidingTile<kTaps, kStride, false>(line, math, x, present);
+        SlidingTile<kTaps, kStride, false>(line, math, x, origin, present);
       } else {
-        SlidingTile<kTaps, kStride, true>(line, math, x, present);
+        SlidingTile<kTaps, kStride, true>(line, math, x, origin, present);
       }
     }
   }
@@ -110,6 +137,7 @@ class DepthwiseLoops {
         Sums sums(math, channel, lanes);
         for (int64_t row = 0; row < line.input_count; ++row) {
           const auto* input = line.inputs[row];
+          const auto& reader = ReaderFor(math, row);
           for (int64_t tap = 0; input && tap < line.x.kernel; ++tap) {
             const auto weight = math.ReadWeights(
                 line.weights + (row * line.x.kernel + tap) * line.weight_stride + channel, lanes);
@@ -117,7 +145,8 @@ class DepthwiseLoops {
             const auto add = [&](auto is_inside) MRT_INLINE_LAMBDA {
               MRT_UNROLL for (int pixel = 0; pixel < kTile; ++pixel, source += line.x.stride) {
                 if (!is_inside(source)) continue;
-                sums.Add(pixel, math.ReadInput(input + source * line.input_stride + channel, lanes),
+                sums.Add(pixel,
+                         reader.ReadInput(input + source * line.input_stride + channel, lanes),
                          weight);
               }
             };

@@ -131,14 +131,29 @@ HWY_INLINE Floats LogErfc(Floats x) {
 
 HWY_INLINE Floats ErfOf(Floats x) { return hn::CopySign(Expm1OfNegative(LogErfc(hn::Abs(x))), x); }
 
+// The normal distribution's tail is a power of 2, whose exponent is LogErfc with the constants
+// folded in.
 HWY_INLINE Floats GeluOf(Floats x) {
-  const Floats tail = Splat(0.5F) * ExpOfNegative(LogErfc(hn::Abs(x) * Splat(0.707106781F)));
+  const Floats exponent = AtLeast(
+      Polynomial(hn::Abs(x), -1.F, -1.15110416F, -0.459221711F, -0.0524425386F, 0.00696887542F,
+                 -5.25026141e-05F, -0.000225717363F, 4.85796754e-05F, -3.67014293e-06F),
+      Splat(-127));
+  const Floats rounder = Splat(0x1.8p23F + 127), biased = exponent + rounder;
+  const Floats tail = hn::BitCast(kFloats, hn::ShiftLeft<23>(hn::BitCast(kInts, biased))) *
+                      Polynomial(exponent - (biased - rounder), 1.F, 0.693146978F, 0.240222421F,
+                                 0.0555073371F, 0.0096715126F, 0.00132647369F);
   return x * hn::IfNegativeThenElse(x, tail, Splat(1) - tail);
 }
 
 // (1 + tanh(u)) / 2 is the sigmoid of 2u.
 HWY_INLINE Floats GeluTanhOf(Floats x) {
   return TimesSigmoid(x, x * Polynomial(x * x, 1.59576912F, 0.0713548163F));
+}
+
+HWY_INLINE Floats MishOf(Floats x) {
+  const Floats power = ExpOf(AtMost(x, Splat(20)));
+  const Floats numerator = power * (power + Splat(2));
+  return x * Quotient(numerator, numerator + Splat(2));
 }
 
 HWY_INLINE Floats HardsigmoidOf(Floats x) {

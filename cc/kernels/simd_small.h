@@ -6,7 +6,6 @@
 
 MRT_BEGIN_TIER
 
-inline constexpr int kPanelVectors = kPanelWidth / kLanes;
 inline constexpr int64_t kLineBytes = 64;
 inline constexpr hn::Rebind<uint16_t, decltype(kInts)> kLaneHalves;
 

@@ -10,6 +10,8 @@
 
 MRT_BEGIN_TIER
 
+inline constexpr int kPanelVectors = kPanelWidth / kLanes;
+
 // A tile function computes rows [begin, end), a whole number of its height, at one column.
 template <typename Job>
 using TileFunction = void (*)(const Job& job, int64_t begin, int64_t end, int64_t column);
@@ -23,7 +25,8 @@ constexpr auto TileTable(std::integer_sequence<int, kIndex...>) {
 // Every shape up to kRows by kVectors has its own code, so no edge computes more than it keeps.
 // The tiles of one strip of columns run together, while its weights are in the nearest cache.
 template <template <int, int> typename Tile, int kRows, int kVectors, typename Job>
-HWY_INLINE void CoverWithTiles(const Job& job, int64_t rows, int64_t columns) {
+HWY_INLINE void CoverWithTiles(const Job& job, int64_t rows, int64_t columns,
+                               int64_t first_column = 0) {
   static constexpr auto kTiles =
       TileTable<Job, Tile, kVectors>(std::make_integer_sequence<int, kRows * kVectors>());
   // A short tile may have too few sums to hide their latency, so the last two share rows evenly.
@@ -31,7 +34,7 @@ HWY_INLINE void CoverWithTiles(const Job& job, int64_t rows, int64_t columns) {
   const int64_t shared_rows = spare_rows > 0 && rows > kRows ? kRows + spare_rows : 0;
   const int64_t first_shared = rows - shared_rows;
   const int64_t middle = first_shared + shared_rows / 2;
-  for (int64_t column = 0; column < columns;) {
+  for (int64_t column = first_column; column < columns;) {
     const int64_t left = (columns - column + kLanes - 1) / kLanes;
     int64_t vectors = left < kVectors ? left : kVectors;
     // A lone vector would do one multiplication for each load. Narrower tiers stay inside a panel.

@@ -42,7 +42,7 @@ Axis RandomAxis(int64_t longest_input, int64_t widest_kernel) {
                  .kernel = RandomInt(1, widest_kernel),
                  .stride = RandomInt(0, 7) == 0 ? 3 : RandomInt(1, 2),
                  .padding = RandomInt(0, 3),
-                 .dilation = RandomInt(0, 4) == 0 ? 2 : 1};
+                 .dilation = RandomInt(0, 3) == 0 ? RandomInt(2, 4) : 1};
     const int64_t room = axis.input + 2 * axis.padding - (axis.kernel - 1) * axis.dilation - 1;
     axis.output = room / axis.stride + 1;
     if (room >= 0) return axis;

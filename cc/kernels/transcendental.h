@@ -9,7 +9,7 @@ namespace mrt::kernels {
 extern const UnaryKernel Exp2, Expm1, Log2, Log10, Log1p, Erfc, Erfinv;
 extern const UnaryKernel Sin, Cos, Tan, Asin, Acos, Atan;
 extern const UnaryKernel Sinh, Cosh, Asinh, Acosh, Atanh;
-extern const UnaryKernel Mish, LogSigmoid;
+extern const UnaryKernel LogSigmoid;
 
 // Exact wherever the result is a float, as for small powers of whole numbers.
 extern const BinaryKernel Pow;

@@ -112,12 +112,6 @@ HWY_INLINE Floats SoftplusExcess(Floats x) {
   return z * Polynomial(z * z, 2.F, 2.F / 3, 2.F / 5, 2.F / 7, 2.F / 9, 2.F / 11, 2.F / 13);
 }
 
-HWY_INLINE Floats MishOf(Floats x) {
-  const Floats power = ExpOf(AtMost(x, Splat(20)));
-  const Floats numerator = power * (power + Splat(2));
-  return x * Quotient(numerator, numerator + Splat(2));
-}
-
 // The square of x is taken in two parts, of which the first is exact.
 HWY_INLINE Floats ErfcOf(Floats x) {
   const Floats size = AtMost(hn::Abs(x), Splat(10));
@@ -248,7 +242,6 @@ MRT_UNARY(Acosh, Between<acoshf>(1, 1e30F, x, hn::Acosh(kFloats, x)))
 MRT_UNARY(Atanh, hn::CopySign(Splat(0.5F) *
                                   Log1pOf(Quotient(Splat(2) * hn::Abs(x), Splat(1) - hn::Abs(x))),
                               x))
-MRT_UNARY(Mish, MishOf(x))
 MRT_UNARY(LogSigmoid, AtMost(x, Splat(0)) - SoftplusExcess(x))
 
 MRT_BINARY(Pow, PowOf(a, b))
@@ -322,7 +315,6 @@ MRT_EXPORT_KERNEL(Cosh);
 MRT_EXPORT_KERNEL(Asinh);
 MRT_EXPORT_KERNEL(Acosh);
 MRT_EXPORT_KERNEL(Atanh);
-MRT_EXPORT_KERNEL(Mish);
 MRT_EXPORT_KERNEL(LogSigmoid);
 MRT_EXPORT_KERNEL(Pow);
 MRT_EXPORT_KERNEL(Atan2);

@@ -1,6 +1,6 @@
 // The transforms of Winograd's F(4x4, 3x3), which computes a tile of 4x4 outputs from 6x6 inputs
 // with 36 multiplications instead of 144. Between the transforms lie 36 matrix products, one for
-// each position of the 6x6. A transform needs at least a panel's width of channels.
+// each position of the 6x6. A transform needs at least kWinogradChannels.
 #pragma once
 
 #include <cstdint>
@@ -12,6 +12,7 @@ namespace mrt::kernels {
 
 inline constexpr int64_t kWinogradTile = 4;
 inline constexpr int64_t kWinogradPositions = 36;
+inline constexpr int64_t kWinogradChannels = 8;
 
 // Some of the tiles that cover the output of a 3x3 window of stride 1, numbered in row-major order
 // through the batch.

@@ -122,6 +122,15 @@ constexpr WinogradGroupFunction MultiplyGroup = nullptr;
 
 #endif
 
+// Calls visit(channel, lanes). Only the widest vectors can have more lanes than there are channels.
+HWY_INLINE void ForEachChannelVector(int64_t channels, const auto& visit) {
+  if constexpr (kLanes > kWinogradChannels) {
+    if (channels < kLanes) return visit(0, channels);
+  }
+  ForEachWholeVector(channels,
+                     [&](int64_t channel) MRT_INLINE_LAMBDA { visit(channel, AllLanes()); });
+}
+
 // Where a tile's first output pixel is.
 struct Corner {
   Corner(const Window& window, int64_t tile) {
@@ -151,12 +160,14 @@ void WinogradInput(const WinogradTiles& tiles, const float* image, int64_t pixel
                 : nullptr;
       }
     }
-    ForEachWholeVector(channels, [&](int64_t channel) MRT_INLINE_LAMBDA {
+    ForEachChannelVector(channels, [&](int64_t channel, auto lanes) MRT_INLINE_LAMBDA {
       TransformSquare<InputTransform>(
-          [&](int i, int j)
-              MRT_INLINE_LAMBDA { return pixels[i][j] ? Load(pixels[i][j] + channel) : Splat(0); },
-          [&](int i, int j, Floats value)
-              MRT_INLINE_LAMBDA { Store(value, to[6 * i + j] + tile * channels + channel); });
+          [&](int i, int j) MRT_INLINE_LAMBDA {
+            return pixels[i][j] ? Load(pixels[i][j] + channel, lanes) : Splat(0);
+          },
+          [&](int i, int j, Floats value) MRT_INLINE_LAMBDA {
+            Store(value, to[6 * i + j] + tile * channels + channel, lanes);
+          });
     });
   }
 }
@@ -182,20 +193,20 @@ void WinogradOutput(const WinogradTiles& tiles, WinogradMatrices from,
     const int64_t first = (corner.image * height + corner.y) * width + corner.x;
     const int64_t rows = std::min(kWinogradTile, height - corner.y),
                   columns = std::min(kWinogradTile, width - corner.x);
-    ForEachWholeVector(result.channels, [&](int64_t channel) MRT_INLINE_LAMBDA {
-      const Floats bias = Load(result.bias + channel);
+    ForEachChannelVector(result.channels, [&](int64_t channel, auto lanes) MRT_INLINE_LAMBDA {
+      const Floats bias = Load(result.bias + channel, lanes);
       TransformSquare<OutputTransform>(
           [&](int i, int j) MRT_INLINE_LAMBDA {
-            return Load(from[6 * i + j] + tile * result.channels + channel);
+            return Load(from[6 * i + j] + tile * result.channels + channel, lanes);
           },
           [&](int i, int j, Floats value) MRT_INLINE_LAMBDA {
             if (i >= rows || j >= columns) return;
             const int64_t pixel = first + i * width + j;
             value += bias;
             if (result.residual)
-              value += Load(result.residual + pixel * result.residual_stride + channel);
+              value += Load(result.residual + pixel * result.residual_stride + channel, lanes);
             Store(Clamped(value, Splat(clamp.a), Splat(clamp.b)),
-                  result.output + pixel * result.output_stride + channel);
+                  result.output + pixel * result.output_stride + channel, lanes);
           });
     });
     for (int64_t i = 0; result.activation.kind != Activation::kClamp && i < rows; ++i) {

@@ -18,7 +18,7 @@ Axis RandomThreeWideAxis() {
 TEST_P(Winograd, TheTransformsMakeAConvolution) {
   for (int round = 0; round < 8; ++round) {
     const Window window = {.batch = 2, .y = RandomThreeWideAxis(), .x = RandomThreeWideAxis()};
-    const int64_t depth = RandomInt(16, 19), count = WinogradTiles::Total(window);
+    const int64_t depth = RandomInt(kWinogradChannels, 19), count = WinogradTiles::Total(window);
     const Guarded<float> input = RandomFloats(window.input_pixels() * depth),
                          bias = RandomFloats(kPanelWidth);
     const Guarded<float> panel = RandomFloats(9 * depth * kPanelWidth);

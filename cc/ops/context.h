@@ -103,6 +103,18 @@ class Context {
   // Whether packed operators may compute in 16-bit floats, where the CPU is faster at that.
   bool allows_half_precision = false;
 
+  // While it lives, so may Winograd's algorithm and attention, whose operands had 16 bits anyway.
+  class HalfScope {
+   public:
+    explicit HalfScope(Context& context) : context_(context) { context.is_in_half_scope_ = true; }
+    HalfScope(const HalfScope&) = delete;
+    ~HalfScope() { context_.is_in_half_scope_ = false; }
+
+   private:
+    Context& context_;
+  };
+  bool is_in_half_scope() const { return is_in_half_scope_; }
+
   const Log* log = &Log::OfSystem();
 
  private:
@@ -112,6 +124,7 @@ class Context {
   std::atomic<const Tensor*> target_ = nullptr;
   std::atomic<const Tensor*> map_target_ = nullptr;
   uint64_t random_state_ = 0;
+  bool is_in_half_scope_ = false;
   Interrupt interrupt_{"the call"};
 };
 

@@ -55,6 +55,8 @@ namespace mrt::ops {
 //                                         lacks the left.
 //   "log2(x) := log(x) * 1.442695"        It only serves such a back end.
 //   "relu(x) ->> ['clamp', 0, inf]"       A packed layer can end with it; see matmul/epilogue.h.
+//   "group_norm(x, ...) ~> ..."           The right is one call that can take such an ending, and
+//                                         may give another layout.
 //   "select_scatter(x, v, d, i) <- ..."    The right makes the same change to x itself.
 //
 // A last `where` gives a condition that must be known at compile time: "where dim(x) == 4". There,

@@ -5,8 +5,10 @@ layer(
     cold = [
         "check_facts.cc",
         "find_state.cc",
+        "halve.cc",
         "held_weights.cc",
         "int8.cc",
+        "join.cc",
         "mutability.cc",
         "pipeline.cc",
         "update_in_place.cc",

@@ -14,6 +14,7 @@ class Composer {
  public:
   Composer(const Environment& environment, const Operator& compose, ir::Function& function)
       : compose_(compose),
+        cast_(environment.operators.FindImplemented("mrt::cast")),
         function_(function),
         aliases_(function, environment.mutability),
         shown_(FindShownLayouts(environment, function, aliases_)),
@@ -38,8 +39,19 @@ class Composer {
   bool IsShown(Var var) const { return var < shown_.size() && shown_[var] != 0; }
 
  private:
-  static bool IsStep(const Node& node) {
-    return node.op && node.op->signature.elementwise && node.op->form == Form::kDirect;
+  bool IsCast(const Node& node) const {
+    const Value* format = node.Is("aten::to.dtype") ? function_.constant(node.inputs[4]) : nullptr;
+    if (!cast_ || !format || !format->is_none()) return false;
+    // One that changes nothing is free as it is.
+    const std::optional<DType> from = function_.facts(node.inputs[0]).dtype,
+                               to = function_.facts(node.outputs[0]).dtype;
+    function_.misses_facts |= !from && to;
+    return from && to && from != to;
+  }
+
+  bool IsStep(const Node& node) const {
+    return IsCast(node) ||
+           (node.op && node.op->signature.elementwise && node.op->form == Form::kDirect);
   }
 
   // A result that is known to be broadcast would be computed again for each tile.
@@ -86,6 +98,10 @@ class Composer {
     std::map<Var, Var> inner;
     for (size_t i = group.size(); i-- > 0;) {
       Node& step = body.nodes.emplace_back(block.nodes[group[i]]);
+      if (IsCast(step)) {
+        step.op = cast_;
+        step.inputs.resize(2);
+      }
       for (Var& input : step.inputs) {
         const Value* constant = function_.constant(input);
         if (constant && !constant->is(Value::kTensor)) continue;
@@ -103,6 +119,7 @@ class Composer {
   }
 
   const Operator& compose_;
+  const Operator* cast_;
   ir::Function& function_;
   const Aliases aliases_;
   const FlowGraph::Marks shown_;
@@ -114,8 +131,9 @@ class Composer {
 void ComposeElementwise(const Environment& environment, ir::Function& function) {
   const Operator* compose = environment.operators.FindImplemented(kCompose);
   int steps = 0;
-  ir::ForEachNode(function.body,
-                  [&](const Node& node) { steps += node.op && node.op->signature.elementwise; });
+  ir::ForEachNode(function.body, [&](const Node& node) {
+    steps += node.Is("aten::to.dtype") || (node.op && node.op->signature.elementwise);
+  });
   if (!compose || steps < 2) return;
   Composer composer(environment, *compose, function);
   bool has_composed = false;

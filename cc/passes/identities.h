@@ -38,7 +38,7 @@ class Identities {
   // Null for a variable whose node may not be part of a match.
   using Definitions = FunctionRef<const ir::Node*(ir::Var)>;
 
-  // `use` is canonical, definition, epilogue or update.
+  // `use` is canonical, definition, epilogue, fusable or update.
   Identities(const OperatorSet& operators, std::string_view use)
       : texts_(operators.table().identities), use_(use) {}
 

@@ -159,6 +159,7 @@ Facts Inference::OfResult(const Node& node, size_t output) const {
     }
     case Node::kUnpack: {
       const Facts list = Of(node.inputs[0]);
+      if (list.items.size() == node.outputs.size()) return list.items[output];
       const bool is_of_ints = list.items.empty() && list.sizes.size() == node.outputs.size();
       return is_of_ints ? Facts::OfInt(list.sizes[output]) : Facts();
     }

@@ -97,8 +97,8 @@ void ChooseLayouts(const Environment& environment, ir::Function& function) {
   const Var channels_last = function.NewConstant(static_cast<int>(MemoryFormat::kChannelsLast));
   ir::ForEachBlock(function.body, [&](ir::Block& block) {
     for (Node& node : block.nodes) {
-      if (node.Is(packed::kConvolution) && !shown[node.outputs[0]])
-        node.inputs[packed::kMemoryFormat] = channels_last;
+      if (packed::IsConvolution(node) && !shown[node.outputs[0]])
+        node.inputs[packed::kLayout] = channels_last;
     }
   });
 }

@@ -19,7 +19,7 @@ bool HasActivation(const ir::Function& function, const Node& node) {
 }
 
 bool HasFreeLayout(const ir::Function& function, const Node& convolution) {
-  return function.constant(convolution.inputs[kMemoryFormat])->AsInt() ==
+  return function.constant(convolution.inputs[kLayout])->AsInt() ==
          static_cast<int>(MemoryFormat::kChannelsLast);
 }
 

@@ -17,28 +17,36 @@ enum PlainInput : uint8_t {
   kPadding,
   kDilation,
   kTransposed,
-  kGroups = 8,
+  kOutputPadding,
+  kGroups,
   kScale,
   kWinograd
 };
 
 // activation(op(input, weights) + residual), as are all operators with the trait `epilogue`.
 inline constexpr std::string_view kConvolution = "mrt::conv2d";
+inline constexpr std::string_view kTransposedConvolution = "mrt::conv_transposed";
 inline constexpr std::string_view kLinear = "mrt::linear";
-enum Input : uint8_t { kInput, kWeights, kResidual, kActivation, kLow, kHigh, kMemoryFormat };
+enum Input : uint8_t { kInput, kWeights, kResidual, kActivation, kLow, kHigh, kLayout };
 
 // A convolution whose input first passes through earlier ones. Each of those adds its weights, its
 // activation and the two bounds to the inputs.
 inline constexpr std::string_view kChain = "mrt::conv2d_chain";
-inline constexpr size_t kEarlierLayers = kMemoryFormat + 1, kInputsPerLayer = 4;
+inline constexpr size_t kEarlierLayers = kLayout + 1, kInputsPerLayer = 4;
 
 // A chain whose input is first multiplied by one more input, which comes before the earlier layers.
 inline constexpr std::string_view kGated = "mrt::conv2d_gated";
 
 inline constexpr std::string_view kPacker = "mrt::pack_layer";
+inline constexpr std::string_view kTransposedPacker = "mrt::pack_transposed_layer";
 inline constexpr std::string_view kSmallPacker = "mrt::pack_small_layer";
 
 inline bool IsPacked(const ir::Node& node) { return node.op && node.op->signature.epilogue; }
+
+// Of floats, and in any of its packed forms.
+inline bool IsConvolution(const ir::Node& node) {
+  return IsPacked(node) && node.op->name().starts_with("mrt::conv");
+}
 
 bool HasResidual(const ir::Function& function, const ir::Node& node);
 bool HasActivation(const ir::Function& function, const ir::Node& node);

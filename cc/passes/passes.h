@@ -54,6 +54,7 @@ void FoldAffine(const Environment& environment, ir::Function& function);
 void AllowWinograd(const Environment& environment, ir::Function& function);
 
 // pack.cc: convolutions and linear layers with constant weights become the operators in packed.h.
+// A convolution takes in the zeros that its input was padded with.
 void PackLayers(const Environment& environment, ir::Function& function);
 
 // widen.cc: what lies between the packed layers of a 16-bit model stays in float32.
@@ -64,6 +65,9 @@ void ChooseLayouts(const Environment& environment, ir::Function& function);
 
 // fuse.cc: a residual sum and an activation go into the last step of the packed operator before.
 void FuseEpilogues(const Environment& environment, ir::Function& function);
+
+// halve.cc: layers and attention compute in 16-bit floats, and hand each other their results so.
+void Halve(const Environment& environment, ir::Function& function);
 
 // chain.cc: a convolution and the depthwise or pointwise one that alone reads it become one
 // operator, which need not make the tensor between them.
@@ -79,6 +83,10 @@ void PackOperands(const Environment& environment, ir::Function& function);
 
 // compose.cc: elementwise operators that feed each other become one pass over memory.
 void ComposeElementwise(const Environment& environment, ir::Function& function);
+
+// join.cc: convolutions whose results are joined along the channels make them side by side. The
+// results then alias each other unseen, so no rewrite may follow.
+void JoinInPlace(const Environment& environment, ir::Function& function);
 
 // check_facts.cc: each operator's real results are compared with their facts. For tests.
 void CheckFacts(const Environment& environment, ir::Function& function);

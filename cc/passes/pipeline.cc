@@ -24,14 +24,16 @@ constexpr Pass kPasses[] = {
     {"int8", UseInt8Layers},
     {"fold_affine", FoldAffine},
     {"winograd", AllowWinograd},
-    {"pack", PackLayers},
+    {"pack", PackLayers, true},
     {"widen", Widen, true},
     {"layout", ChooseLayouts},
     {"fuse", FuseEpilogues},
+    {"halve", Halve, true},
     {"chain", ChainConvolutions},
     {"gate", FuseGates, true},
     {"pack_operands", PackOperands},
     {"compose", ComposeElementwise},
+    {"join", JoinInPlace},
     {"check_facts", CheckFacts},
 };
 
@@ -42,7 +44,12 @@ constexpr auto kNames = [] {
   return names;
 }();
 
-constexpr uint32_t kOnByDefault = (1U << (kNames.size() - 1)) - 1;  // All but the last.
+constexpr uint32_t kOnByDefault = [] {
+  uint32_t bits = 0;
+  for (size_t i = 0; i < kNames.size(); ++i)
+    bits |= kNames[i] == "halve" || kNames[i] == "check_facts" ? 0 : 1U << i;
+  return bits;
+}();
 
 uint32_t Bits(std::string_view name) {
   if (name == "all") return kOnByDefault;

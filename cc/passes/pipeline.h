@@ -13,7 +13,8 @@ class PassSet {
   // "freeze" is first; the others follow in the order in which Optimize runs them.
   static std::vector<std::string_view> Names();
 
-  // Both throw for an unknown name. "all" names every pass but "check_facts", which starts off.
+  // Both throw for an unknown name. "all" names every pass but "halve" and "check_facts", which
+  // start off.
   void Set(std::string_view name, bool enabled);
   bool Has(std::string_view name) const;
 

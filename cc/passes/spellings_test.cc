@@ -11,8 +11,8 @@ struct Spellings {
   std::vector<const char*> expressions;
 };
 
-// x is [2, 4, 6, 8]. C is a convolution of it, L a linear layer, and H and G two heads each. As in
-// a trace, self.three and self.six are 0-d tensors.
+// x is [2, 4, 6, 8]. C is a convolution of it, J the two joined, L a linear layer, and H and G two
+// heads each. As in a trace, self.three and self.six are 0-d tensors.
 const Spellings kTable[] = {
     {"mrt::conv2d",
      {"torch.conv2d(x, self.filter, self.bias, [1, 1], [1, 1])",
@@ -68,6 +68,29 @@ const Spellings kTable[] = {
      {"torch.gelu(L, approximate='tanh')",
       "torch.mul(torch.mul(L, 0.5), torch.add(torch.tanh(torch.mul(torch.add(L, "
       "torch.mul(torch.pow(L, 3.), 0.044715)), 0.7978845608028654)), 1.))"}},
+    {"mrt::conv2d",
+     {"torch.mish(C)", "torch.elu(C)", "torch.prelu(C, self.bias)",
+      "torch.prelu(C, torch.narrow(self.bias, 0, 0, 1))"}},
+    {"mrt::conv2d",
+     {"torch.conv2d(torch.pad(x, [0, 1, 2, 0]), self.filter, None, [2, 2], [1, 0])",
+      "torch.conv2d(torch.constant_pad_nd(x, [3, 1]), self.filter)",
+      "torch.conv2d(x, torch.narrow(self.filter, 3, 0, 2), None, [1, 1], 'same')",
+      "torch.conv2d(torch.pad(torch.narrow(x, 3, 0, 0), [2, 2]), self.filter, self.bias)"}},
+    {"mrt::conv_transposed",
+     {"torch.relu(torch.conv_transpose2d(x, self.filter, self.bias, [2, 2], [1, 1], [1, 0]))",
+      "torch.add(torch.convolution(x, self.filter, None, [1], [1], [1], True, [0], 1), x)"}},
+    {"mrt::room, mrt::conv2d, mrt::move_into, mrt::join, mrt::group_norm, mrt::conv2d",
+     {"torch.conv2d(torch.silu(torch.group_norm(J, 2, self.row, self.row, 0.01)), self.points)",
+      "torch.conv2d(torch.relu_(torch.instance_norm(J, None, None, None, None, True, 0.1, 0.01, "
+      "True)), self.points)"}},
+    {"mrt::room, mrt::conv2d, mrt::move_into, mrt::join, mrt::batch_norm, mrt::conv2d",
+     {"torch.conv2d(torch.relu(torch.batch_norm(J, self.row, None, self.row, torch.abs(self.row), "
+      "False, 0.1, 0.01, True)), self.points)"}},
+    // A dense block.
+    {"mrt::room, mrt::conv2d, mrt::move_into, mrt::join, mrt::conv2d, mrt::join, aten::neg",
+     {"torch.neg(torch.cat([C, x, torch.conv2d(J, self.points)], -3))"}},
+    {"mrt::compose, aten::mul.Scalar, mrt::cast, mrt::cast, aten::div.Scalar",
+     {"torch.div(torch.to(torch.to(torch.mul(x, 9), 3), 6), 255)"}},
     {"aten::mish", {"torch.mish(x)", "torch.mul(x, torch.tanh(torch.softplus(x)))"}},
     {"aten::layer_norm",
      {"torch.layer_norm(x, [8], self.row, self.row, 0.01)",
@@ -102,6 +125,8 @@ const Spellings kTable[] = {
       "torch.view(torch.clone(torch.expand(torch.unsqueeze(H, "
       "2), [2, 2, 2, 6, 8]), memory_format=0), [2, 4, 6, 8]), torch.view(torch.clone(torch.expand("
       "torch.unsqueeze(G, 2), [2, 2, 2, 6, 8]), memory_format=0), [2, 4, 6, 8]))"}},
+    {"aten::unbind.int, mrt::attention",
+     {"torch.matmul(torch.softmax(torch.matmul(Q, torch.transpose(K, 2, 3)), 3), Q)"}},
     {"mrt::attention",
      {"torch.scaled_dot_product_attention(x, x, x, self.mask, scale=0.25)",
       "torch.matmul(torch.softmax(torch.add(torch.mul(torch.matmul(x, torch.transpose(x, -1, -2)), "
@@ -119,6 +144,7 @@ std::shared_ptr<Model> Compiled(const std::string& expression, const PassSet& pa
     return CallOperator("prim::NumToTensor.Scalar", {value});
   };
   const Attributes attributes = {{"filter", RandomTensor({4, 4, 3, 3}, 1)},
+                                 {"points", RandomTensor({4, 8, 1, 1}, 7)},
                                  {"bias", RandomTensor({4}, 2)},
                                  {"spread", TensorOf({4}, {0.5, 1, 1.5, 2})},
                                  {"matrix", RandomTensor({8, 8}, 3)},
@@ -134,9 +160,11 @@ std::shared_ptr<Model> Compiled(const std::string& expression, const PassSet& pa
       "    x = torch.to(torch.reshape(given, [2, 4, 6, 8]), 6)\n"
       "    C = torch.conv2d(x, self.filter, None, [1, 1], [1, 1])\n"
       "    L = torch.linear(x, self.matrix, self.row)\n"
+      "    J = torch.cat([C, x], 1)\n"
       "    M = torch.mean(x, [-1], True)\n"
       "    H = torch.narrow(x, 1, 0, 2)\n"
       "    G = torch.narrow(x, 1, 2, 2)\n"
+      "    Q, K = torch.unbind(torch.unflatten(x, 1, [2, -1]), 1)\n"
       "    return ",
       expression, "\n");
   return LoadSource(source, attributes, {.passes = passes});
@@ -162,10 +190,44 @@ TEST(Spellings, CompileToTheSameOperatorsAndKeepTheirResults) {
       EXPECT_EQ(WorkOf(*model), row.operators) << ir::Print(model->MethodCode("forward").function);
       const Value expected = Forward(Compiled(expression, none), {x});
       EXPECT_TRUE(Matches(Forward(model, {x}), expected, 1e-4)) << expression;
+      EXPECT_TRUE(Matches(Forward(Reloaded(model), {x}), expected, 1e-4)) << expression;
       EXPECT_TRUE(Matches(Forward(Compiled(expression, checked), {x}), expected, 1e-4))
           << expression;
     }
   }
+}
+
+TEST(Spellings, KeepTheirResultsInHalves) {
+  PassSet halves;
+  halves.Set("halve", true);
+  halves.Set("check_facts", true);
+  const Value x = RandomTensor({384}, 6);
+  for (const Spellings& row : kTable) {
+    for (const char* expression : row.expressions) {
+      // float16 has 11 bits, and a result is rounded a few times.
+      EXPECT_TRUE(Matches(Forward(Compiled(expression, halves), {x}),
+                          Forward(Compiled(expression, {}), {x}), 0x1p-8))
+          << expression;
+    }
+  }
+}
+
+TEST(Spellings, HalvesPassFromLayerToLayer) {
+  PassSet halves;
+  halves.Set("halve", true);
+  const char* expression =
+      "torch.scaled_dot_product_attention(torch.linear(torch.conv2d(torch.cat([C, "
+      "torch.relu(torch.conv2d(C, self.filter, "
+      "None, [1, 1], [1, 1]))], 1), self.points), self.matrix), x, torch.transpose(L, 0, 0))";
+  const std::shared_ptr<Model> model = Compiled(expression, halves);
+  const std::string text = ir::Print(model->MethodCode("forward").function);
+  EXPECT_EQ(WorkOf(*model),
+            "mrt::half_layer, mrt::half_layer, mrt::half_layer, aten::cat, mrt::half_layer, "
+            "mrt::half_layer, mrt::half_attention");
+  // The model's own cast, and that of its result.
+  EXPECT_EQ(text.find("aten::to", text.find("aten::to") + 1), text.rfind("aten::to")) << text;
+  const Value x = RandomTensor({384}, 6);
+  EXPECT_TRUE(Matches(Forward(Reloaded(model), {x}), Forward(model, {x}), 0));
 }
 
 }  // namespace

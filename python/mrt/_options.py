@@ -35,6 +35,8 @@ class Options:
     """Runs the TorchScript source in a file that has bytecode too."""
     verify_checksums: bool = False
     """Reads the whole file at load, and refuses it unless its checksums match."""
+    half_precision: bool = False
+    """On ARMv8.2 and later, layers compute in 16-bit floats, and keep their results so."""
     operator_check: OperatorCheck = OperatorCheck.FORWARD
     """When an operator that mrt lacks is an error."""
     timeout: float | None = None
@@ -83,6 +85,7 @@ class Options:
         _native.options_set_copy(handle, self.copy)
         _native.options_set_prefer_source(handle, self.prefer_source)
         _native.options_set_verify_checksums(handle, self.verify_checksums)
+        _native.options_set_half_precision(handle, self.half_precision)
         _native.options_set_operator_check(handle, self.operator_check)
         _native.options_set_timeout(handle, self.timeout or 0)
         for limit, value in self.limits.items():

@@ -5,7 +5,14 @@ import json
 import re
 from dataclasses import dataclass, field
 
-ARROWS = {"=>": "canonical", "==": "both", ":=": "definition", "->>": "epilogue", "<-": "update"}
+ARROWS = {
+    "=>": "canonical",
+    "==": "both",
+    ":=": "definition",
+    "->>": "epilogue",
+    "~>": "fusable",
+    "<-": "update",
+}
 WORDS = ("constant", "last")
 SIGNS: dict[type[ast.AST], str] = {
     ast.Add: "aten::add",

@@ -23,6 +23,7 @@ struct LoadFlags {
   bool source = false;
   bool eval = false;
   bool verify_checksums = false;
+  bool half_precision = false;
 };
 
 struct PictureFlags {
@@ -38,7 +39,6 @@ struct CallFlags {
   std::string method = "forward";
   int threads = 0;
   uint64_t seed = 0;
-  bool half_precision = false;
 
   std::vector<std::string> inputs;
   std::string inputs_file;

@@ -21,6 +21,7 @@ Options MakeOptions(const LoadFlags& flags) {
     const auto number = std::ranges::find(kLimitNames, name) - std::begin(kLimitNames);
     Check(mrt_options_set_limit(handle, static_cast<mrt_limit>(number), value));
   }
+  Check(mrt_options_set_half_precision(handle, flags.half_precision));
   Check(mrt_options_set_prefer_source(handle, flags.source));
   Check(mrt_options_set_verify_checksums(handle, flags.verify_checksums));
   Check(mrt_options_set_operator_check(handle, flags.operator_check == "forward" ? MRT_CHECK_FORWARD
@@ -51,7 +52,7 @@ Session NewSession(const Model& model, const CallFlags& flags) {
   Session session(handle);
   Check(mrt_session_set_timeout(handle, flags.load.timeout));
   Check(mrt_session_set_seed(handle, flags.seed));
-  Check(mrt_session_set_half_precision(handle, flags.half_precision));
+  Check(mrt_session_set_half_precision(handle, flags.load.half_precision));
   return session;
 }
 

@@ -92,8 +92,8 @@ void AddCallFlags(CLI::App& command, CallFlags& flags) {
                   "Stop the load, or a call, after this many seconds")
       ->check(CLI::NonNegativeNumber);
   command.add_option("--seed", flags.seed, "For random operators");
-  command.add_flag("--half-precision", flags.half_precision,
-                   "Allow 16-bit float arithmetic, on ARMv8.2 and later");
+  command.add_flag("--half-precision", flags.load.half_precision,
+                   "Compute in 16-bit floats, on ARMv8.2 and later");
   AddPictureFlags(command, flags.picture);
 }
 

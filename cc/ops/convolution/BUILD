@@ -5,10 +5,15 @@ operator_family(
     cool = [
         "chain.cc",
         "channels_last.cc",
+        "channelwise.cc",
+        "destination.cc",
         "exactness.cc",
         "gate.cc",
+        "half_layer.cc",
         "packed_convolution.cc",
+        "rooms.cc",
         "taps.cc",
+        "transposed.cc",
     ],
     deps = [
         "//cc/kernels",

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "cc/ops/convolution/depthwise.h"
+#include "cc/ops/convolution/packed_convolution.h"
 #include "cc/ops/convolution/taps.h"
 #include "cc/ops/convolution/winograd.h"
 #include "cc/ops/copy/copy.h"
@@ -34,7 +35,8 @@ struct Stage {
     return filter().IsDepthwise() && filter().inputs == filter().outputs;
   }
   bool CanLead() const {
-    return IsPlainDepthwise() || (filter().groups == 1 && !WinogradPays(filter(), window));
+    return IsPlainDepthwise() ||
+           (filter().groups == 1 && !WinogradPays(filter(), window) && !IsThin(*layer, window));
   }
   bool CanFollow() const {
     return IsPlainDepthwise() || (filter().groups == 1 && window.IsPointwise());
@@ -83,7 +85,7 @@ class Stream {
                       ? taps_->Rows<float>(0, line * width, width, table_.data())
                       : kernels::InputRows<float>{width, inputs, Line(index - 1, line), inputs};
       if (stage.gate) rows = stage.gate->Apply(rows, line * width, gated_.data());
-      gemm({rows, panels_[index]->Read(0, 0, 0, outputs), outputs, to.pixels, outputs, bias,
+      gemm({rows, panels_[index]->Read(0, 0, 0, outputs), outputs, to.pixels, to.stride, bias,
             to.residual, to.residual_stride, to.activation});
       return;
     }
@@ -96,7 +98,7 @@ class Stream {
                               : Line(index - 1, source);
     }
     kernels::Depthwise({lines.data(), window.y.kernel, stride, window.x, outputs,
-                        stage.layer->weights.data.data<float>(), outputs, to.pixels, outputs},
+                        stage.layer->weights.data.data<float>(), outputs, to.pixels, to.stride},
                        bias, to.activation);
   }
 
@@ -111,7 +113,10 @@ class Stream {
     const int64_t place = line % std::ssize(ring.held);
     float* pixels = ring.memory.data() + place * stages_[index].line_size();
     if (std::exchange(ring.held[place], line) != line)
-      Compute(index, line, {.pixels = pixels, .activation = stages_[index].activation});
+      Compute(index, line,
+              {.pixels = pixels,
+               .stride = stages_[index].filter().outputs,
+               .activation = stages_[index].activation});
     return pixels;
   }
 
@@ -126,30 +131,22 @@ class Stream {
 };
 
 Tensor RunStreamed(Context& context, const Tensor& image, std::span<const Stage> stages,
-                   const std::optional<Tensor>& residual) {
+                   const Epilogue& epilogue, const Tensor& place) {
   const Stage &first = stages.front(), &last = stages.back();
   std::optional<TapSource> taps;
   if (!first.IsPlainDepthwise()) taps.emplace(context, image, first.filter(), first.window);
   const Tensor input = taps ? image : ToChannelsLast(context, image);
-  const Tensor addend = residual ? ToChannelsLast(context, *residual) : Tensor();
-  Tensor output =
-      EmptyChannelsLast(context, DType::kFloat32, last.filter().OutputSizes(last.window));
-  float* const pixels = output.mutable_data<float>();
-
-  const int64_t lines = last.window.output_lines(), stride = residual ? *PixelStride(addend) : 0;
+  const OutputImage output(context, last.filter().OutputSizes(last.window), epilogue, place);
+  const int64_t lines = last.window.output_lines();
   const int64_t bands = std::min<int64_t>(context.threads().size(), lines);
   context.threads().ParallelFor(bands, [&](int64_t band, int) {
     Stream stream(context, stages, input, taps ? &*taps : nullptr);
     for (int64_t line = lines * band / bands; line < lines * (band + 1) / bands; ++line) {
       context.CheckInterrupt();
-      stream.Compute(
-          stages.size() - 1, line,
-          {pixels + line * last.line_size(),
-           residual ? addend.data<float>() + line * last.window.x.output * stride : nullptr, stride,
-           last.activation});
+      stream.Compute(stages.size() - 1, line, output.to.From(line * last.window.x.output));
     }
   });
-  return output;
+  return output.image;
 }
 
 // Sets the windows. Throws unless each layer can take the result of the one before.
@@ -177,65 +174,62 @@ size_t StreamLength(std::span<const Stage> stages, bool has_residual) {
   return length;
 }
 
+// The epilogue and the place are those of the last stage.
 Tensor RunStages(Context& context, Tensor image, std::span<const Stage> stages,
-                 const std::optional<Tensor>& residual) {
+                 const Epilogue& epilogue, const Tensor& place) {
   while (!stages.empty()) {
-    const size_t length = StreamLength(stages, residual.has_value());
-    const std::optional<Tensor> addend = length == stages.size() ? residual : std::nullopt;
-    image = length == 1 ? RunConvolution(context, *stages[0].layer, image,
-                                         {addend, stages[0].activation}, stages[0].gate)
-                        : RunStreamed(context, image, stages.first(length), addend);
+    const size_t length = StreamLength(stages, epilogue.residual.has_value());
+    const bool is_last = length == stages.size();
+    const Epilogue own = is_last ? epilogue : Epilogue{.activation = stages[length - 1].activation};
+    const Tensor to = is_last ? place : Tensor();
+    image = length == 1 ? RunConvolution(context, *stages[0].layer, image, own, stages[0].gate, to)
+                        : RunStreamed(context, image, stages.first(length), own, to);
     stages = stages.subspan(length);
   }
   return image;
 }
 
-Tensor RunChain(Context& context, const Tensor& input, const Gate* gate, const Object& packed,
-                const Epilogue& epilogue, MemoryFormat format, Arguments earlier) {
-  const std::optional<Tensor>& residual = epilogue.residual;
+Stage StageOf(const Object& packed, std::string_view activation, const Value& a, double b) {
+  const Layer& layer = Layer::OfFloats(packed);
+  return {&layer, ActivationNamed(activation, a, b, layer.filter.outputs)};
+}
+
+Tensor RunChain(Context& context, const Tensor& input, const Gate* gate, const Stage& last,
+                const std::optional<Tensor>& residual, const Value& layout, Arguments earlier) {
   MRT_CHECK(earlier.size() % 4 == 0, "each earlier layer needs four arguments");
   SmallVector<Stage, 4> stages;
   for (size_t i = 0; i < earlier.size(); i += 4) {
-    stages.push_back({&Layer::OfFloats(earlier[i].AsObject()),
-                      ActivationNamed(earlier[i + 1].AsString(), earlier[i + 2].AsFloat(),
-                                      earlier[i + 3].AsFloat())});
+    stages.push_back(StageOf(earlier[i].AsObject(), earlier[i + 1].AsString(), earlier[i + 2],
+                             earlier[i + 3].AsFloat()));
   }
-  const auto& layer = Layer::OfFloats(packed);
-  stages.push_back({&layer, epilogue.activation});
+  stages.push_back(last);
   stages[0].gate = gate;
 
-  const int64_t rank = layer.filter.sliding.rank();
+  const int64_t rank = last.filter().sliding.rank();
   MRT_CHECK(rank == 2 || stages.size() == 1, "only convolutions of pictures can be chained");
   const Batched batched(input, rank);
   PlaceWindows(batched.image(), stages);
-  const bool fused =
-      !residual || (input.rank() == rank + 2 &&
-                    epilogue.IsFusable(layer.filter.OutputSizes(stages.back().window)));
-  if (!fused) stages.back().activation = {};
-  Tensor result = RunStages(context, batched.image(), stages, fused ? residual : std::nullopt);
-
-  const bool channels_last =
-      format == MemoryFormat::kPreserve
-          ? GivesChannelsLast(layer.filter, batched.image(), layer.weight_is_channels_last)
-          : format != MemoryFormat::kRowMajor;
-  result = batched.Restore(channels_last ? result : ToRowMajor(context, result));
-  if (fused) return result;
-  result = epilogue.ApplyTo(context, result);
-  return format == MemoryFormat::kRowMajor ? Contiguous(context, result) : result;
+  return WithEpilogue(context, *last.layer, batched,
+                      last.filter().OutputSizes(stages.back().window), {residual, last.activation},
+                      layout, [&](const Epilogue& epilogue, const Tensor& place) {
+                        return RunStages(context, batched.image(), stages, epilogue, place);
+                      });
 }
 
 Tensor Conv2dChain(Context& context, const Tensor& input, const Object& packed,
-                   const std::optional<Tensor>& residual, std::string_view activation, double a,
-                   double b, MemoryFormat format, Arguments earlier) {
-  return RunChain(context, input, nullptr, packed, {residual, ActivationNamed(activation, a, b)},
-                  format, earlier);
+                   const std::optional<Tensor>& residual, std::string_view activation,
+                   const Value& a, double b, const Value& layout, Arguments earlier) {
+  return RunChain(context, input, nullptr, StageOf(packed, activation, a, b), residual, layout,
+                  earlier);
 }
 
 Tensor GatedConv2d(Context& context, const Operand& left, const Object& packed,
-                   const std::optional<Tensor>& residual, std::string_view activation, double a,
-                   double b, MemoryFormat format, const Operand& right, Arguments earlier) {
-  MRT_CHECK(format != MemoryFormat::kPreserve, "a gated convolution needs a memory format");
-  const Epilogue epilogue = {residual, ActivationNamed(activation, a, b)};
+                   const std::optional<Tensor>& residual, std::string_view activation,
+                   const Value& a, double b, const Value& layout, const Operand& right,
+                   Arguments earlier) {
+  MRT_CHECK(layout.is(Value::kTensor) || UnboxMemoryFormat(layout) != MemoryFormat::kPreserve,
+            "a gated convolution needs a memory format");
+  const Stage last = StageOf(packed, activation, a, b);
   const Object& first = earlier.size() > 0 ? earlier[0].AsObject() : packed;
   const Filter& filter = Layer::OfFloats(first).filter;
   for (const auto& [factors, image] : {std::pair(left, right), std::pair(right, left)}) {
@@ -243,30 +237,30 @@ Tensor GatedConv2d(Context& context, const Operand& left, const Object& packed,
         !Gate::Suits(factors.tensor(), image.tensor(), filter))
       continue;
     const Gate gate(context, factors.tensor(), image.tensor());
-    return RunChain(context, image.tensor(), &gate, packed, epilogue, format, earlier);
+    return RunChain(context, image.tensor(), &gate, last, residual, layout, earlier);
   }
-  return RunChain(context, Mul(context, left, right), nullptr, packed, epilogue, format, earlier);
+  return RunChain(context, Mul(context, left, right), nullptr, last, residual, layout, earlier);
 }
 
 }  // namespace
 
-// As mrt::linear, for a convolution in one to three dimensions.
+// As mrt::linear, for a convolution in one to three dimensions. See WithEpilogue for the layout.
 MRT_OPERATOR(
     "mrt::conv2d(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "
-    "a: float, b: float, memory_format: int) -> Tensor",
+    "a: Union[float, Tensor], b: float, layout: Union[int, Tensor]) -> Tensor",
     Conv2dChain);
 
 // As mrt::conv2d, on the result of earlier layers: for each, its packed weights, activation, a and
 // b.
 MRT_OPERATOR(
     "mrt::conv2d_chain(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "
-    "a: float, b: float, memory_format: int, ...) -> Tensor",
+    "a: Union[float, Tensor], b: float, layout: Union[int, Tensor], ...) -> Tensor",
     Conv2dChain);
 
 // As mrt::conv2d_chain, on input * gate. Either of the two may be the image.
 MRT_OPERATOR(
     "mrt::conv2d_gated(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "
-    "a: float, b: float, memory_format: int, gate: Tensor, ...) -> Tensor",
+    "a: Union[float, Tensor], b: float, layout: Union[int, Tensor], gate: Tensor, ...) -> Tensor",
     GatedConv2d);
 
 MRT_TRAITS("mrt::conv2d{,_chain,_gated} #epilogue");

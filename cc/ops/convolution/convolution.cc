@@ -4,6 +4,7 @@
 #include "cc/ops/convolution/channels_last.h"
 #include "cc/ops/convolution/packed_convolution.h"
 #include "cc/ops/convolution/patches.h"
+#include "cc/ops/convolution/transposed.h"
 #include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
 #include "cc/ops/elementwise/arithmetic.h"
@@ -91,6 +92,17 @@ Dims EvenPadding(const Dims& weight, const Dims& stride, std::string_view paddin
   return sliding.padding;
 }
 
+// As constant_pad_nd takes them.
+Dims SamePads(const Dims& weight, const Dims& stride, const Dims& dilation) {
+  const Sliding sliding = FilterWithNamedPadding(weight, stride, "same", dilation, 1).sliding;
+  Dims pads;
+  for (int64_t dim = sliding.rank(); dim-- > 0;) {
+    pads.push_back(sliding.padding[dim]);
+    pads.push_back(sliding.padding[dim] + sliding.trailing[dim]);
+  }
+  return pads;
+}
+
 // The channels follow from the weight, and so does the rank where a batch is required.
 Facts Convolved(const Inputs& inputs) {
   const Facts& weight = inputs[1];
@@ -101,9 +113,13 @@ Facts Convolved(const Inputs& inputs) {
     result = weight.OnlyRank();
   if (!result.has_rank() || result.rank != weight.rank || result.rank < 3) return result;
   result.sizes[0] = inputs[0].size(0);
-  if (transposed < inputs.size() &&
-      (!inputs.constant(transposed) || Scalar::From(inputs.Constant(transposed)).ToBool()))
+  if (transposed < inputs.size() && !inputs.constant(transposed)) return result;
+  if (transposed < inputs.size() && Scalar::From(inputs.Constant(transposed)).ToBool()) {
+    const Size groups = inputs[inputs.Find("groups")].value;
+    if (std::min({weight.sizes[0], weight.sizes[1], groups}) > 0)
+      result.sizes[1] = CheckedMul(weight.sizes[1], groups);
     return result;
+  }
   // Without input channels, PyTorch gives no output channels.
   if (weight.sizes[1] > 0) result.sizes[1] = weight.sizes[0];
   for (int64_t dim = 2; dim < result.rank; ++dim) {
@@ -134,9 +150,15 @@ Tensor ConvolveChannelsLast(Context& context, const Filter& filter, const Tensor
   if (filter.inputs == 0) {  // PyTorch then gives no channels either.
     return context.Empty(image.dtype(), filter.sliding.OutputSizes(filter.Over(image.sizes()), 0));
   }
-  if (filter.sliding.transposed) return ConvolveTransposed(context, filter, image, weight, bias);
-  if (image.dtype() != DType::kFloat32)
-    return ConvolveByPatches(context, filter, image, weight, bias);
+  MRT_CHECK(image.numel() > 0 || image.size(0) == 0 || image.size(1) != filter.inputs,
+            "the convolution's input of shape ", image.sizes(), " has no pixels");
+  const bool is_float = image.dtype() == DType::kFloat32;
+  if (filter.sliding.transposed) {
+    return is_float && weight.numel() > 0
+               ? RunTransposed(context, *PackTransposed(context, filter, weight, bias), image)
+               : ConvolveTransposed(context, filter, image, weight, bias);
+  }
+  if (!is_float) return ConvolveByPatches(context, filter, image, weight, bias);
   const Ref<Layer> layer = Layer::Pack(context, filter, weight, bias);
   layer->allows_winograd = winograd;
   return RunConvolution(context, *layer, image);
@@ -187,6 +209,10 @@ MRT_OPERATOR(
     "List[int]",
     EvenPadding);
 
+MRT_OPERATOR(
+    "mrt::same_pads(weight: List[int], stride: List[int], dilation: List[int]) -> List[int]",
+    SamePads);
+
 MRT_FACTS("{aten::{conv{1,2,3}d.*,convolution,_convolution.*},mrt::convolution}", Convolved);
 MRT_FACTS("aten::conv_transpose{1,2,3}d.*", KeepsRank);
 MRT_IDENTITY(
@@ -220,6 +246,12 @@ MRT_IDENTITY(
 MRT_IDENTITY(
     "_convolution_mode(x, w, b, s, p, d, g) => convolution(x, w, b, s, mrt::even_padding(size(w), "
     "s, p, d), d, False, [0], g) where constant(mrt::even_padding(size(w), s, p, d))");
+// An even kernel needs more padding at one end, which `pack` takes back into the layer.
+MRT_IDENTITY(
+    "{conv1d.padding,conv2d.padding,_convolution_mode}(x, w, b, s, 'same', d, g) => "
+    "mrt::convolution("
+    "constant_pad_nd(x, mrt::same_pads(size(w), s, d), 0), w, b, s, [0], d, False, [0], g) where "
+    "constant(mrt::same_pads(size(w), s, d)) and dim(x) == dim(w)");
 MRT_IDENTITY(
     "convolution(x, w, b, s, p, d, t, o, g) => mrt::convolution(x, w, b, s, p, d, t, o, g)");
 MRT_IDENTITY(

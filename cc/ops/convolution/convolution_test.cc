@@ -105,6 +105,40 @@ TEST(Convolution, MatchesTheDefinitionInEveryForm) {
   }
 }
 
+// Each is large enough for an algorithm, or a way of cutting the work, of its own.
+TEST(Convolution, MatchesTheDefinitionOnEveryPath) {
+  const struct {
+    Dims input, weight;
+    int64_t stride, padding, dilation, groups;
+    bool transposed = false;
+  } shapes[] = {
+      {{1, 16, 9, 11}, {3, 16, 3, 3}, 1, 1, 1, 1},  // Thin.
+      {{2, 5, 300}, {1, 5, 11}, 2, 0, 1, 1},        // Thin, with a row of taps for a piece.
+      {{1, 20, 6, 7}, {5, 20, 3, 3}, 1, 6, 6, 1},   // Most taps read padding.
+      {{2, 24, 7, 9}, {24, 4, 3, 3}, 1, 1, 1, 6},   // Narrow groups.
+      {{1, 16, 3, 5, 9}, {16, 8, 2, 3, 3}, 2, 1, 1, 2},
+      {{1, 40, 700}, {40, 1, 3}, 1, 5, 5, 40},  // A signal in pieces.
+      {{1, 3, 6000}, {3, 1, 5}, 1, 2, 1, 3},
+      {{1, 6, 40, 21}, {6, 9, 4, 4}, 2, 1, 1, 1, true},  // Bands, and several rounds of patches.
+      {{1, 4, 900}, {4, 5, 16}, 8, 4, 1, 2, true},
+      {{1, 3, 300}, {3, 2, 2}, 5, 3, 2, 1, true},  // Some outputs get no patch.
+  };
+  for (const auto& [input, weight, stride, padding, dilation, groups, transposed] : shapes) {
+    const size_t rank = input.size() - 2;
+    const Case c = {ToChannelsLast(TestContext(), RandomTensor(input, 1)),
+                    RandomTensor(weight, 2),
+                    RandomTensor({transposed ? weight[1] * groups : weight[0]}, 3),
+                    Dims(rank, stride),
+                    Dims(rank, padding),
+                    Dims(rank, dilation),
+                    Dims(rank, stride - 1),
+                    transposed,
+                    groups};
+    const Tensor result = c.Run(DType::kFloat32).AsTensor();
+    EXPECT_TRUE(Matches(result, c.Expected(result.sizes()))) << Concat(weight);
+  }
+}
+
 Value Pack(const Tensor& weight, const Value& bias, const Value& scale, int64_t groups) {
   return CallOperator("mrt::pack_layer",
                       {weight, bias, scale, Ints({1}), Ints({1}), Ints({1}), groups, true});
@@ -164,7 +198,7 @@ Tensor ImageWith(int64_t side, double value) {
 }
 
 TEST(Winograd, TakesAnyNumberOfOutputs) {
-  for (const int64_t outputs : {17, 24, 33, 47, 70}) {
+  for (const int64_t outputs : {8, 12, 17, 24, 33, 47, 70}) {
     const Case c = {.input = RandomTensor({1, 18, 16, 19}, 1),
                     .weight = RandomTensor({outputs, 18, 3, 3}, 2),
                     .bias = RandomTensor({outputs}, 3),

@@ -109,8 +109,12 @@ bool NeedsDirectProduct(Context& context, const Tensor& image, const kernels::Wi
   const float* pixels = image.data<float>();
   const int64_t channels = image.size(1), stride = *PixelStride(image);
   const int64_t plane = window.y.input * window.x.input, count = window.batch * plane;
-  const bool reads_only_padding = std::max(window.y.padding, window.x.padding) > 2;
-  if (reads_only_padding || HasShortValuesOnly(pixels, count, stride, channels)) return true;
+  const auto reads_only_padding = [](const kernels::Axis& axis) {
+    return axis.padding > 2 || axis.Source(axis.output - 1, 0) >= axis.input;
+  };
+  if (reads_only_padding(window.y) || reads_only_padding(window.x) ||
+      (!context.is_in_half_scope() && HasShortValuesOnly(pixels, count, stride, channels)))
+    return true;
 
   const Scratch<float> energies = context.AllocateScratch<float>(count);
   context.threads().ParallelRanges(count, (1 << 14) / channels, [&](int64_t begin, int64_t end) {

@@ -11,7 +11,8 @@ bool Gate::Suits(const Tensor& factors, const Tensor& image, const Filter& filte
   return image.dtype() == DType::kFloat32 && factors.dtype() == DType::kFloat32 &&
          image.rank() == 4 && factors.sizes() == Dims{image.size(0), image.size(1), 1, 1} &&
          filter.groups == 1 && filter.sliding.kernel == Dims{1, 1} &&
-         filter.sliding.stride == Dims{1, 1} && filter.sliding.padding == Dims{0, 0};
+         filter.sliding.stride == Dims{1, 1} && filter.sliding.padding == Dims{0, 0} &&
+         filter.sliding.trailing == Dims{0, 0};
 }
 
 Gate::Gate(Context& context, const Tensor& factors, const Tensor& image)

@@ -91,7 +91,7 @@ MRT_IDENTITY(
     "prepacked::conv2d_clamp_run(x, p) => clamp(mrt::convolution(x, p[0], p[1], p[2], p[3], p[4], "
     "False, [0], p[5]), p[6] or -inf, p[7] or inf)");
 MRT_IDENTITY(
-    "prepacked::conv2d_transpose_clamp_run(x, p) := clamp(mrt::convolution(x, p[0], p[1], p[2], "
+    "prepacked::conv2d_transpose_clamp_run(x, p) => clamp(mrt::convolution(x, p[0], p[1], p[2], "
     "p[3], p[5], True, p[4], p[6]), p[7] or -inf, p[8] or inf)");
 
 MRT_BECOMES("prepacked::* -> xnnpack::{Linear,Conv2d,TransposeConv2d}OpContext.__setstate__");

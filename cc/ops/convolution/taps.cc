@@ -21,6 +21,10 @@ TapSource::TapSource(Context& context, const Tensor& image, const Filter& filter
     image_ = ToChannelsLast(context, image);
   }
   stride_ = *PixelStride(image_);
+  // Where no padding intervenes, a row of taps is one run anyway. Bytes are packed by their pieces.
+  if (image.dtype() == DType::kFloat32 && stride_ == depth_ && x.dilation == 1 && x.padding == 0 &&
+      x.Source(x.output - 1, x.kernel) <= x.input)
+    depth_ *= std::exchange(x.kernel, 1);
   if (!window_.IsPointwise())
     padding_ = Full(context, StoredDType(image.dtype()), {depth_}, padding);
 }

@@ -24,7 +24,8 @@ class TapSource {
     if (window_.IsPointwise()) return {count, depth_, pixels + first * stride_, stride_};
     const kernels::Pixels input = {pixels, stride_ * int64_t{sizeof(T)}, padding_.bytes()};
     kernels::PointAtTaps(window_, input, first, count, table);
-    return {.count = count, .depth = depth_, .table = table, .taps = taps()};
+    return {
+        .count = count, .depth = depth_, .table = table, .taps = taps(), .zeros = padding_.bytes()};
   }
 
  private:

@@ -38,8 +38,9 @@ class MatricesScratch {
 };
 
 // Multiplies the transformed input of some tiles by the weights of some output channels.
-void MultiplyBlock(const float* panels, int64_t channels, int64_t tiles, int64_t columns,
-                   WinogradMatrices inputs, WinogradMatrices weights, WinogradMatrices sums) {
+void MultiplyBlock(GemmFunction gemm, const float* panels, int64_t channels, int64_t tiles,
+                   int64_t columns, WinogradMatrices inputs, WinogradMatrices weights,
+                   WinogradMatrices sums) {
   constexpr int64_t kTaps = 9;
   for (int64_t start = 0; start < channels; start += kBlockDepth) {
     const int64_t depth = std::min(kBlockDepth, channels - start);
@@ -49,13 +50,13 @@ void MultiplyBlock(const float* panels, int64_t channels, int64_t tiles, int64_t
                                {weights.first + i * depth, weights.stride});
     }
     for (int64_t position = 0; position < kWinogradPositions; ++position) {
-      kernels::Gemm({.input = {tiles, depth, inputs[position] + start, channels},
-                     .panels = weights[position],
-                     .columns = columns,
-                     .output = sums[position],
-                     .output_stride = columns,
-                     .residual = start > 0 ? sums[position] : nullptr,
-                     .residual_stride = columns});
+      gemm({.input = {tiles, depth, inputs[position] + start, channels},
+            .panels = weights[position],
+            .columns = columns,
+            .output = sums[position],
+            .output_stride = columns,
+            .residual = start > 0 ? sums[position] : nullptr,
+            .residual_stride = columns});
     }
   }
 }
@@ -67,8 +68,8 @@ kernels::WinogradResult ResultOf(const Layer& layer, const Destination& to, int6
           to.residual ? to.residual + column : nullptr,
           to.residual_stride,
           to.pixels + column,
-          layer.filter.outputs,
-          to.activation};
+          to.stride,
+          to.activation.From(column)};
 }
 
 // For small images: all the input is transformed first, and threads share out the panels.
@@ -112,7 +113,7 @@ bool WinogradPays(const Filter& filter, const kernels::Window& window) {
   const Sliding& sliding = filter.sliding;
   if (sliding.kernel != Dims{3, 3} || sliding.stride != Dims{1, 1} ||
       sliding.dilation != Dims{1, 1} || filter.groups != 1 || filter.inputs < kPanelWidth ||
-      filter.outputs < kPanelWidth) {
+      filter.outputs < kernels::kWinogradChannels) {
     return false;
   }
   // Measured times for a vector of channels, in multiplications.
@@ -136,15 +137,17 @@ void RunWinograd(Context& context, const Layer& layer, const Tensor& input,
   // With too few tiles, threads share out the columns, and each transforms the input for itself.
   const int64_t shares = DivideRoundingUp(threads, down);
   const int64_t share = RoundUp(DivideRoundingUp(outputs, shares), kPanelWidth);
-  // A transform needs a panel's width, so a narrower rest goes with the panel before it.
+  // A rest that is too narrow for a transform goes with the panel before it.
   const auto start_of = [&](int64_t part) {
-    return outputs - part * share < kPanelWidth ? outputs : part * share;
+    return outputs - part * share < kernels::kWinogradChannels ? outputs : part * share;
   };
   const auto block_of = [](int64_t rest) {
-    return rest <= kBlockColumns ? rest
-                                 : std::min(kBlockColumns, (rest - kPanelWidth) & -kPanelWidth);
+    return rest <= kBlockColumns
+               ? rest
+               : std::min(kBlockColumns, (rest - kernels::kWinogradChannels) & -kPanelWidth);
   };
 
+  const GemmFunction gemm = InnerGemmFor(context, {1, block_tiles, outputs, channels});
   const MatricesScratch inputs(context, block_tiles * channels);
   const MatricesScratch weights(context, kBlockDepth * kBlockColumns);
   const MatricesScratch sums(context, block_tiles * kBlockColumns);
@@ -159,7 +162,7 @@ void RunWinograd(Context& context, const Layer& layer, const Tensor& input,
     for (int64_t column = begin, columns; column < end; column += columns) {
       context.CheckInterrupt();
       columns = block_of(end - column);
-      MultiplyBlock(panels.Read(worker, 0, column, columns), channels, tiles.count, columns,
+      MultiplyBlock(gemm, panels.Read(worker, 0, column, columns), channels, tiles.count, columns,
                     inputs[worker], weights[worker], sums[worker]);
       kernels::WinogradOutput(tiles, sums[worker], ResultOf(layer, to, column, columns));
     }

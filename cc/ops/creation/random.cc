@@ -36,16 +36,29 @@ int Digits(DType dtype) {
   }
 }
 
-Tensor FillByDrawing(Context& context, const Tensor& self, FunctionRef<Scalar()> draw) {
-  Copy(context, Generate(context, self.dtype(), self.sizes(), [&](int64_t) { return draw(); }),
+// In row-major order, so that a seed gives the same numbers in any layout.
+template <typename T>
+Tensor FillByRuns(Context& context, const Tensor& self, FunctionRef<void(std::span<T>)> draw) {
+  Copy(context,
+       GenerateRuns<T>(context, self.dtype(), self.sizes(),
+                       [&](int64_t, std::span<T> run) { draw(run); }),
        self);
   return self;
 }
 
+Tensor FillByDrawing(Context& context, const Tensor& self, FunctionRef<double()> draw) {
+  return FillByRuns<double>(context, self,
+                            [&](std::span<double> run) { std::ranges::generate(run, draw); });
+}
+
 // The parts of a complex element are drawn independently.
-Tensor FillFloats(Context& context, const Tensor& self, FunctionRef<Scalar()> draw) {
+Tensor FloatsOf(const Tensor& self) {
   MRT_CHECK(IsFloating(RealDType(self.dtype())), "this distribution needs floats, not ", self);
-  FillByDrawing(context, IsComplex(self.dtype()) ? ViewAsReal(self) : self, draw);
+  return IsComplex(self.dtype()) ? ViewAsReal(self) : self;
+}
+
+Tensor FillFloats(Context& context, const Tensor& self, FunctionRef<double()> draw) {
+  FillByDrawing(context, FloatsOf(self), draw);
   return self;
 }
 
@@ -89,12 +102,13 @@ Tensor FillUniform(Context& context, const Tensor& self, double from, double to,
 Tensor FillNormal(Context& context, const Tensor& self, double mean, double deviation,
                   Ignored = {}) {
   MRT_CHECK(deviation >= 0, "a standard deviation cannot be ", deviation);
-  if (self.dtype() == DType::kFloat32 && self.IsContiguous()) {
-    DrawNormals(context, mean, deviation, self.mutable_data<float>(), self.numel());
-    return self;
-  }
   if (IsComplex(self.dtype())) deviation /= std::numbers::sqrt2;
-  return FillFloats(context, self, [&] { return mean + deviation * DrawNormal(context); });
+  if (RealDType(self.dtype()) == DType::kFloat64)
+    return FillFloats(context, self, [&] { return mean + deviation * DrawNormal(context); });
+  FillByRuns<float>(context, FloatsOf(self), [&](std::span<float> run) {
+    DrawNormals(context, mean, deviation, run.data(), std::ssize(run));
+  });
+  return self;
 }
 
 // Without an end, up to where the dtype stops holding every integer.
@@ -109,8 +123,10 @@ Tensor FillIntegers(Context& context, const Tensor& self, int64_t from, std::opt
   const int64_t lowest = dtype == DType::kBool || dtype == DType::kUInt8 ? 0 : -exact - 1;
   MRT_CHECK(IsFloating(dtype) || (from >= lowest && last <= exact), "integers from ", from, " to ",
             last, " do not fit ", dtype);
-  return FillByDrawing(context, self, [&] {
-    return WrappingAdd(from, static_cast<int64_t>(DrawInteger(context, WrappingSub(last, from))));
+  return FillByRuns<int64_t>(context, self, [&](std::span<int64_t> run) {
+    for (int64_t& element : run)
+      element =
+          WrappingAdd(from, static_cast<int64_t>(DrawInteger(context, WrappingSub(last, from))));
   });
 }
 
@@ -125,16 +141,27 @@ Tensor Normal(Context& context, double mean, double deviation, const Dims& sizes
 }
 
 Tensor NormalByElement(Context& context, const Value& mean, const Value& deviation, Ignored) {
+  const DType dtype = (mean.is(Value::kTensor) ? mean : deviation).AsTensor().dtype();
   const auto as_tensor = [&](const Value& value) {
     return value.is(Value::kTensor) ? value.AsTensor()
                                     : Full(context, DType::kFloat64, {}, Scalar::From(value));
   };
-  const DType dtype = (mean.is(Value::kTensor) ? mean : deviation).AsTensor().dtype();
-  return DrawEachPair(context, as_tensor(mean), as_tensor(deviation), dtype,
-                      [&](double center, double spread) {
-                        MRT_CHECK(spread >= 0, "a standard deviation cannot be ", spread);
-                        return center + spread * DrawNormal(context);
-                      });
+  const Dims sizes = BroadcastShapes(as_tensor(mean).sizes(), as_tensor(deviation).sizes());
+  const Tensor centers = Parameters(context, as_tensor(mean), sizes),
+               spreads = Parameters(context, as_tensor(deviation), sizes);
+  const Tensor draws =
+      ToDType(context, FillNormal(context, context.Empty(ArithmeticDType(dtype), sizes), 0, 1),
+              DType::kFloat64);
+  return GenerateRuns<double>(context, dtype, sizes,
+                              [center = centers.data<double>(), spread = spreads.data<double>(),
+                               draw = draws.data<double>()](int64_t i, std::span<double> run) {
+                                for (double& element : run) {
+                                  MRT_CHECK(spread[i] >= 0, "a standard deviation cannot be ",
+                                            spread[i]);
+                                  element = center[i] + spread[i] * draw[i];
+                                  ++i;
+                                }
+                              });
 }
 
 Tensor RandInt(Context& context, int64_t low, int64_t high, const Dims& sizes,

@@ -26,14 +26,14 @@ double StepsBetween(double start, double end, double step) {
 Tensor Progression(Context& context, const Scalar& start, const Scalar& step, int64_t count,
                    DType dtype) {
   MRT_CHECK(IsInteger(dtype) || IsFloating(dtype), "a range cannot be of dtype ", dtype);
-  const Tensor wide = context.Empty(IsInteger(dtype) ? DType::kInt64 : DType::kFloat64, {count});
-  DispatchDType<int64_t, double>(wide.dtype(), [&]<typename T>() {
-    Pacer(context).Repeat(
-        count, [to = wide.mutable_data<T>(), first = As<T>(start), gap = As<T>(step)](int64_t i) {
-          to[i] = kPlus(first, kTimes(static_cast<T>(i), gap));
-        });
-  });
-  return ToDType(context, wide, dtype);
+  return DispatchDType<int64_t, double>(
+      IsInteger(dtype) ? DType::kInt64 : DType::kFloat64, [&]<typename T>() {
+        return GenerateRuns<T>(
+            context, dtype, {count},
+            [origin = As<T>(start), gap = As<T>(step)](int64_t i, std::span<T> run) {
+              for (T& element : run) element = kPlus(origin, kTimes(static_cast<T>(i++), gap));
+            });
+      });
 }
 
 Tensor ArangeBy(Context& context, const Scalar& start, const Scalar& end, const Scalar& step,

@@ -71,11 +71,6 @@ Tensor Softplus(Context& context, const Tensor& self, const Scalar& beta, const 
   return Map<float, double>(context, Vectorized(kernel, softplus), self);
 }
 
-Tensor Mish(Context& context, const Tensor& self) {
-  const auto mish = [](auto x) { return x * std::tanh(std::log1p(std::exp(x))); };
-  return Map<float, double>(context, WithKernel(kernels::Mish, mish), self);
-}
-
 Tensor Threshold(Context& context, const Tensor& self, const Scalar& threshold,
                  const Scalar& value) {
   if (IsQuantized(self.dtype())) {
@@ -162,6 +157,11 @@ Tensor Silu(Context& context, const Tensor& self) {
   return Map<float, double, Complex128>(context, WithKernel(kernels::Silu, silu), self);
 }
 
+Tensor Mish(Context& context, const Tensor& self) {
+  const auto mish = [](auto x) { return x * std::tanh(std::log1p(std::exp(x))); };
+  return Map<float, double>(context, WithKernel(kernels::Mish, mish), self);
+}
+
 Tensor Gelu(Context& context, const Tensor& self, std::string_view approximate) {
   if (IsQuantized(self.dtype())) {
     return MapThroughTable(context, self,
@@ -238,6 +238,9 @@ MRT_IDENTITY("leaky_relu(x, slope) ->> ['leaky_relu', slope, 0.]");
 MRT_IDENTITY("hardswish(x) ->> ['hardswish', 0., 0.]");
 MRT_IDENTITY("hardsigmoid(x) ->> ['hardsigmoid', 0., 0.]");
 MRT_IDENTITY("silu(x) ->> ['silu', 0., 0.]");
+MRT_IDENTITY("mish(x) ->> ['mish', 0., 0.]");
+MRT_IDENTITY("elu(x, alpha) ->> ['elu', alpha, 0.]");
+MRT_IDENTITY("prelu(x, slopes) ->> ['prelu', slopes, 0.]");
 MRT_IDENTITY("gelu(x) ->> ['gelu', 0., 0.]");
 MRT_IDENTITY("gelu(x, 'tanh') ->> ['gelu_tanh', 0., 0.]");
 

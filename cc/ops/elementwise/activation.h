@@ -16,6 +16,7 @@ Tensor LeakyRelu(Context& context, const Tensor& self, const Scalar& slope);
 Tensor Elu(Context& context, const Tensor& self, const Scalar& alpha, const Scalar& scale = 1,
            const Scalar& input_scale = 1);
 Tensor Silu(Context& context, const Tensor& self);
+Tensor Mish(Context& context, const Tensor& self);
 Tensor Gelu(Context& context, const Tensor& self, std::string_view approximate = "none");
 Tensor LogSigmoid(Context& context, const Tensor& self);
 

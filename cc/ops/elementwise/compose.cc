@@ -10,9 +10,9 @@
 namespace mrt::ops {
 namespace {
 
-constexpr int64_t kTileElements = 8 << 10;
+constexpr int64_t kTileElements = 16 << 10;
 // Anything smaller stays in the second cache as it is.
-constexpr int64_t kLeastTiledElements = 8 * kTileElements;
+constexpr int64_t kLeastTiledElements = 4 * kTileElements;
 
 // `values` has the operands. The last step may make its result in `target`.
 Tensor RunSteps(Context& context, const Steps& steps, std::span<Value> values,

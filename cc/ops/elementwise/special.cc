@@ -89,7 +89,16 @@ MRT_OPERATOR("aten::{,special_}erfinv", [](Context& context, const Tensor& self)
   return MapFloating<float, double>(context, WithKernel(kernels::Erfinv, erfinv), self);
 });
 MRT_OPERATOR("aten::special_erfcx", Unary<special::Erfcx>);
-MRT_OPERATOR("aten::special_ndtr", Unary<special::Ndtr>);
+MRT_OPERATOR("aten::special_ndtr", [](Context& context, const Tensor& self) {
+  const auto kernel = [](const float* x, float* y, int64_t count) {
+    const float factors[] = {-1 / std::numbers::sqrt2_v<float>, 0.5F};
+    kernels::Multiply(x, 1, &factors[0], 0, y, count);
+    kernels::Erfc(y, y, count);
+    kernels::Multiply(y, 1, &factors[1], 0, y, count);
+  };
+  const auto ndtr = []<typename T>(T x) { return static_cast<T>(special::Ndtr(x)); };
+  return MapFloating<float, double>(context, Vectorized(kernel, ndtr), self);
+});
 MRT_OPERATOR("aten::special_log_ndtr", Unary<special::LogNdtr>);
 MRT_OPERATOR("aten::special_ndtri", Unary<special::Ndtri>);
 MRT_OPERATOR("aten::special_entr", Unary<Entropy>);

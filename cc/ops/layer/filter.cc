@@ -36,7 +36,8 @@ kernels::Window Filter::Over(const Dims& image) const {
             " dimensions cannot take an input of shape ", image);
   MRT_CHECK(image[1] == inputs, "the convolution expects ", inputs,
             " channels, but its input of shape ", image, " has ", image[1]);
-  MRT_CHECK(ElementCount(image) > 0 || image[0] == 0 || inputs == 0,
+  // Padding that a pass has moved into a layer may be all that there is to read.
+  MRT_CHECK(!sliding.transposed || ElementCount(image) > 0 || image[0] == 0 || inputs == 0,
             "the convolution's input of shape ", image, " has no pixels");
   return sliding.Over(image);
 }

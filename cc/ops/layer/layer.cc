@@ -30,20 +30,30 @@ Layer::Layer(const Filter& filter, PackedWeights weights, const Tensor& bias)
 }
 
 Ref<Object> Layer::Wrap(Ref<Layer> layer) { return Object::Wrap("mrt.Layer", std::move(layer)); }
-const Layer& Layer::OfFloats(const Object& object) { return LayerOf(object, false); }
+const Layer& Layer::OfFloats(const Object& object, bool transposed) {
+  const Layer& layer = LayerOf(object, false);
+  MRT_CHECK(layer.filter.sliding.transposed == transposed, "this layer is ",
+            transposed ? "not " : "", "transposed");
+  return layer;
+}
 const Layer& Layer::OfBytes(const Object& object) { return LayerOf(object, true); }
 
 Storable::Saved Layer::Save() const {
   const Sliding& sliding = filter.sliding;
+  Dims padding = sliding.padding;
+  if (!sliding.transposed && sliding.trailing != Dims(sliding.rank(), 0)) {
+    for (int64_t dim = 0; dim < sliding.rank(); ++dim)
+      padding.push_back(sliding.padding[dim] + sliding.trailing[dim]);
+  }
   Saved saved = {
       "mrt::restore_layer",
       {static_cast<int>(weights.layout), Box(weights.sizes), weights.data, bias,
-       Box(sliding.stride), Box(sliding.padding), Box(sliding.dilation), filter.groups,
+       Box(sliding.stride), Box(padding), Box(sliding.dilation), filter.groups,
        weight_is_channels_last, allows_winograd,
        sliding.transposed ? Box(sliding.trailing) : Value(), weights.outline, weights.column_sums}};
   // Each argument takes time when the file is opened.
   constexpr size_t kOfMatrix = 4, kOfConvolution = 10;
-  if (!weights.is_quantized())
+  if (!weights.is_quantized() && !sliding.transposed)
     saved.arguments.resize(weights.sizes.size() == 2 && !weights.small ? kOfMatrix
                                                                        : kOfConvolution);
   if (weights.small) weights.small->Complete(saved);
@@ -53,7 +63,13 @@ Storable::Saved Layer::Save() const {
 Filter FilterFor(const Dims& weight, const Dims& stride, const Dims& padding, const Dims& dilation,
                  int64_t groups, const Dims* output_padding) {
   if (weight.size() == 2) return Filter::OfMatrix(weight);
-  return {weight, stride, padding, dilation, groups, output_padding};
+  const size_t rank = weight.size() - 2;
+  if (output_padding || padding.size() != 2 * rank)
+    return {weight, stride, padding, dilation, groups, output_padding};
+  Filter filter(weight, stride, {padding.begin(), padding.begin() + rank}, dilation, groups);
+  const Dims after = PerDimension({padding.begin() + rank, padding.end()}, rank, 0, "padding");
+  for (size_t dim = 0; dim < rank; ++dim) filter.sliding.trailing[dim] = after[dim] - padding[dim];
+  return filter;
 }
 
 Ref<Object> PackLayer(Context& context, const Tensor& weight, const std::optional<Tensor>& bias,

@@ -19,7 +19,7 @@ struct Layer final : Storable {
 
   static Ref<Object> Wrap(Ref<Layer> layer);
   // These throw for an object that holds anything else.
-  static const Layer& OfFloats(const Object& object);
+  static const Layer& OfFloats(const Object& object, bool transposed = false);
   static const Layer& OfBytes(const Object& object);
 
   Saved Save() const override;
@@ -36,7 +36,8 @@ struct Layer final : Storable {
   mutable std::atomic<Origin> origin = Origin::kUnknown;
 };
 
-// A matrix has none of the settings.
+// A matrix has none of the settings. A padding with two items for each dimension gives first what
+// comes before the input, and then what comes after.
 Filter FilterFor(const Dims& weight, const Dims& stride, const Dims& padding, const Dims& dilation,
                  int64_t groups, const Dims* output_padding = nullptr);
 Ref<Object> PackLayer(Context& context, const Tensor& weight, const std::optional<Tensor>& bias,

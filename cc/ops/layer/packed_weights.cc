@@ -68,34 +68,6 @@ void CheckOutline(const Filter& filter, const Tensor& outline) {
     Affine{quantizer.scales[i], TruncateToInt(quantizer.zero_points[i])}.Check(DType::kQInt8);
 }
 
-Tensor PackPanels(Context& context, const Tensor& weight, int64_t groups, const float* scales) {
-  const int64_t columns = weight.size(0) / groups, depth = DepthOf(weight.sizes());
-  const int64_t panels = kernels::PanelCount(columns);
-  const int64_t allocations = context.allocator().statistics().system_allocations;
-  Tensor packed = context.Empty(DType::kFloat32, PanelSizes(weight.sizes(), groups));
-  if (packed.numel() == 0) return packed;
-
-  const Tensor reordered = MoveDim(weight, 1, -1);
-  const bool in_order = reordered.IsContiguous();
-  const Tensor source = in_order ? reordered : Contiguous(context, weight);
-  const int64_t channels = in_order ? depth : weight.size(1);
-  float* const data = packed.mutable_data<float>();
-  if (context.allocator().statistics().system_allocations > allocations)
-    ExpectWrites(data, packed.SpanInBytes());
-  const int64_t grain = DivideRoundingUp(4096, depth);
-  context.threads().ParallelRanges(groups * panels, grain, [&](int64_t begin, int64_t end) {
-    for (int64_t panel = begin; panel < end; ++panel) {
-      const int64_t column = panel % panels * kPanelWidth;
-      const int64_t output = panel / panels * columns + column;
-      kernels::PackColumns(
-          {source.data<float>() + output * depth, depth, std::min(kPanelWidth, columns - column),
-           channels, depth / channels, scales ? scales + output : nullptr},
-          data + panel * depth * kPanelWidth);
-    }
-  });
-  return packed;
-}
-
 PackedWeights PackBytes(Context& context, const Filter& filter, const Tensor& weight) {
   CheckOutline(filter, weight);
   PackedWeights packed = {LayoutFor(filter, true), weight.sizes()};
@@ -146,9 +118,38 @@ Tensor ColumnsOf(Context& context, const PackedWeights& packed, const Filter& fi
 
 int64_t DepthOf(const Dims& weight) { return ElementCount({weight.begin() + 1, weight.end()}); }
 
+Tensor PackPanels(Context& context, const Tensor& weight, int64_t groups, const float* scales) {
+  const int64_t columns = weight.size(0) / groups, depth = DepthOf(weight.sizes());
+  const int64_t panels = kernels::PanelCount(columns);
+  const int64_t allocations = context.allocator().statistics().system_allocations;
+  Tensor packed = context.Empty(DType::kFloat32, PanelSizes(weight.sizes(), groups));
+  if (packed.numel() == 0) return packed;
+
+  const Tensor reordered = MoveDim(weight, 1, -1);
+  const bool in_order = reordered.IsContiguous();
+  const Tensor source = in_order ? reordered : Contiguous(context, weight);
+  const int64_t channels = in_order ? depth : weight.size(1);
+  float* const data = packed.mutable_data<float>();
+  if (context.allocator().statistics().system_allocations > allocations)
+    ExpectWrites(data, packed.SpanInBytes());
+  const int64_t grain = DivideRoundingUp(4096, depth);
+  context.threads().ParallelRanges(groups * panels, grain, [&](int64_t begin, int64_t end) {
+    for (int64_t panel = begin; panel < end; ++panel) {
+      const int64_t column = panel % panels * kPanelWidth;
+      const int64_t output = panel / panels * columns + column;
+      kernels::PackColumns(
+          {source.data<float>() + output * depth, depth, std::min(kPanelWidth, columns - column),
+           channels, depth / channels, scales ? scales + output : nullptr},
+          data + panel * depth * kPanelWidth);
+    }
+  });
+  return packed;
+}
+
 PackedLayout LayoutFor(const Filter& filter, bool is_quantized) {
   if (filter.IsDepthwise()) return PackedLayout::kDepthwise;
-  return is_quantized ? PackedLayout::kBytePanels : PackedLayout::kPanels;
+  if (is_quantized) return PackedLayout::kBytePanels;
+  return filter.sliding.transposed ? PackedLayout::kTransposedPanels : PackedLayout::kPanels;
 }
 
 PackedLayout CheckLayout(int64_t stored, PackedLayout expected) {
@@ -193,13 +194,17 @@ PackedWeights PackedWeights::Pack(Context& context, const Filter& filter, const 
 
 void PackedWeights::Check(const Filter& filter) const {
   MRT_CHECK(ElementCount(sizes) >= 0 && sizes[0] <= INT32_MAX &&
-                (is_quantized() ? outline.sizes() == sizes : !filter.sliding.transposed),
+                (!is_quantized() || outline.sizes() == sizes),
             "a weight cannot have shape ", sizes);
   if (is_quantized()) CheckOutline(filter, outline);
   if (layout == PackedLayout::kDepthwise) {
     CheckStored(data, is_quantized() ? DType::kInt16 : DType::kFloat32, {DepthOf(sizes), sizes[0]});
   } else if (layout == PackedLayout::kPanels) {
     CheckStored(data, DType::kFloat32, PanelSizes(sizes, filter.groups));
+  } else if (layout == PackedLayout::kTransposedPanels) {
+    CheckStored(data, DType::kFloat32,
+                PanelSizes({CheckedMul(DepthOf(sizes), filter.groups), sizes[0] / filter.groups},
+                           filter.groups));
   } else if (!small) {
     CheckStored(data, DType::kInt8, BytePanelSizes(filter, sizes));
     CheckStored(column_sums, DType::kInt32, {filter.groups * data.sizes()[1] * kPanelWidth});
@@ -207,7 +212,8 @@ void PackedWeights::Check(const Filter& filter) const {
 }
 
 Tensor PackedWeights::Unpack(Context& context, const Filter& filter) const {
-  MRT_REQUIRE(!small, kUnsupported, "small weights cannot be unpacked");
+  MRT_REQUIRE(!small && layout != PackedLayout::kTransposedPanels, kUnsupported,
+              "these weights cannot be unpacked");
   Dims by_output = {filter.outputs};
   by_output.append(sizes.begin() + 2, sizes.end());
   by_output.push_back(filter.inputs / filter.groups);

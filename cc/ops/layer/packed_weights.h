@@ -18,6 +18,7 @@ enum class PackedLayout : uint8_t {
   kBytePanels = 3,   // [groups][panels][steps][16][4]; see kernels/byte_gemm.h.
   kPlain = 4,        // As PyTorch has them. Only release 0.1.0 wrote it.
   kSmallPanels = 5,  // See kernels/small_gemm.h.
+  kTransposedPanels = 6,  // As kPanels, with the inputs for depth and [taps][outputs] for columns.
 };
 
 // How to compute with kSmallPanels. Only a build that can make such weights links their kernels.
@@ -76,6 +77,10 @@ class PanelReader {
 
 // Of a weight's shape: its inputs times its taps.
 int64_t DepthOf(const Dims& weight);
+
+// Of a float32 weight, as kPanels.
+Tensor PackPanels(Context& context, const Tensor& weight, int64_t groups,
+                  const float* scales = nullptr);
 
 PackedLayout LayoutFor(const Filter& filter, bool is_quantized);
 // Throws unless `stored` is the number of that layout.

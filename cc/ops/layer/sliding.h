@@ -40,6 +40,7 @@ class Batched {
   Batched(const Tensor& input, int64_t spatial_rank);
 
   const Tensor& image() const { return image_; }
+  bool was_added() const { return added_; }
   Tensor Restore(const Tensor& result) const;
 
  private:

@@ -24,7 +24,12 @@ GemmFunction GemmFor(const Context& context, const ProductShape& shape) {
   // Anything thinner spends more on narrowing its operands than it saves.
   constexpr int64_t kLeastSide = 16;
   const bool pays = std::min({shape.rows, shape.columns, shape.depth}) >= kLeastSide;
-  return context.allows_half_precision && pays ? kernels::HalfGemm : kernels::Gemm;
+  return (context.allows_half_precision || context.is_in_half_scope()) && pays ? kernels::HalfGemm
+                                                                               : kernels::Gemm;
+}
+
+GemmFunction InnerGemmFor(const Context& context, const ProductShape& shape) {
+  return context.is_in_half_scope() ? GemmFor(context, shape) : kernels::Gemm;
 }
 
 kernels::Product Block::Of(kernels::Product whole) const {
@@ -33,6 +38,7 @@ kernels::Product Block::Of(kernels::Product whole) const {
   whole.columns = columns;
   whole.output += row * whole.output_stride + column;
   whole.bias += column;
+  whole.activation = whole.activation.From(column);
   if (whole.residual) whole.residual += row * whole.residual_stride + column;
   return whole;
 }
@@ -71,18 +77,36 @@ Blocks::Blocks(Context& context, const ProductShape& shape, int64_t max_columns)
   for (Cut* cut : {&down_, &across_}) cut->pieces = std::min(cut->pieces, cut->steps());
 }
 
-void Blocks::ForEach(FunctionRef<void(const Block&, int worker)> visit) const {
+Block Blocks::At(int64_t task) const {
+  const int64_t down = task % down_.pieces, across = task / down_.pieces % across_.pieces;
+  const int64_t row = down_.Start(down), column = across_.Start(across);
+  return {task / down_.pieces / across_.pieces, row, down_.Start(down + 1) - row, column,
+          across_.Start(across + 1) - column};
+}
+
+void Blocks::ForEach(Visitor visit) const {
   const auto run = [&](int64_t task, int worker) {
     context_.CheckInterrupt();
-    const int64_t down = task % down_.pieces, across = task / down_.pieces % across_.pieces;
-    const int64_t row = down_.Start(down), column = across_.Start(across);
-    visit({task / down_.pieces / across_.pieces, row, down_.Start(down + 1) - row, column,
-           across_.Start(across + 1) - column},
-          worker);
+    visit(At(task), worker);
   };
-  const int64_t tasks = matrices_ * down_.pieces * across_.pieces;
-  if (parallel_) return context_.threads().ParallelFor(tasks, run);
-  for (int64_t task = 0; task < tasks; ++task) run(task, 0);
+  if (parallel_) return context_.threads().ParallelFor(tasks(), run);
+  for (int64_t task = 0; task < tasks(); ++task) run(task, 0);
+}
+
+void Blocks::ForEachStripFromEnd(Visitor visit) const {
+  const int64_t shares = parallel_ ? context_.threads().size() : 1;
+  const auto run = [&](int64_t share, int worker) {
+    for (int64_t task = tasks() * (share + 1) / shares; task-- > tasks() * share / shares;) {
+      context_.CheckInterrupt();
+      const Block block = At(task);
+      for (int64_t strip = DivideRoundingUp(block.columns, kColumnStep); strip-- > 0;) {
+        visit({block.matrix, block.row, block.rows, block.column + strip * kColumnStep,
+               std::min(kColumnStep, block.columns - strip * kColumnStep)},
+              worker);
+      }
+    }
+  };
+  parallel_ ? context_.threads().ParallelFor(shares, run) : run(0, 0);
 }
 
 }  // namespace mrt::ops

@@ -20,6 +20,8 @@ struct ProductShape {
 // The kernel for a whole layer with packed weights: in half precision, if that is allowed and pays.
 using GemmFunction = void (*)(const kernels::Product&);
 GemmFunction GemmFor(const Context& context, const ProductShape& shape);
+// For a product inside an algorithm that would magnify its rounding. See Context::HalfScope.
+GemmFunction InnerGemmFor(const Context& context, const ProductShape& shape);
 
 struct Block {
   // This part of a product that has a bias and no table, but for its panels.
@@ -44,7 +46,11 @@ class Blocks {
   int64_t columns() const { return across_.longest(); }
 
   // Blocks that share their columns follow each other.
-  void ForEach(FunctionRef<void(const Block&, int worker)> visit) const;
+  using Visitor = FunctionRef<void(const Block&, int worker)>;
+  void ForEach(Visitor visit) const;
+
+  // Gives each thread the share that ForEach would, but in narrow strips, and the last first.
+  void ForEachStripFromEnd(Visitor visit) const;
 
  private:
   // One side, in pieces of whole steps that differ by at most one step.
@@ -57,6 +63,9 @@ class Blocks {
     int64_t step;
     int64_t pieces;
   };
+
+  int64_t tasks() const { return matrices_ * down_.pieces * across_.pieces; }
+  Block At(int64_t task) const;
 
   Context& context_;
   int64_t matrices_;

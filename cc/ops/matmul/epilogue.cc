@@ -6,6 +6,7 @@
 #include "cc/ops/elementwise/activation.h"
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/elementwise/transcendental.h"
+#include "cc/ops/layer/packed_weights.h"
 
 namespace mrt::ops {
 
@@ -14,15 +15,21 @@ using kernels::Activation;
 Activation ActivationNamed(std::string_view name, double a, double b) {
   if (name == "none") return {};
   // In the order of Activation::Kind.
-  static constexpr std::string_view kNames[] = {"clamp",       "leaky_relu", "hardswish",
-                                                "hardsigmoid", "silu",       "sigmoid",
-                                                "tanh",        "gelu",       "gelu_tanh"};
+  static constexpr std::string_view kNames[] = {
+      "clamp", "leaky_relu", "hardswish", "hardsigmoid", "silu", "sigmoid",
+      "tanh",  "gelu",       "gelu_tanh", "mish",        "elu"};
   const auto* found = std::ranges::find(kNames, name);
   MRT_CHECK(found != std::end(kNames), "there is no activation named '", name, "'");
   MRT_CHECK(name != "clamp" || !std::isunordered(a, b),
             "the bounds of a fused clamp may not be NaN");
   return {static_cast<Activation::Kind>(found - kNames), static_cast<float>(a),
           static_cast<float>(b)};
+}
+
+Activation ActivationNamed(std::string_view name, const Value& a, double b, int64_t channels) {
+  if (name != "prelu") return ActivationNamed(name, a.AsFloat(), b);
+  return {.kind = Activation::kPrelu,
+          .slopes = CheckStored(a.AsTensor(), DType::kFloat32, {channels}).data<float>()};
 }
 
 Tensor Epilogue::ApplyTo(Context& context, const Tensor& result) const {
@@ -48,8 +55,14 @@ Tensor Epilogue::ApplyTo(Context& context, const Tensor& result) const {
       return Gelu(context, sum);
     case Activation::kGeluTanh:
       return Gelu(context, sum, "tanh");
+    case Activation::kMish:
+      return Mish(context, sum);
+    case Activation::kElu:
+      return Elu(context, sum, activation.a);
+    case Activation::kPrelu:
+      break;
   }
-  __builtin_unreachable();
+  Fail(ErrorCode::kUnsupported, "prelu cannot follow a sum that is broadcast");
 }
 
 }  // namespace mrt::ops

@@ -4,14 +4,20 @@
 #include <optional>
 #include <string_view>
 
+#include "cc/core/value.h"
 #include "cc/kernels/elementwise.h"
 #include "cc/ops/context.h"
 
 namespace mrt::ops {
 
 // The names are none, clamp (to [a, b]), leaky_relu (slope a), hardswish, hardsigmoid, silu,
-// sigmoid, tanh, gelu and gelu_tanh.
+// sigmoid, tanh, gelu, gelu_tanh, mish and elu (alpha a).
 kernels::Activation ActivationNamed(std::string_view name, double a, double b);
+
+// A convolution may also end with prelu. `a` then has a slope for each channel, and must outlive
+// the result.
+kernels::Activation ActivationNamed(std::string_view name, const Value& a, double b,
+                                    int64_t channels);
 
 struct Epilogue {
   // Whether a kernel can do it, for a float32 result of this shape.

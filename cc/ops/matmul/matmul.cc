@@ -3,6 +3,7 @@
 #include <array>
 
 #include "cc/core/complex.h"
+#include "cc/kernels/double_gemm.h"
 #include "cc/kernels/gemm.h"
 #include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
@@ -70,6 +71,45 @@ void MultiplyPlainly(Context& context, const Tensor& a, const Tensor& b, const T
   });
 }
 
+void MultiplyDoubles(Context& context, const Tensor& a, const Tensor& b, const Tensor& result) {
+  const ProductShape shape = ShapeOf(a, result);
+  const Matrices<double> left(Contiguous(context, a), result),
+      right(Contiguous(context, b), result);
+  double* const results = result.mutable_data<double>();
+  Blocks(context, shape, /*max_columns=*/256).ForEach([&](const Block& block, int) {
+    kernels::DoubleGemm(
+        {block.rows, block.columns, shape.depth, left.At(block.matrix, block.row, 0), shape.depth,
+         right.At(block.matrix, 0, block.column),
+         results + (block.matrix * shape.rows + block.row) * shape.columns + block.column,
+         shape.columns});
+  });
+}
+
+// Many matrices as small as those of geometry, which take less to multiply than to pack.
+bool AreTiny(const Tensor& a, const Tensor& b) {
+  return a.rank() > 2 && BatchSizes(a) == BatchSizes(b) &&
+         std::max({a.size(-2), a.size(-1), b.size(-1)}) <= 4;
+}
+
+void MultiplyTiny(Context& context, const Tensor& a, const Tensor& b, const Tensor& result) {
+  const auto [matrices, rows, columns, depth] = ShapeOf(a, result);
+  const Tensor left = Contiguous(context, a), right = Contiguous(context, b);
+  const float *factors = left.data<float>(), *matrix = right.data<float>();
+  float* sums = result.mutable_data<float>();
+  for (int64_t i = 0; i < matrices; ++i, matrix += depth * columns) {
+    for (int64_t row = 0; row < rows; ++row, factors += depth) {
+#pragma clang loop unroll(disable) vectorize(disable)
+      for (int64_t column = 0; column < columns; ++column) {
+        float sum = factors[0] * matrix[column];
+        for (int k = 1; k < 4; ++k) {
+          if (k < depth) sum += factors[k] * matrix[k * columns + column];
+        }
+        *sums++ = sum;
+      }
+    }
+  }
+}
+
 void MultiplyFloats(Context& context, const Tensor& a, const Tensor& b, const float* bias,
                     const Tensor& result) {
   const ProductShape shape = ShapeOf(a, result);
@@ -121,9 +161,10 @@ Tensor MultiplyMatrices(Context& context, const Tensor& a, const Tensor& b, cons
   if (result.numel() == 0 || a.size(-1) == 0) {
     Fill(context, result, 0);
   } else if (a.dtype() == DType::kFloat32) {
-    MultiplyFloats(context, a, b, bias, result);
+    !bias&& AreTiny(a, b) ? MultiplyTiny(context, a, b, result)
+                          : MultiplyFloats(context, a, b, bias, result);
   } else {
-    (a.dtype() == DType::kFloat64 ? MultiplyPlainly<double>
+    (a.dtype() == DType::kFloat64 ? MultiplyDoubles
      : a.dtype() == DType::kInt64 ? MultiplyPlainly<uint64_t>
                                   : MultiplyPlainly<Complex128>)(context, a, b, result);
   }

@@ -24,7 +24,7 @@ Tensor AsRows(Context& context, const Tensor& tensor) {
 }
 
 Tensor RunLinearLayer(Context& context, const Layer& layer, const Tensor& input,
-                      const Epilogue& epilogue) {
+                      const Epilogue& epilogue, bool from_end) {
   const PackedWeights& weights = layer.weights;
   MRT_CHECK(input.dtype() == DType::kFloat32, "a float32 linear layer cannot take ", input);
   const Dims sizes = LinearSizes(input, weights.sizes);
@@ -50,11 +50,12 @@ Tensor RunLinearLayer(Context& context, const Layer& layer, const Tensor& input,
   const GemmFunction gemm = GemmFor(context, shape);
   const Blocks blocks(context, shape, PanelReader::StripColumns(weights, Blocks::kMaxColumns));
   const PanelReader panels(context, weights, blocks.columns(), context.threads().size());
-  blocks.ForEach([&](const Block& block, int worker) {
+  const auto multiply = [&](const Block& block, int worker) {
     kernels::Product part = block.Of(whole);
     panels.Supply(worker, 0, block.column, part);
     gemm(part);
-  });
+  };
+  from_end && !weights.small ? blocks.ForEachStripFromEnd(multiply) : blocks.ForEach(multiply);
   return output;
 }
 

@@ -2,8 +2,10 @@ load("//cc/ops:operators.bzl", "operator_family")
 
 operator_family(
     name = "nn",
+    cool = ["pixel_norms.cc"],
     deps = [
         "//cc/kernels",
+        "//cc/ops/convolution",
         "//cc/ops/creation",
         "//cc/ops/elementwise",
         "//cc/ops/indexing",

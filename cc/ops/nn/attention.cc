@@ -78,13 +78,6 @@ int64_t KeysInSight(const Context& context, const Tensor& mask, int64_t count) {
   return seen;
 }
 
-// Only the first `visible` keys count.
-void ScoresToWeights(float* scores, int64_t visible, int64_t count, bool masked) {
-  if (masked && kernels::RowMax(scores, visible) == kHidden) visible = 0;
-  if (visible > 0) kernels::Softmax(scores, scores, visible);
-  std::fill(scores + visible, scores + count, 0.0F);
-}
-
 // The operands are float32, and none is empty.
 Tensor FusedAttention(Context& context, const Tensor& query, const Tensor& key, const Tensor& value,
                       const AttentionOptions& options, int64_t group) {
@@ -108,19 +101,32 @@ Tensor FusedAttention(Context& context, const Tensor& query, const Tensor& key, 
                              : context.Empty(DType::kFloat32, shape);
   float* const results = result.mutable_data<float>();
 
+  // How many keys each block of queries reaches.
+  const int64_t blocks = DivideRoundingUp(length, kQueryBlock);
+  const Scratch<int64_t> reaches = context.AllocateScratch<int64_t>(blocks);
+  const Tensor additive =
+      options.mask ? AdditiveMask(context, *options.mask, DType::kFloat32) : Tensor();
   std::optional<Heads> mask;
-  if (options.mask) {
-    const Tensor additive = AdditiveMask(context, *options.mask, DType::kFloat32);
-    mask.emplace(context, additive, MatrixSizes(batch, length, count));
-    if (!options.causal) count = KeysInSight(context, additive, count);
+  if (options.mask) mask.emplace(context, additive, MatrixSizes(batch, length, count));
+  const bool has_own_rows = mask && additive.rank() >= 2 && additive.size(-2) > 1;
+  for (int64_t block = 0; block < blocks; ++block) {
+    const int64_t first = block * kQueryBlock, end = std::min(first + kQueryBlock, length);
+    reaches[block] = options.causal ? std::min(count, end)
+                     : has_own_rows ? KeysInSight(context, Slice(additive, -2, first, end), count)
+                     : block > 0    ? reaches[0]
+                     : mask         ? KeysInSight(context, additive, count)
+                                    : count;
   }
-  if (options.causal) count = std::min(count, length);
+  count = *std::max_element(reaches.data(), &reaches[blocks]);
 
   const auto scale = static_cast<float>(ScaleOf(query, options));
-  const WorkerScratch<float> all_scores(context, CheckedMul(std::min(kQueryBlock, length), count));
-  const auto weigh = [&](float* scores, int64_t row) {
-    const int64_t visible = options.causal ? std::min(row + 1, count) : count;
-    ScoresToWeights(scores, visible, count, options.safe && mask.has_value());
+  const int64_t stride = RoundUp(count, kernels::kPanelWidth);
+  const WorkerScratch<float> all_scores(context, CheckedMul(std::min(kQueryBlock, length), stride));
+  const auto weigh = [&](float* scores, int64_t first, int64_t rows, int64_t reach,
+                         float* factors) {
+    kernels::WeighScores({scores, stride, rows, reach, options.causal ? first + 1 : reach,
+                          options.safe && mask.has_value()},
+                         factors);
   };
   const auto result_row = [&](int64_t head, int64_t row) {
     return results + MatrixOffset(result, head) + row * result.stride(-2);
@@ -141,20 +147,21 @@ Tensor FusedAttention(Context& context, const Tensor& query, const Tensor& key, 
                           {keys.Row(head, 0), keys.row_stride(), count, depth}, scores);
       kernels::Multiply(scores, 1, &scale, 0, scores, count);
       if (mask) kernels::Add(scores, 1, mask->Row(head, row), 1, scores, count);
-      weigh(scores, row);
-      kernels::MixColumns(scores, {values.Row(head, 0), values.row_stride(), count, width},
-                          result_row(head, row));
+      float factor;
+      weigh(scores, row, 1, count, &factor);
+      float* const mixed = result_row(head, row);
+      kernels::MixColumns(scores, {values.Row(head, 0), values.row_stride(), count, width}, mixed);
+      kernels::Multiply(mixed, 1, &factor, 0, mixed, width);
     });
     return result;
   }
 
   const Tensor scales = Full(context, DType::kFloat32, {count}, scale);
-  const WorkerScratch<float> key_panels(context,
-                                        CheckedMul(RoundUp(count, kernels::kPanelWidth), depth));
+  const WorkerScratch<float> key_panels(context, CheckedMul(stride, depth));
   const WorkerScratch<float> value_panels(context,
                                           CheckedMul(RoundUp(width, kernels::kPanelWidth), count));
+  const GemmFunction gemm = InnerGemmFor(context, {1, length, count, std::min(depth, width)});
   Dims packed_head(context.threads().size(), -1);
-  const int64_t blocks = DivideRoundingUp(length, kQueryBlock);
 
   run(ElementCount(batch) * blocks, [&](int64_t task, int worker) {
     context.CheckInterrupt();
@@ -167,21 +174,26 @@ Tensor FusedAttention(Context& context, const Tensor& query, const Tensor& key, 
                         value_panels[worker]);
     }
     const int64_t first = task % blocks * kQueryBlock;
-    const int64_t rows = std::min(kQueryBlock, length - first);
+    const int64_t rows = std::min(kQueryBlock, length - first), reach = reaches[task % blocks];
     float* const scores = all_scores[worker];
-    kernels::Gemm({.input = {rows, depth, queries.Row(head, first), queries.row_stride()},
-                   .panels = key_panels[worker],
-                   .columns = count,
-                   .output = scores,
-                   .output_stride = count,
-                   .residual = mask ? mask->Row(head, first) : nullptr,
-                   .residual_stride = mask ? mask->row_stride() : 0});
-    for (int64_t row = 0; row < rows; ++row) weigh(scores + row * count, first + row);
-    kernels::Gemm({.input = {rows, count, scores, count},
-                   .panels = value_panels[worker],
-                   .columns = width,
-                   .output = result_row(head, first),
-                   .output_stride = result.stride(-2)});
+    gemm({.input = {rows, depth, queries.Row(head, first), queries.row_stride()},
+          .panels = key_panels[worker],
+          .columns = reach,
+          .output = scores,
+          .output_stride = stride,
+          .residual = mask ? mask->Row(head, first) : nullptr,
+          .residual_stride = mask ? mask->row_stride() : 0});
+    float factors[kQueryBlock];
+    weigh(scores, first, rows, reach, factors);
+    float* mixed = result_row(head, first);
+    gemm({.input = {rows, reach, scores, stride},
+          .panels = value_panels[worker],
+          .columns = width,
+          .output = mixed,
+          .output_stride = result.stride(-2),
+          .unread_depth = count - reach});
+    for (int64_t row = 0; row < rows; ++row, mixed += result.stride(-2))
+      kernels::Multiply(mixed, 1, &factors[row], 0, mixed, width);
   });
   return result;
 }
@@ -339,6 +351,24 @@ MRT_OPERATOR(
     "mrt::attention(query: Tensor, key: Tensor, value: Tensor, mask: Optional[Tensor], causal: "
     "bool, scale: Optional[float], grouped: bool, safe: bool) -> Tensor",
     CanonicalAttention);
+
+// The same with 16-bit arithmetic, on float32 or float16 operands. The result is float16.
+MRT_OPERATOR(
+    "mrt::half_attention(query: Tensor, key: Tensor, value: Tensor, mask: Optional[Tensor], "
+    "causal: "
+    "bool, scale: Optional[float], grouped: bool, safe: bool) -> Tensor",
+    [](Context& context, const Tensor& query, const Tensor& key, const Tensor& value,
+       const OptionalTensor& mask, bool causal, std::optional<double> scale, bool grouped,
+       bool safe) {
+      const Context::HalfScope scope(context);
+      const auto wide = [&](const Tensor& operand) {
+        return ToDType(context, operand, DType::kFloat32);
+      };
+      return ToDType(context,
+                     CanonicalAttention(context, wide(query), wide(key), wide(value), mask, causal,
+                                        scale, grouped, safe),
+                     DType::kFloat16);
+    });
 
 MRT_OPERATOR(
     "mrt::distinct_heads(copies: Tensor&, shape: Optional[List[int]], query: Tensor) -> Tensor",

@@ -14,6 +14,10 @@ Tensor LogSoftmax(Context& context, const Tensor& self, int64_t dim);
 
 Tensor LayerNorm(Context& context, const Tensor& input, const Dims& normalized_shape,
                  const OptionalTensor& weight, const OptionalTensor& bias, double epsilon);
+// Outside training.
+Tensor BatchNorm(Context& context, const Tensor& input, const OptionalTensor& weight,
+                 const OptionalTensor& bias, const Tensor& mean, const Tensor& variance,
+                 double epsilon);
 Tensor GroupNorm(Context& context, const Tensor& input, int64_t groups,
                  const OptionalTensor& weight, const OptionalTensor& bias, double epsilon);
 

@@ -9,6 +9,7 @@
 #include "cc/ops/elementwise/transcendental.h"
 #include "cc/ops/engine/map.h"
 #include "cc/ops/nn/nn.h"
+#include "cc/ops/nn/pixel_norms.h"
 #include "cc/ops/nn/rows.h"
 #include "cc/ops/reduction/norms.h"
 #include "cc/ops/reduction/sums.h"
@@ -19,13 +20,6 @@ namespace {
 
 // The result, with the mean and the inverse deviation that were taken out.
 using Normalized = std::tuple<Tensor, Tensor, Tensor>;
-
-std::pair<float, float> NormalizeRow(const float* x, const float* weight, const float* bias,
-                                     float* y, int64_t count, double epsilon) {
-  const auto [mean, scale] =
-      kernels::LayerNorm(x, weight, bias, y, count, static_cast<float>(epsilon));
-  return {mean, scale};
-}
 
 std::pair<double, double> NormalizeRow(const double* x, const double* weight, const double* bias,
                                        double* y, int64_t count, double epsilon) {
@@ -60,9 +54,16 @@ Normalized NormalizeRows(Context& context, const Tensor& input, const Dims& stat
     T* y = result.mutable_data<T>();
     T* mean = means.mutable_data<T>();
     T* scale = scales.mutable_data<T>();
-    ForEachRow(context, means.numel(), length, [&](int64_t row) {
-      std::tie(mean[row], scale[row]) =
-          NormalizeRow(x + row * length, gain, shift, y + row * length, length, epsilon);
+    ForEachRunOfRows(context, means.numel(), length, [&](int64_t first, int64_t count) {
+      if constexpr (std::same_as<T, float>) {
+        kernels::LayerNorm({x + first * length, gain, shift, y + first * length, count, length,
+                            static_cast<float>(epsilon), mean + first, scale + first});
+      } else {
+        for (int64_t row = first; row < first + count; ++row) {
+          std::tie(mean[row], scale[row]) =
+              NormalizeRow(x + row * length, gain, shift, y + row * length, length, epsilon);
+        }
+      }
     });
   });
   return {result, means, scales};
@@ -213,10 +214,10 @@ void UpdateRunning(Context& context, const Tensor& running, const Tensor& observ
   Copy(context, Add(context, Mul(context, running, 1 - momentum), observed, momentum), running);
 }
 
-Normalized BatchNorm(Context& context, const Tensor& input, const OptionalTensor& weight,
-                     const OptionalTensor& bias, const OptionalTensor& running_mean,
-                     const OptionalTensor& running_variance, bool training, double momentum,
-                     double epsilon) {
+Normalized NativeBatchNorm(Context& context, const Tensor& input, const OptionalTensor& weight,
+                           const OptionalTensor& bias, const OptionalTensor& running_mean,
+                           const OptionalTensor& running_variance, bool training, double momentum,
+                           double epsilon) {
   MRT_CHECK(input.rank() >= 2, "expected a batch of channels, but got ", input);
   OptionalTensor mean = running_mean;
   OptionalTensor variance = running_variance;
@@ -251,8 +252,8 @@ Tensor InstanceNorm(Context& context, const Tensor& input, const OptionalTensor&
                     const OptionalTensor& running_variance, bool use_input_statistics,
                     double momentum, double epsilon, Ignored) {
   if (!use_input_statistics) {
-    return std::get<0>(BatchNorm(context, Contiguous(context, input), weight, bias, running_mean,
-                                 running_variance, false, 0, epsilon));
+    return std::get<0>(NativeBatchNorm(context, Contiguous(context, input), weight, bias,
+                                       running_mean, running_variance, false, 0, epsilon));
   }
   if (running_mean && running_variance && input.numel() > 0) {
     const Tensor instances = Flatten(context, Unsqueeze(input, -1), 2);
@@ -271,8 +272,20 @@ Tensor LayerNorm(Context& context, const Tensor& input, const Dims& normalized_s
   return std::get<0>(NativeLayerNorm(context, input, normalized_shape, weight, bias, epsilon));
 }
 
+Tensor BatchNorm(Context& context, const Tensor& input, const OptionalTensor& weight,
+                 const OptionalTensor& bias, const Tensor& mean, const Tensor& variance,
+                 double epsilon) {
+  if (input.numel() == 0) return Clone(context, input);
+  return std::get<0>(
+      NativeBatchNorm(context, input, weight, bias, mean, variance, false, 0, epsilon));
+}
+
 Tensor GroupNorm(Context& context, const Tensor& input, int64_t groups,
                  const OptionalTensor& weight, const OptionalTensor& bias, double epsilon) {
+  if (input.SuggestedFormat() != MemoryFormat::kRowMajor &&
+      SuitsPixelNorm(input, groups, {weight, bias}))
+    return InFormat(context, GroupNormOfPixels(context, input, groups, weight, bias, epsilon),
+                    input.SuggestedFormat());
   const Tensor result = std::get<0>(NativeGroupNorm(context, input, groups, weight, bias, epsilon));
   return InFormat(context, result, input.SuggestedFormat());
 }
@@ -280,7 +293,7 @@ Tensor GroupNorm(Context& context, const Tensor& input, int64_t groups,
 MRT_OPERATOR("aten::native_layer_norm", NativeLayerNorm);
 MRT_OPERATOR("aten::rms_norm", RmsNorm);
 MRT_OPERATOR("aten::instance_norm", InstanceNorm);
-MRT_OPERATOR("aten::{native_batch_norm,_native_batch_norm_legit}", BatchNorm);
+MRT_OPERATOR("aten::{native_batch_norm,_native_batch_norm_legit}", NativeBatchNorm);
 
 MRT_OPERATOR("aten::layer_norm",
              [](Context& context, const Tensor& input, const Dims& shape,
@@ -306,20 +319,22 @@ MRT_OPERATOR("aten::batch_norm", [](Context& context, const Tensor& input,
                                     bool training, double momentum, double epsilon, Ignored) {
   if (input.numel() == 0) return Clone(context, input);
   return std::get<0>(
-      BatchNorm(context, input, weight, bias, mean, variance, training, momentum, epsilon));
+      NativeBatchNorm(context, input, weight, bias, mean, variance, training, momentum, epsilon));
 });
 
 MRT_OPERATOR("aten::_native_batch_norm_legit.no_stats",
              [](Context& context, const Tensor& input, const OptionalTensor& weight,
                 const OptionalTensor& bias, bool training, double momentum, double epsilon) {
-               return BatchNorm(context, input, weight, bias, {}, {}, training, momentum, epsilon);
+               return NativeBatchNorm(context, input, weight, bias, {}, {}, training, momentum,
+                                      epsilon);
              });
 
 MRT_OPERATOR("aten::_native_batch_norm_legit_no_training",
              [](Context& context, const Tensor& input, const OptionalTensor& weight,
                 const OptionalTensor& bias, const Tensor& mean, const Tensor& variance, Ignored,
                 double epsilon) {
-               return BatchNorm(context, input, weight, bias, mean, variance, false, 0, epsilon);
+               return NativeBatchNorm(context, input, weight, bias, mean, variance, false, 0,
+                                      epsilon);
              });
 
 MRT_OPERATOR("aten::_weight_norm",
@@ -333,9 +348,9 @@ MRT_OPERATOR("aten::_batch_norm_with_update",
              [](Context& context, const Tensor& input, const OptionalTensor& weight,
                 const OptionalTensor& bias, const Tensor& mean, const Tensor& variance,
                 double momentum, double epsilon) {
-               return std::tuple_cat(
-                   BatchNorm(context, input, weight, bias, mean, variance, true, momentum, epsilon),
-                   std::tuple(context.Empty(DType::kUInt8, {0})));
+               return std::tuple_cat(NativeBatchNorm(context, input, weight, bias, mean, variance,
+                                                     true, momentum, epsilon),
+                                     std::tuple(context.Empty(DType::kUInt8, {0})));
              });
 
 MRT_TRAITS("aten::{batch_norm,instance_norm,native_batch_norm} running_mean? running_var?");

@@ -2,17 +2,19 @@
 #include <cmath>
 #include <numbers>
 
+#include "cc/kernels/transcendental.h"
 #include "cc/ops/define.h"
 #include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/engine/map.h"
 #include "cc/ops/engine/numbers.h"
 #include "cc/ops/nn/loss.h"
 #include "cc/ops/nn/nn.h"
+#include "cc/ops/nn/rows.h"
 
 namespace mrt::ops {
 namespace {
 
-// Losses are rare on a device, so they share one loop in double. The result is laid out as the
+// Losses are rare on a device, so most share one loop in double. The result is laid out as the
 // first operand, so the target comes first where it does in PyTorch's formula.
 Tensor Losses(Context& context, const Tensor& a, const Tensor& b,
               FunctionRef<double(double, double)> loss) {
@@ -28,11 +30,26 @@ Tensor Weighted(Context& context, const Tensor& losses, const OptionalTensor& we
   return weight ? Mul(context, losses, weight->BroadcastTo(losses.sizes())) : losses;
 }
 
-double Softplus(double x) { return LogAddExp(x, 0); }
+// log(1 + e^(x * sign)), in the dtype that x computes in.
+Tensor SoftplusOf(Context& context, const Tensor& x, float sign) {
+  const auto kernel = [sign](const float* from, float* to, int64_t count) {
+    kernels::Multiply(from, 1, &sign, 0, to, count);
+    kernels::Softplus(to, to, count, 1, INFINITY);
+  };
+  const auto softplus = [sign]<typename T>(T value) -> T { return LogAddExp(value * sign, 0); };
+  return MapAs<float, double>(context, LayerDType(x), Vectorized(kernel, softplus), x);
+}
 
 // Quadratic within `beta` of zero, and linear beyond.
-double SmoothAbs(double x, double beta) {
-  return std::abs(x) < beta ? x * x / (2 * beta) : std::abs(x) - beta / 2;
+Tensor SmoothDistance(Context& context, const Tensor& input, const Tensor& target,
+                      int64_t reduction, double beta, double scale) {
+  const auto distance = [=]<typename T>(T x, T y) {
+    const T gap = std::abs(x - y), width = static_cast<T>(beta);
+    const T near = gap * gap / (2 * width), far = gap - width / 2;
+    return static_cast<T>(scale) * (gap < width ? near : far);
+  };
+  return ReduceLoss(context, MapFloating<float, double>(context, distance, input, target),
+                    reduction);
 }
 
 Tensor BinaryCrossEntropy(Context& context, const Tensor& input, const Tensor& target,
@@ -49,15 +66,14 @@ Tensor BinaryCrossEntropy(Context& context, const Tensor& input, const Tensor& t
 Tensor BinaryCrossEntropyWithLogits(Context& context, const Tensor& input, const Tensor& target,
                                     const OptionalTensor& weight,
                                     const OptionalTensor& positive_weight, int64_t reduction) {
-  const Tensor positive =
-      Losses(context, target, input, [](double y, double x) { return y * Softplus(-x); });
+  const DType dtype = CommonDType({input, target});
+  const Tensor positive = Mul(context, target, SoftplusOf(context, input, -1));
   const Tensor negative =
-      Losses(context, target, input, [](double y, double x) { return (1 - y) * Softplus(x); });
-  return ReduceLoss(
-      context,
-      Weighted(context, Add(context, Weighted(context, positive, positive_weight), negative),
-               weight),
-      reduction);
+      Mul(context, Sub(context, 1, ToDType(context, target, ArithmeticDType(dtype))),
+          SoftplusOf(context, input, 1));
+  const Tensor losses = Weighted(
+      context, Add(context, Weighted(context, positive, positive_weight), negative), weight);
+  return ReduceLoss(context, ToDType(context, losses, dtype), reduction);
 }
 
 Tensor PoissonLoss(Context& context, const Tensor& input, const Tensor& target, bool log_input,
@@ -89,22 +105,21 @@ MRT_OPERATOR("aten::mse_loss",
 MRT_OPERATOR("aten::smooth_l1_loss", [](Context& context, const Tensor& input, const Tensor& target,
                                         int64_t reduction, double beta) {
   MRT_CHECK(beta >= 0, "beta cannot be ", beta);
-  return Loss(context, input, target, reduction,
-              [&](double x, double y) { return SmoothAbs(x - y, beta); });
+  return SmoothDistance(context, input, target, reduction, beta, 1);
 });
 
 MRT_OPERATOR("aten::huber_loss", [](Context& context, const Tensor& input, const Tensor& target,
                                     int64_t reduction, double delta) {
   MRT_CHECK(delta > 0, "delta cannot be ", delta);
-  return Loss(context, input, target, reduction,
-              [&](double x, double y) { return delta * SmoothAbs(x - y, delta); });
+  return SmoothDistance(context, input, target, reduction, delta, delta);
 });
 
-MRT_OPERATOR("aten::soft_margin_loss",
-             [](Context& context, const Tensor& input, const Tensor& target, int64_t reduction) {
-               return Loss(context, input, target, reduction,
-                           [](double x, double y) { return Softplus(-x * y); });
-             });
+MRT_OPERATOR("aten::soft_margin_loss", [](Context& context, const Tensor& input,
+                                          const Tensor& target, int64_t reduction) {
+  const Tensor margins = Mul(context, input, target);
+  return ReduceLoss(context, ToDType(context, SoftplusOf(context, margins, -1), margins.dtype()),
+                    reduction);
+});
 
 MRT_OPERATOR("aten::kl_div", [](Context& context, const Tensor& input, const Tensor& target,
                                 int64_t reduction, bool log_target) {

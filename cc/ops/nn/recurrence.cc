@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cc/kernels/elementwise.h"
+#include "cc/ops/copy/convert.h"
 #include "cc/ops/indexing/indexing.h"
 #include "cc/ops/nn/rows.h"
 #include "cc/ops/shape/shape.h"
@@ -63,32 +64,33 @@ void Advance(CellKind kind, int64_t size, const T* from_input, T* gates, T* stat
   }
 }
 
-// Advances the first rows of the state in place, one for each row of `from_input`, and returns
-// their hidden part. The state is row-major.
-Tensor Step(Context& context, CellKind kind, const Cell& cell, const Tensor& from_input,
-            const RecurrentState& state) {
-  const int64_t rows = from_input.size(0);
-  const Tensor previous = Narrow(state.hidden, 0, 0, rows);
+// Advances the first rows of the state in place, one for each of `rows` rows of `from_input`, which
+// start at `first`. Both are row-major.
+void Step(Context& context, CellKind kind, const Cell& cell, const Tensor& from_input,
+          int64_t first, int64_t rows, const RecurrentState& state) {
+  const Tensor previous =
+      rows == state.hidden.size(0) ? state.hidden : Narrow(state.hidden, 0, 0, rows);
   const Tensor& carried = kind == CellKind::kLstm ? state.memory : state.hidden;
-  const int64_t size = carried.size(1);
-  const Dims shape = {rows, CheckedMul(GateCount(kind), size)};
-  const Tensor gates = Contiguous(context, cell.from_hidden(previous));
-  MRT_CHECK(gates.sizes() == shape && from_input.sizes() == shape && rows <= carried.size(0),
+  const int64_t size = carried.size(1), width = CheckedMul(GateCount(kind), size);
+  const Tensor gates = Contiguous(context, cell.from_hidden(context, previous));
+  MRT_CHECK((gates.sizes() == Dims{rows, width}) && from_input.size(1) == width &&
+                rows <= carried.size(0),
             "the weights make gates of ", from_input, " and ", gates,
             ", which do not fit a state of ", carried);
-  Tensor hidden = context.Empty(gates.dtype(), {rows, size});
+  const bool is_in_place = !cell.projection && previous.size(1) == size;
+  Tensor hidden = is_in_place ? previous : context.Empty(gates.dtype(), {rows, size});
   DispatchDType<float, double>(gates.dtype(), [&]<typename T>() {
     for (int64_t row = 0; row < rows && size > 0; ++row) {
-      Advance(kind, size, from_input.data<T>() + row * shape[1],
-              gates.mutable_data<T>() + row * shape[1], carried.mutable_data<T>() + row * size,
+      Advance(kind, size, from_input.data<T>() + (first + row) * width,
+              gates.mutable_data<T>() + row * width, carried.mutable_data<T>() + row * size,
               hidden.mutable_data<T>() + row * size);
     }
   });
-  if (cell.projection) hidden = cell.projection(hidden);
+  if (is_in_place) return;
+  if (cell.projection) hidden = cell.projection(context, hidden);
   MRT_CHECK(hidden.sizes() == previous.sizes(), "a step turns a hidden state of ", previous,
             " into ", hidden);
   Copy(context, hidden, previous);
-  return hidden;
 }
 
 RecurrentState Transformed(const RecurrentState& state, FunctionRef<Tensor(const Tensor&)> change) {
@@ -112,20 +114,31 @@ RecurrentState Narrowed(Context& context, const RecurrentState& state, DType dty
 
 // Sequences that have ended, or going backward not yet begun, are the last rows of the state, which
 // a step leaves alone.
-void RunDirection(Context& context, CellKind kind, const Cell& cell, const Tensor& data,
-                  std::span<const int64_t> batch_sizes, bool backward, const RecurrentState& state,
-                  const Tensor& output) {
-  const Tensor from_input = Contiguous(context, cell.from_input(data));
-  int64_t done = 0;
-  for (size_t step = 0; step < batch_sizes.size(); ++step) {
-    context.CheckInterrupt();
-    const int64_t rows = batch_sizes[backward ? batch_sizes.size() - 1 - step : step];
-    const int64_t first = backward ? data.size(0) - done - rows : done;
-    Copy(context, Step(context, kind, cell, Narrow(from_input, 0, first, rows), state),
-         Narrow(output, 0, first, rows));
-    done += rows;
+struct Direction {
+  // `worker` computes, and `call` says when to stop.
+  void Run(Context& worker, const Context& call, CellKind kind,
+           std::span<const int64_t> batch_sizes) const {
+    const int64_t size = output.element_size();
+    int64_t done = 0;
+    for (size_t step = 0; step < batch_sizes.size(); ++step) {
+      call.CheckInterrupt();
+      const int64_t rows = batch_sizes[is_backward ? batch_sizes.size() - 1 - step : step];
+      const int64_t first = is_backward ? output.size(0) - done - rows : done;
+      Step(worker, kind, *cell, from_input, first, rows, state);
+      CopyGrid({output.dtype(), state.hidden.mutable_bytes(), output.size(1) * size, size},
+               {output.dtype(), output.mutable_bytes() + first * output.stride(0) * size,
+                output.stride(0) * size, size},
+               rows, output.size(1));
+      done += rows;
+    }
   }
-}
+
+  const Cell* cell;
+  bool is_backward;
+  Tensor from_input;
+  RecurrentState state;
+  Tensor output;
+};
 
 }  // namespace
 
@@ -152,8 +165,9 @@ RecurrentState RunCell(Context& context, CellKind kind, const Cell& cell, const 
   MRT_CHECK(input.rank() == 2, "expected a batch of features, but got ", input);
   const DType dtype = LayerDType(input);
   const RecurrentState next = WorkingState(context, state, {input.size(0)}, dtype);
-  Step(context, kind, cell, Contiguous(context, cell.from_input(ToDType(context, input, dtype))),
-       next);
+  Step(context, kind, cell,
+       Contiguous(context, cell.from_input(context, ToDType(context, input, dtype))), 0,
+       input.size(0), next);
   return Narrowed(context, next, input.dtype());
 }
 
@@ -180,11 +194,24 @@ RecurrentResult RunRecurrence(Context& context, CellKind kind, std::span<const C
   for (int64_t layer = 0; layer < options.layers; ++layer) {
     if (layer > 0) data = Dropout(context, data, options.dropout, options.training);
     const Tensor output = context.Empty(dtype, {data.size(0), directions * width});
-    for (int64_t direction = 0; direction < directions; ++direction) {
-      const int64_t index = layer * directions + direction;
-      RunDirection(context, kind, cells[index], data, batch_sizes, direction == 1,
-                   Transformed(states, [&](const Tensor& all) { return Select(all, 0, index); }),
-                   Narrow(output, 1, direction * width, width));
+    const auto prepare = [&](int64_t number) {
+      const int64_t index = layer * directions + number;
+      return Direction{
+          &cells[index], number == 1, Contiguous(context, cells[index].from_input(context, data)),
+          Transformed(states, [&](const Tensor& all) { return Select(all, 0, index); }),
+          Narrow(output, 1, number * width, width)};
+    };
+    // A step of a few sequences is too short to share well.
+    constexpr int64_t kFewSequences = 16;
+    if (directions == 2 && context.threads().size() > 1 && batch_sizes[0] <= kFewSequences) {
+      const Direction both[] = {prepare(0), prepare(1)};
+      context.threads().ParallelFor(2, [&](int64_t number, int) {
+        Context worker;
+        both[number].Run(worker, context, kind, batch_sizes);
+      });
+    } else {
+      for (int64_t number = 0; number < directions; ++number)
+        prepare(number).Run(context, context, kind, batch_sizes);
     }
     data = output;
   }

@@ -13,8 +13,8 @@ namespace mrt::ops {
 enum class CellKind : uint8_t { kRnnTanh, kRnnRelu, kGru, kLstm };
 
 // Maps [rows, inputs] to a new tensor of [rows, outputs], bias included. Rows are float32, or
-// float64 if the input is.
-using LinearMap = std::function<Tensor(const Tensor& rows)>;
+// float64 if the input is. The maps of different cells may run at the same time.
+using LinearMap = std::function<Tensor(Context& context, const Tensor& rows)>;
 
 struct Cell {
   LinearMap from_input;  // Called once, on all time steps together.

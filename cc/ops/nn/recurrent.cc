@@ -18,8 +18,12 @@ using Values = std::vector<Value>;
 // A weight that is applied at more steps than this repays being packed first.
 constexpr int64_t kFewSteps = 4;
 
-LinearMap MapOf(Context& context, const Ref<Layer>& layer) {
-  return [&context, layer](const Tensor& rows) { return RunLinearLayer(context, *layer, rows); };
+// A step of a few rows waits for its weights. Every other step reads them from the end, and so
+// starts with those that are still in the cache.
+LinearMap MapOf(const Ref<Layer>& layer) {
+  return [layer, from_end = true](Context& context, const Tensor& rows) mutable {
+    return RunLinearLayer(context, *layer, rows, {}, from_end = !from_end);
+  };
 }
 
 // A pass may put a Layer for the weight. Its own bias is not used.
@@ -27,17 +31,20 @@ LinearMap MapOf(Context& context, const Value& stored_weight, OptionalTensor bia
                 int64_t uses = 1) {
   if (stored_weight.is(Value::kObject)) {
     const Layer& layer = Layer::OfFloats(stored_weight.AsObject());
-    return MapOf(context, Make<Layer>(layer.filter, layer.weights,
-                                      CopyOfVector(context, bias, layer.filter.outputs, "bias")));
+    const bool is_ready = bias && bias->dtype() == DType::kFloat32 && bias->IsContiguous();
+    return MapOf(
+        Make<Layer>(layer.filter, layer.weights,
+                    is_ready ? *bias : CopyOfVector(context, bias, layer.filter.outputs, "bias")));
   }
   const DType dtype = LayerDType(stored_weight.AsTensor());
   const Tensor weight = ToDType(context, stored_weight.AsTensor(), dtype);
   MRT_CHECK(weight.rank() == 2, "expected a matrix of weights, but got ", weight);
   if (bias) bias = ToDType(context, *bias, dtype);
   if (dtype == DType::kFloat32 && uses > kFewSteps && weight.numel() > 0)
-    return MapOf(context, Layer::Pack(context, Filter::OfMatrix(weight.sizes()), weight, bias));
-  return
-      [&context, weight, bias](const Tensor& rows) { return Linear(context, rows, weight, bias); };
+    return MapOf(Layer::Pack(context, Filter::OfMatrix(weight.sizes()), weight, bias));
+  return [weight, bias](Context& worker, const Tensor& rows) {
+    return Linear(worker, rows, weight, bias);
+  };
 }
 
 RecurrentResult Run(Context& context, CellKind kind, const Tensor& input, const Value& hx,

@@ -30,15 +30,22 @@ inline Tensor InFormat(Context& context, const Tensor& fresh, MemoryFormat forma
 }
 
 // Shares rows among threads, when they are enough work. `cost` is about one row's operations.
-inline void ForEachRow(Context& context, int64_t rows, int64_t cost,
-                       FunctionRef<void(int64_t row)> visit) {
+inline void ForEachRunOfRows(Context& context, int64_t rows, int64_t cost,
+                             FunctionRef<void(int64_t first, int64_t count)> visit) {
   constexpr int64_t kLeastWork = 1 << 14;
   const int64_t grain = std::max<int64_t>(kLeastWork / std::max<int64_t>(cost, 1), 1);
   context.threads().ParallelRanges(rows, grain, [&](int64_t begin, int64_t end) {
-    for (int64_t row = begin; row < end; ++row) {
+    for (; begin < end; begin += grain) {
       context.CheckInterrupt();
-      visit(row);
+      visit(begin, std::min(grain, end - begin));
     }
+  });
+}
+
+inline void ForEachRow(Context& context, int64_t rows, int64_t cost,
+                       FunctionRef<void(int64_t row)> visit) {
+  ForEachRunOfRows(context, rows, cost, [&](int64_t first, int64_t count) {
+    for (int64_t row = first; row < first + count; ++row) visit(row);
   });
 }
 

@@ -10,10 +10,6 @@
 namespace mrt::ops {
 namespace {
 
-void SoftmaxRow(const float* x, float* y, int64_t count, bool logarithm) {
-  (logarithm ? kernels::LogSoftmax : kernels::Softmax)(x, y, count);
-}
-
 void SoftmaxRow(const double* x, double* y, int64_t count, bool logarithm) {
   double peak = -kInfinity;
   for (int64_t i = 0; i < count; ++i) peak = kLarger(peak, x[i]);
@@ -57,12 +53,14 @@ Tensor SoftmaxByRows(Context& context, const Tensor& self, int64_t dim, bool log
   const Tensor rows = RowMajorAs(context, MoveDim(self, dim, -1), LayerDType(self));
   const Tensor result = context.Empty(rows.dtype(), rows.sizes());
   const int64_t length = rows.rank() == 0 ? 1 : std::max<int64_t>(rows.size(-1), 1);
-  DispatchDType<float, double>(rows.dtype(), [&]<typename T>() {
-    const T* x = rows.data<T>();
-    T* y = result.mutable_data<T>();
-    ForEachRow(context, rows.numel() / length, length, [&](int64_t row) {
-      SoftmaxRow(x + row * length, y + row * length, length, logarithm);
-    });
+  ForEachRunOfRows(context, rows.numel() / length, length, [&](int64_t first, int64_t count) {
+    const int64_t start = first * length;
+    if (rows.dtype() == DType::kFloat32) {
+      return (logarithm ? kernels::LogSoftmax : kernels::Softmax)(
+          rows.data<float>() + start, result.mutable_data<float>() + start, count, length);
+    }
+    for (int64_t at = start; at < start + count * length; at += length)
+      SoftmaxRow(rows.data<double>() + at, result.mutable_data<double>() + at, length, logarithm);
   });
   return MoveDim(result, -1, dim);
 }

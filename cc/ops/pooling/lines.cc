@@ -21,6 +21,25 @@ struct Interior {
     while (end < std::ssize(spans) && fits(end)) ++end;
   }
 
+  int64_t StartOf(std::span<const Span> spans, int64_t position) const {
+    return spans[spans.size() / 2].start + (position - std::ssize(spans) / 2) * stride;
+  }
+
+  // Takes in the ends too, if they are the same windows cut off by the line's. Returns by how many
+  // pixels they overhang at most.
+  int64_t Extend(std::span<const Span> spans, int64_t width) {
+    const int64_t count = spans[spans.size() / 2].count;
+    if (2 * (end - begin) < std::ssize(spans)) return 0;
+    for (int64_t i = 0; i < std::ssize(spans); ++i) {
+      const int64_t start = std::max<int64_t>(StartOf(spans, i), 0);
+      if (spans[i].start != start || spans[i].count < 1 ||
+          start + spans[i].count != std::min(StartOf(spans, i) + count, width))
+        return 0;
+    }
+    begin = 0, end = std::ssize(spans);
+    return count;
+  }
+
   int64_t begin;
   int64_t end;
   int64_t stride = 1;
@@ -38,15 +57,18 @@ bool SuitsPoolingByLines(const Tensor& image) {
   return image.size(1) < 8 && PixelStride(image) == image.size(1);
 }
 
-Tensor PoolByLines(Context& context, const Tensor& image, const Regions& regions,
-                   LineKernel kernel) {
+Tensor PoolByLines(Context& context, const Tensor& image, const Regions& regions, LineKernel kernel,
+                   std::optional<float> neutral) {
   const bool channels_last = SuggestsChannelsLast(image);
   Tensor output = channels_last
                       ? EmptyChannelsLast(context, DType::kFloat32, regions.output_sizes())
                       : context.Empty(DType::kFloat32, regions.output_sizes());
   if (output.numel() == 0) return output;
   const std::span<const Span> spans = regions.spans_of_line();
-  const Interior interior(spans);
+  Interior interior(spans);
+  const Region middle = regions.At(0, std::ssize(spans) / 2);
+  const int64_t overhang =
+      neutral && middle.steps[2] == 1 ? interior.Extend(spans, image.size(-1)) : 0;
   const int64_t channels = channels_last ? image.size(1) : 1, width = image.size(-1) * channels;
   const int64_t line_size = std::ssize(spans) * channels;
   const int64_t plane_lines = regions.output_pixels() / std::ssize(spans);
@@ -60,8 +82,10 @@ Tensor PoolByLines(Context& context, const Tensor& image, const Regions& regions
     first.counts[2] = 1;
     kernel(first.In(plane, channels, width), nullptr, across);
     const auto reduce = [&](int64_t position, int64_t pixels, float* to) {
-      const Region region = regions.At(line % plane_lines, position);
-      kernel({across + spans[position].start * channels,
+      const Region region = overhang > 0 ? middle : regions.At(line % plane_lines, position);
+      const int64_t start =
+          overhang > 0 ? interior.StartOf(spans, position) : spans[position].start;
+      kernel({across + start * channels,
               pixels * channels,
               {1, 1, region.counts[2]},
               {0, 0, region.steps[2] * channels}},
@@ -78,10 +102,13 @@ Tensor PoolByLines(Context& context, const Tensor& image, const Regions& regions
   };
   context.threads().ParallelRanges(output.numel() / line_size, DivideRoundingUp(1 << 14, width),
                                    [&](int64_t begin, int64_t end) {
-                                     const auto lines = context.AllocateScratch<float>(2 * width);
+                                     const int64_t margin = overhang * channels,
+                                                   padded = width + 2 * margin;
+                                     const auto lines = context.AllocateScratch<float>(2 * padded);
+                                     std::fill_n(lines.data(), padded, neutral.value_or(0));
                                      for (int64_t line = begin; line < end; ++line) {
                                        context.CheckInterrupt();
-                                       pool_line(line, &lines[0], &lines[width]);
+                                       pool_line(line, &lines[margin], &lines[padded]);
                                      }
                                    });
   return output;

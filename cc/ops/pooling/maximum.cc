@@ -108,7 +108,7 @@ Tensor Maxima(Context& context, const Tensor& image, const Regions& regions) {
   const auto maximum = [](const kernels::Box<float>& box, const auto& /*region*/, float* output) {
     kernels::BoxMaximum(box, output);
   };
-  return SuitsPoolingByLines(image) ? PoolByLines(context, image, regions, maximum)
+  return SuitsPoolingByLines(image) ? PoolByLines(context, image, regions, maximum, -INFINITY)
                                     : PoolBoxes<float>(context, image, regions, maximum);
 }
 

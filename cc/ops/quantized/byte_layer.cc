@@ -72,6 +72,8 @@ void MultiplyBytes(Context& context, const Layer& layer, const Tensor& image,
   const Blocks blocks(context, {filter.groups, window.output_pixels(), channels.count, steps});
   const WorkerScratch<const void*> tables(context, blocks.rows() * source.taps());
   const WorkerScratch<int32_t> row_sums(context, blocks.rows());
+  const int64_t room_size = kernels::ByteGemmRoom(blocks.rows(), steps);
+  const WorkerScratch<int16_t> rooms(context, room_size);
   blocks.ForEach([&](const Block& block, int worker) {
     const int64_t place = block.matrix * channels.padded + block.column;
     const int64_t corner =
@@ -95,7 +97,8 @@ void MultiplyBytes(Context& context, const Layer& layer, const Tensor& image,
          .bytes = from(result.bytes, corner),
          .bias = from(result.bias, place),
          .range = result.range,
-         .floats = from(result.floats, corner)});
+         .floats = from(result.floats, corner),
+         .room = room_size > 0 ? rooms[worker] : nullptr});
     if (!activation.IsIdentity())
       kernels::Activate(activation, result.floats + corner, block.rows, block.columns,
                         filter.outputs);
@@ -132,7 +135,8 @@ Tensor ConvolveBytes(Context& context, const Layer& layer, const Tensor& image, 
     const kernels::ByteScaling scaling = {static_cast<int32_t>(from.zero_point), bias.data(),
                                           scales.data(), shifts.data(), range};
     ForEachDepthwiseLine<uint8_t, int16_t>(
-        context, input, filter, window, layer.weights.data, bytes,
+        context, DepthwiseInput(context, input, filter), window, layer.weights.data.data<int16_t>(),
+        bytes, filter.outputs,
         [&](const auto& line, int64_t) { kernels::ByteDepthwise(line, scaling); });
   } else {
     MultiplyBytes(context, layer, input, window,

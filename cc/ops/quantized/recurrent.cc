@@ -9,9 +9,13 @@
 namespace mrt::ops {
 namespace {
 
-Cell CellOf(Context& context, const Object& from_input, const Object& from_hidden) {
-  return {[&](const Tensor& rows) { return DynamicLinear(context, rows, from_input); },
-          [&](const Tensor& rows) { return DynamicLinear(context, rows, from_hidden); }};
+Cell CellOf(const Object& from_input, const Object& from_hidden) {
+  return {[&](Context& context, const Tensor& rows) {
+            return DynamicLinear(context, rows, from_input);
+          },
+          [&](Context& context, const Tensor& rows) {
+            return DynamicLinear(context, rows, from_hidden);
+          }};
 }
 
 // The oldest kind keeps plain int8 weights, with their biases, scales and zero points beside them.
@@ -63,9 +67,9 @@ auto Recur(Context& context, const Tensor& input, const Value& hx, const List& p
     const Object& item = items[i].AsObject();
     // Until PyTorch 1.5, the list held each cell's two layers themselves.
     if (item.class_name().ends_with("LinearPackedParamsBase") && i + 1 < items.size()) {
-      cells.push_back(CellOf(context, item, items[++i].AsObject()));
+      cells.push_back(CellOf(item, items[++i].AsObject()));
     } else {
-      cells.push_back(CellOf(context, item.slot(0).AsObject(), item.slot(1).AsObject()));
+      cells.push_back(CellOf(item.slot(0).AsObject(), item.slot(1).AsObject()));
     }
   }
   const auto [output, state] =
@@ -97,8 +101,8 @@ auto OverPackedSequence(Context& context, const Tensor& data, const Tensor& batc
 template <CellKind kKind>
 auto Step(Context& context, const Tensor& input, const Value& hx, const Object& from_input,
           const Object& from_hidden, Ignored, Ignored) {
-  const RecurrentState state = RunCell(context, kKind, CellOf(context, from_input, from_hidden),
-                                       input, StateFrom(kKind, hx));
+  const RecurrentState state =
+      RunCell(context, kKind, CellOf(from_input, from_hidden), input, StateFrom(kKind, hx));
   if constexpr (kKind == CellKind::kLstm) {
     return std::tuple(state.hidden, state.memory);
   } else {

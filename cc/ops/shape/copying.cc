@@ -201,6 +201,16 @@ MRT_OPERATOR("aten::to.dtype",
              [](Context& context, const Tensor& self, DType dtype, Ignored, bool copy,
                 OptionalFormat format) { return To(context, self, dtype, copy, format); });
 
+// As a step of mrt::compose, whose result must be its own.
+MRT_OPERATOR("mrt::cast(self: Tensor, dtype: int) -> Tensor #elementwise",
+             [](Context& context, const Tensor& self, DType dtype) {
+               if (self.attachment() || !self.IsDense()) return To(context, self, dtype, true);
+               Tensor result = context.EmptyForMap(dtype, self.sizes(), self.strides());
+               Copy(context, self, result);
+               return result;
+             });
+MRT_BECOMES("aten::to.dtype -> mrt::cast");
+
 MRT_OPERATOR("aten::to.other",
              [](Context& context, const Tensor& self, const Tensor& other, Ignored, bool copy,
                 OptionalFormat format) { return To(context, self, other.dtype(), copy, format); });

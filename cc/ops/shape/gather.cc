@@ -12,26 +12,41 @@ namespace {
 
 using Plane = StridedLoop::Plane;
 
+// The plane is a copy, which stores through byte pointers cannot change.
 template <int64_t kSize>
-void GatherPlane(const Plane& shared_plane) {
-  const Plane plane = shared_plane;  // A local, which stores through byte pointers cannot change.
-  const bool whole_runs =
-      plane.strides[0] == kSize && plane.strides[1] == kSize && plane.strides[2] == 0;
+void GatherRows(const Plane plane) {
+  const bool is_dense = plane.strides[0] == kSize;
   for (int64_t row = 0; row < plane.rows; ++row) {
     std::byte* to = plane.data[0] + row * plane.row_strides[0];
     const std::byte* origins = plane.data[1] + row * plane.row_strides[1];
-    const std::byte* offsets = plane.data[2] + row * plane.row_strides[2];
-    const auto source = [&](int64_t i) {
-      const int64_t offset = *reinterpret_cast<const int64_t*>(offsets + i * plane.strides[2]);
-      return origins + i * plane.strides[1] + offset * kSize;
-    };
-    if (whole_runs) {
-      std::memcpy(to, source(0), plane.count * kSize);
-      continue;
+    const auto* offsets =
+        reinterpret_cast<const int64_t*>(plane.data[2] + row * plane.row_strides[2]);
+    if (is_dense && plane.strides[1] == kSize && plane.strides[2] == 0) {
+      std::memcpy(to, origins + *offsets * kSize, plane.count * kSize);
+    } else if (is_dense && plane.strides[1] == 0 && plane.strides[2] == sizeof(int64_t)) {
+#pragma clang loop unroll_count(4) vectorize(disable)
+      for (int64_t i = 0; i < plane.count; ++i)
+        std::memcpy(to + i * kSize, origins + offsets[i] * kSize, kSize);
+    } else {
+      const int64_t step = plane.strides[2] / int64_t{sizeof(int64_t)};
+      for (int64_t i = 0; i < plane.count; ++i)
+        std::memcpy(to + i * plane.strides[0],
+                    origins + i * plane.strides[1] + offsets[i * step] * kSize, kSize);
     }
-    for (int64_t i = 0; i < plane.count; ++i) {
-      std::memcpy(to + i * plane.strides[0], source(i), kSize);
-    }
+  }
+}
+
+// Short rows go as columns, in strips that stay in the cache.
+void GatherPlane(const Plane& plane, void (*gather)(Plane)) {
+  constexpr int64_t kStrip = 256;
+  if (plane.count > 4) return gather(plane);
+  Plane turned = plane;
+  turned.rows = plane.count;
+  std::swap(turned.strides, turned.row_strides);
+  for (int64_t first = 0; first < plane.rows; first += kStrip) {
+    turned.count = std::min(kStrip, plane.rows - first);
+    for (int k = 0; k < 3; ++k) turned.data[k] = plane.data[k] + first * plane.row_strides[k];
+    gather(turned);
   }
 }
 
@@ -103,12 +118,16 @@ void RemapRows(Context& context, const Tensor& origins, const Tensor& offsets, c
 void GatherAtOffsets(Context& context, const Tensor& origins, const Tensor& offsets,
                      const Tensor& to) {
   const int64_t size = to.element_size();
-  const auto gather = size == 1   ? GatherPlane<1>
-                      : size == 2 ? GatherPlane<2>
-                      : size == 4 ? GatherPlane<4>
-                      : size == 8 ? GatherPlane<8>
-                                  : GatherPlane<16>;
-  StridedLoop(to.sizes()).Write(to).Read(origins).Read(offsets).ForEachPlane(context, gather);
+  const auto gather = size == 1   ? GatherRows<1>
+                      : size == 2 ? GatherRows<2>
+                      : size == 4 ? GatherRows<4>
+                      : size == 8 ? GatherRows<8>
+                                  : GatherRows<16>;
+  StridedLoop(to.sizes())
+      .Write(to)
+      .Read(origins)
+      .Read(offsets)
+      .ForEachPlane(context, [&](const Plane& plane) { GatherPlane(plane, gather); });
 }
 
 void Remap(Context& context, const Tensor& from, const Tensor& to, const Dims& dims,

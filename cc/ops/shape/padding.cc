@@ -50,6 +50,18 @@ void PadWithConstant(Context& context, Tensor from, Tensor to, const AllMargins&
   Copy(context, from, to);
 }
 
+// A signal is too long for a table of all its positions.
+void PadSignal(Context& context, const Tensor& from, const Tensor& to, const Margins& margins,
+               PadMode mode) {
+  Copy(context, from, Narrow(to, -1, margins.before, margins.size));
+  const auto fill = [&](int64_t first, int64_t count) {
+    Remap(context, from, Narrow(to, -1, first, count), {margins.dim},
+          [&](size_t, int64_t index) { return margins.Source(mode, first + index); });
+  };
+  fill(0, margins.before);
+  fill(margins.before + margins.size, margins.after);
+}
+
 template <PadMode kMode, size_t kDimensions>
 Tensor PadSpatially(Context& context, const Tensor& self, const Dims& pads) {
   MRT_CHECK(pads.size() == 2 * kDimensions, "expected ", 2 * kDimensions, " pads, not ", pads);
@@ -98,6 +110,8 @@ Tensor Pad(Context& context, const Tensor& self, const Dims& pads, PadMode mode,
                            is_row_major ? MemoryFormat::kRowMajor : self.SuggestedFormat());
   if (mode == PadMode::kConstant) {
     PadWithConstant(context, self, result, all_margins, value);
+  } else if (dims.size() == 1 && std::ranges::min(pads) >= 0) {
+    PadSignal(context, self, result, all_margins[0], mode);
   } else {
     Remap(context, self, result, dims,
           [&](size_t k, int64_t index) { return all_margins[k].Source(mode, index); });

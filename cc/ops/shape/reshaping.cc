@@ -205,6 +205,17 @@ Facts FlattenedFacts(const Inputs& inputs) {
   return Facts::OfTensor(self.dtype, sizes);
 }
 
+Facts UnflattenedFacts(const Inputs& inputs) {
+  const Facts& self = inputs[0];
+  if (self.rank < 1 || !inputs[2].has_rank()) return self.OnlyDType();
+  const Size* const dim = self.sizes.begin() + inputs.Dim(1);
+  const Dims parts = ReshapedFacts(Facts::OfTensor({}, {*dim}), inputs[2]).sizes;
+  Dims sizes(self.sizes.begin(), dim);
+  sizes.append(parts.begin(), parts.end());
+  sizes.append(dim + 1, self.sizes.end());
+  return Facts::OfTensor(self.dtype, sizes);
+}
+
 }  // namespace
 
 MRT_TRAITS("aten::{view.dtype,view_as_complex} #strides");
@@ -215,7 +226,7 @@ MRT_FACTS("aten::{view,_unsafe_view,reshape} #view_or_copy",
 MRT_FACTS("aten::{view,reshape}_as #view_or_copy #outline",
           [](const Inputs& inputs) { return ReshapedFacts(inputs[0], inputs[1]); });
 MRT_FACTS("aten::flatten.using_ints #view_or_copy", FlattenedFacts);
-MRT_FACTS("aten::unflatten.int", KeepsDType);
+MRT_FACTS("aten::unflatten.int #view", UnflattenedFacts);
 
 MRT_IDENTITY("_unsafe_view(x, s) => view(x, s)");
 MRT_IDENTITY("{view.default,reshape}(x, s) => x where is_same_size(reshape(x, s), x)");

@@ -105,6 +105,46 @@ MRT_OPERATOR("aten::tensor_split.tensor_indices_or_sections",
                return SplitAt(context, self, cuts, dim);
              });
 
+namespace {
+
+// Of a list whose items have these lengths along a dimension, which a length of -1 takes away.
+Facts PieceFacts(const Facts& self, int64_t dim, const Dims& lengths) {
+  Facts list = Facts::OfTensor({}, Dims(lengths.size(), kUnknown));
+  for (const Size length : lengths) {
+    Dims sizes = self.sizes;
+    sizes[dim] = length;
+    if (length == -1) sizes.erase(sizes.begin() + dim);
+    list.items.push_back(Facts::OfTensor(self.dtype, sizes));
+  }
+  return list;
+}
+
+constexpr int64_t kMostKnownPieces = 16;
+
+Facts EvenPieceFacts(const Inputs& inputs, bool is_counted) {
+  const Size size = inputs[0].size(inputs.Dim(2)), given = inputs.Int(1);
+  if (size <= 0 || given <= 0) return {};
+  const int64_t length = is_counted ? DivideRoundingUp(size, given) : std::min(given, size);
+  if (size / length >= kMostKnownPieces) return {};
+  Dims lengths(size / length, length);
+  if (size % length != 0) lengths.push_back(size % length);
+  return PieceFacts(inputs[0], inputs.Dim(2), lengths);
+}
+
+}  // namespace
+
+MRT_FACTS("aten::chunk", [](const Inputs& inputs) { return EvenPieceFacts(inputs, true); });
+MRT_FACTS("aten::split.Tensor", [](const Inputs& inputs) { return EvenPieceFacts(inputs, false); });
+MRT_FACTS("aten::{split,split.sizes,split_with_sizes}", [](const Inputs& inputs) {
+  const Facts& lengths = inputs[1];
+  if (lengths.rank <= 0 || std::ranges::count(lengths.sizes, -1) > 0) return Facts();
+  return PieceFacts(inputs[0], inputs.Dim(2), lengths.sizes);
+});
+MRT_FACTS("aten::unbind.int", [](const Inputs& inputs) {
+  const Size count = inputs[0].size(inputs.Dim(1));
+  if (count <= 0 || count > kMostKnownPieces) return Facts();
+  return PieceFacts(inputs[0], inputs.Dim(1), Dims(count, -1));
+});
 MRT_TRAITS("aten::unsafe_{chunk,split.Tensor,split_with_sizes} self&");
 
 }  // namespace mrt::ops

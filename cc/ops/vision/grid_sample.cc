@@ -151,11 +151,9 @@ void Warp(Context& context, const Tensor& image, const Tensor& grid, SamplingRul
                        size > 1 ? image.stride(-1 - k) : 0);
       }
     });
-    const T* const planes = image.data<T>() + item * image.stride(0);
-    for (int64_t channel = 0; channel < channels; ++channel) {
-      kernels::RunBlend(samples.blend(), planes + channel * image.strides()[1],
-                        results + (item * channels + channel) * points + first);
-    }
+    kernels::RunBlend(samples.blend(),
+                      {channels, image.data<T>() + item * image.stride(0), image.stride(1),
+                       results + item * channels * points + first, points});
   });
 }
 

@@ -74,9 +74,11 @@ void BlendElements(Context& context, const Tensor& input, const Taps<Weight>& ta
     }
   }
   T* const to = result.mutable_data<T>();
-  ForEachRow(context, result.numel() / length, size, [&](int64_t row) {
+  const int64_t width = axis.input * inner;
+  // A quarter of the cost, so that rows come in threes.
+  ForEachRunOfRows(context, result.numel() / length, size / 4, [&](int64_t row, int64_t count) {
     kernels::RunBlend({offsets.data(), weights.data(), taps.widest, length},
-                      input.data<T>() + row * axis.input * inner, to + row * length);
+                      {count, input.data<T>() + row * width, width, to + row * length, length});
   });
 }
 
@@ -135,15 +137,20 @@ Tensor ResizeFiltered(Context& context, const Tensor& input, Filter filter, cons
                       : bytes                  ? ResizeAxis<float, double>
                                                : ResizeAxis<float>;
   const MemoryFormat format = input.SuggestedFormat();
-  Tensor image = Contiguous(context, ToDType(context, ViewAsStored(input), dtype), format);
+  // A permuted frame may lie channels-last and not say so. It is reordered when it is smaller.
+  const bool stays = input.rank() == 4 && input.IsContiguous(MemoryFormat::kChannelsLast) &&
+                     !input.IsContiguous() && axes[0].output < axes[0].input;
+  const MemoryFormat order = stays ? MemoryFormat::kChannelsLast : format;
+  Tensor image = Contiguous(context, ToDType(context, ViewAsStored(input), dtype), order);
   // The last axis is the slowest to blend, so it goes while the image is smallest.
   const bool last_first = bytes || axes[0].output >= axes[0].input;
   for (size_t step = 0; step < axes.size(); ++step) {
     const size_t k = last_first ? axes.size() - 1 - step : step;
     if (axes[k].output == axes[k].input && (filter != Filter::kCubic || bytes)) continue;
-    image = resize(context, image, format, 2 + k, filter, axes[k], bytes);
+    image = resize(context, image, order, 2 + k, filter, axes[k], bytes);
   }
-  if (image.dtype() == input.dtype() && image.storage().get() != input.storage().get())
+  if (order == format && image.dtype() == input.dtype() &&
+      image.storage().get() != input.storage().get())
     return image;
   Tensor result = NewEmpty(context, input, image.sizes(), format);
   if (quantized) image = Map<float>(context, [](float x) { return std::nearbyint(x); }, image);

@@ -64,6 +64,7 @@ public final class Model implements AutoCloseable {
     private OperatorCheck operatorCheck = OperatorCheck.FORWARD;
     private boolean copy;
     private boolean verifyChecksums;
+    private boolean halfPrecision;
     private boolean eval;
     private boolean preferSource;
     private double timeoutSeconds;
@@ -102,6 +103,12 @@ public final class Model implements AutoCloseable {
     /** Reads the whole file at load, and refuses it unless the checksums of its weights match. */
     public Options setVerifyChecksums(boolean verify) {
       verifyChecksums = verify;
+      return this;
+    }
+
+    /** On ARMv8.2 and later, layers compute in 16-bit floats, and keep their results so. */
+    public Options setHalfPrecision(boolean allow) {
+      halfPrecision = allow;
       return this;
     }
 
@@ -216,6 +223,7 @@ public final class Model implements AutoCloseable {
       for (Map.Entry<Limit, Long> limit : limits.entrySet()) {
         CApi.mrt_options_set_limit(options, limit.getKey().number, limit.getValue());
       }
+      CApi.mrt_options_set_half_precision(options, halfPrecision);
       for (Map.Entry<String, Boolean> pass : passes.entrySet()) {
         CApi.mrt_options_set_pass(options, pass.getKey(), pass.getValue());
       }

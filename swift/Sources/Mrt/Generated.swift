@@ -317,6 +317,10 @@ final class OptionsHandle: @unchecked Sendable {
     try throwIfFailed(mrt_options_set_pass(pointer, name, enabled))
   }
 
+  func setHalfPrecision(allow: Bool) throws {
+    try throwIfFailed(mrt_options_set_half_precision(pointer, allow))
+  }
+
   func addOperator(signature: String, callback: mrt_operator_callback?, release: mrt_release_callback?, userData: UnsafeMutableRawPointer?) throws {
     try checkNoZero(in: signature)
     try throwIfFailed(mrt_options_add_operator(pointer, signature, callback, release, userData))

@@ -24,6 +24,8 @@ extension Model {
     public var eval = false
     /// Whether to run the TorchScript source in a file that has bytecode too.
     public var prefersSource = false
+    /// Whether layers compute in 16-bit floats, and keep their results so, on ARMv8.2 and later.
+    public var usesHalfPrecision = false
     /// Optimisations to switch off, or "all".
     public var disabledPasses: Set<String> = []
     /// Attributes that `Session.setAttribute` can assign without compiling the methods again.
@@ -48,6 +50,7 @@ extension Model {
       try handle.setOperatorCheck(check: operatorCheck)
       try handle.setCopy(copy: copiesFile)
       try handle.setVerifyChecksums(verify: verifiesChecksums)
+      try handle.setHalfPrecision(allow: usesHalfPrecision)
       try handle.setEval(eval: eval)
       try handle.setPreferSource(prefer: prefersSource)
       for name in disabledPasses { try handle.setPass(name: name, enabled: false) }
