@@ -52,6 +52,7 @@ tiered_library(
         exclude = [
             "block_gemm_simd.cc",
             "byte_gemm_simd.cc",
+            "byte_winograd_simd.cc",
             "half_gemm_simd.cc",
         ],
     ),
@@ -71,7 +72,10 @@ tiered_library(
 
 tiered_library(
     name = "byte_gemm",
-    srcs = ["byte_gemm_simd.cc"],
+    srcs = [
+        "byte_gemm_simd.cc",
+        "byte_winograd_simd.cc",
+    ],
     arm64_tiers = [
         "dot_product",
         "i8mm",

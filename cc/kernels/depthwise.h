@@ -32,8 +32,9 @@ extern const Kernel<void(const DepthwiseLine<float, float>& line, const float* b
 // the filter comes once for each member of a group, with the weights for that input channel.
 using GroupedDepthwise = void (*)(const DepthwiseLine<float, float>& line, int64_t members,
                                   const float* bias, const Activation& activation);
-// Null if a matrix product suits such groups better on this tier.
-extern const Kernel<GroupedDepthwise(int64_t members)> GroupedDepthwiseFor;
+// Null unless the filter is three wide, and this tier's vectors hold whole groups.
+extern const Kernel<GroupedDepthwise(const Axis& x, int64_t channels, int64_t members)>
+    GroupedDepthwiseFor;
 
 // output = range.Round((sum + bias) * scales + shifts). The weights have had their zero points
 // taken off.

@@ -45,20 +45,20 @@ struct GroupArithmetic : FloatArithmetic {
   int32_t members;
 };
 
-// `more` completes the arithmetic.
-template <typename Arithmetic>
+// Clamps in registers, and applies any other activation to the finished line.
 HWY_INLINE void RunOnFloats(const DepthwiseLine<float, float>& line, const float* bias,
-                            const Activation& activation, auto... more) {
+                            const Activation& activation, const auto& run) {
   const bool clamps = activation.kind == Activation::kClamp;
-  const FloatArithmetic floats = {bias, clamps ? activation : Activation()};
-  DepthwiseLoops<Arithmetic>::Run(line, Arithmetic{floats, more...});
+  run(FloatArithmetic{bias, clamps ? activation : Activation()});
   if (!clamps)
     kernels::Activate(activation, line.output, line.x.output, line.channels, line.output_stride);
 }
 
 void RunGroups(const DepthwiseLine<float, float>& line, int64_t members, const float* bias,
                const Activation& activation) {
-  RunOnFloats<GroupArithmetic>(line, bias, activation, static_cast<int32_t>(members));
+  RunOnFloats(line, bias, activation, [&](const FloatArithmetic& floats) {
+    DepthwiseLoops<GroupArithmetic>::RunThreeWide(line, {floats, static_cast<int32_t>(members)});
+  });
 }
 
 #if HWY_ARCH_ARM
@@ -137,11 +137,15 @@ struct ByteArithmetic : ByteScaling {
 
 void Depthwise(const DepthwiseLine<float, float>& line, const float* bias,
                const Activation& activation) {
-  RunOnFloats<FloatArithmetic>(line, bias, activation);
+  RunOnFloats(line, bias, activation, [&](const FloatArithmetic& floats) {
+    DepthwiseLoops<FloatArithmetic>::Run(line, floats);
+  });
 }
 
-GroupedDepthwise GroupedDepthwiseFor(int64_t members) {
-  return members <= 8 && kLanes % members == 0 ? RunGroups : nullptr;
+GroupedDepthwise GroupedDepthwiseFor(const Axis& x, int64_t channels, int64_t members) {
+  const bool suits = members <= 8 && kLanes % members == 0 && x.kernel == 3 &&
+                     DepthwiseLoops<GroupArithmetic>::CanSlide(x, channels);
+  return suits ? RunGroups : nullptr;
 }
 
 void ByteDepthwise(const DepthwiseLine<uint8_t, int16_t>& line, const ByteScaling& scaling) {

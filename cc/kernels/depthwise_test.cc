@@ -39,12 +39,13 @@ TEST_P(DepthwiseLines, MatchTheDefinition) {
 }
 
 TEST_P(DepthwiseLines, OfNarrowGroupsMatchTheDefinition) {
-  for (int round = 0; round < 90; ++round) {
-    const int64_t members = 2 << round % 3, channels = members * RandomInt(1, 9);
-    const GroupedDepthwise kernel = GroupedDepthwiseFor(members);
-    ASSERT_TRUE(kernel || members == 8);
+  for (int round = 0, tried = 0; tried < 60; ++round) {
+    ASSERT_LT(round, 1000);
+    const int64_t members = 2 << round % 3, channels = members * RandomInt(1, 19);
+    const Window window = {.x = RandomAxis(30, 3)};
+    const GroupedDepthwise kernel = GroupedDepthwiseFor(window.x, channels, members);
     if (!kernel) continue;
-    const Window window = {.x = RandomAxis(30, 4)};
+    ++tried;
     const Guarded<float> input = RandomFloats(window.x.input * channels), bias(channels);
     const Guarded<float> weights = RandomFloats(members * window.taps() * channels),
                          output(window.x.output * channels);

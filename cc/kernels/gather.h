@@ -31,6 +31,25 @@ struct Planes {
 extern const Kernel<void(const Blend<float>& blend, Planes<float> planes)> BlendFloats;
 extern const Kernel<void(const Blend<double>& blend, Planes<double> planes)> BlendDoubles;
 
+// Samples planes of at least 2 x 2 pixels, whose lines are runs, between their pixels. A point is
+// (x, y), and lies at (coordinate + 1) * span / 2 - shift.
+struct BilinearWarp {
+  struct Side {
+    int32_t size;
+    float span;
+    float shift;
+  };
+
+  const float* points;
+  int64_t count;  // At least kLeastWarpPoints.
+  Side x, y;
+  int32_t line_stride;
+  bool repeats_border;  // Otherwise there are zeros outside.
+};
+inline constexpr int64_t kLeastWarpPoints = 16;
+
+extern const Kernel<void(BilinearWarp warp, Planes<float> planes)> WarpBilinearly;
+
 inline void RunBlend(const Blend<float>& blend, const Planes<float>& planes) {
   BlendFloats(blend, planes);
 }

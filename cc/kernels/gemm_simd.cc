@@ -38,6 +38,24 @@ HWY_NOINLINE Lookahead PlanPrefetch(const Product& product, const float* strip, 
   return {reinterpret_cast<uintptr_t>(strip) + strip_size, step};
 }
 
+// Only the widest vectors have cheap masks. With others, a tile whose last vector is not whole ends
+// here, where one copy of the code serves every shape.
+[[maybe_unused]] HWY_NOINLINE void FinishRagged(const Product& product, const Floats* sums,
+                                                int64_t first_row, int rows, int64_t column,
+                                                int64_t columns) {
+  const Activation clamp = product.activation.Clamps() ? product.activation : Activation();
+  for (int64_t row = first_row; row < first_row + rows; ++row) {
+    const float* residual =
+        product.residual ? product.residual + row * product.residual_stride + column : nullptr;
+    float* const output = product.output + row * product.output_stride + column;
+    ForEachVector(columns, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+      const Floats sum = residual ? *sums + Load(residual + i, lanes) : *sums;
+      Store(Clamped(sum, Splat(clamp.a), Splat(clamp.b)), output + i, lanes);
+      ++sums;
+    });
+  }
+}
+
 template <int kRows, int kVectors>
 class Tile {
  public:
@@ -56,8 +74,13 @@ class Tile {
       for (int64_t tap = 0; tap < input.taps; ++tap) tile.Accumulate(input, row, tap);
       if (last_lanes == kLanes) {
         tile.Finish(product, row, column, AllLanes());
-      } else {
+      } else if constexpr (kLanes == kPanelWidth) {
         tile.Finish(product, row, column, last_lanes);
+      } else {
+        Floats sums[kRows * kVectors];
+        tile.ForEachSum([&](Floats& sum, int r, int v)
+                            MRT_INLINE_LAMBDA { sums[r * kVectors + v] = sum; });
+        FinishRagged(product, sums, row, kRows, column, kLast * kLanes + last_lanes);
       }
     }
   }
@@ -196,7 +219,7 @@ void RunThinTiles(const Product& product, int64_t column) {
     ForEachInTile<kRows, kColumns>(
         [&](int r, int c) MRT_INLINE_LAMBDA { totals[r][c] = hn::ReduceSum(kFloats, sums[r][c]); });
     MRT_NO_UNROLL for (int64_t row = first; row <= last; ++row) {
-      for (int64_t c = column; c < column + kColumns; ++c) {
+      MRT_NO_UNROLL for (int64_t c = column; c < column + kColumns; ++c) {
         float total = totals[row - first][c - column] + (product.bias ? product.bias[c] : 0);
         if (product.residual) total += product.residual[row * product.residual_stride + c];
         product.output[row * product.output_stride + c] = total;

@@ -68,8 +68,8 @@ bool TransposeFewChannels(const float* from, int64_t from_stride, int64_t rows, 
 template <typename Tag>
 void TransposeBlocks(Tag tag, const float* from, int64_t from_stride, int64_t rows, int64_t columns,
                      float* to, int64_t to_stride) {
-  // A strip of 32 rows fills whole cache lines of the result.
-  constexpr int64_t kStrip = 32, kHeight = hn::MaxLanes(Tag());
+  // A strip of 64 rows fills four cache lines in each row of the result, which hides their misses.
+  constexpr int64_t kStrip = 64, kHeight = hn::MaxLanes(Tag());
   for (int64_t top = 0; top < rows; top += kStrip) {
     const int64_t bottom = std::min(top + kStrip, rows);
     ForEachWholeVector<4>(columns, [&](int64_t column) MRT_INLINE_LAMBDA {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "cc/kernels/byte_gemm.h"
+#include "cc/kernels/byte_winograd.h"
 #include "cc/kernels/testing.h"
 
 namespace mrt::kernels {
@@ -107,6 +107,56 @@ TEST_P(Bytes, ProductsAreExactForEveryTileShape) {
           << round;
       ASSERT_EQ(floats[i], sum * scales[column] + shifts[column]) << round;
     }
+  }
+}
+
+TEST_P(Bytes, WinogradGivesTheSameBytesAsTheProduct) {
+  if (!ByteWinograd()) GTEST_SKIP() << "this tier has no use for it";
+  for (int round = 0; round < 24; ++round) {
+    const auto axis = [] {
+      const int64_t input = RandomInt(3, 7), padding = RandomInt(0, 2);
+      return Axis{input, input + 2 * padding - 2, 3, 1, padding};
+    };
+    const Window window = {.batch = 2, .y = axis(), .x = axis()};
+    const bool extreme = round == 0;
+    const int64_t channels = extreme ? 1024 : 4 * RandomInt(8, 13), columns = RandomInt(1, 70);
+    const int64_t padded = PanelCount(columns) * kPanelWidth, rows = window.output_pixels();
+    const int32_t zero_point = extreme ? 0 : RandomInt(0, 255);
+    const auto image =
+        RandomInts<uint8_t>(window.input_pixels() * channels, extreme ? 255 : 0, 255);
+    const auto weights = RandomInts<int8_t>(columns * 9 * channels, -128, extreme ? -128 : 127);
+    const auto padding = RandomInts<uint8_t>(channels, zero_point, zero_point);
+    const auto bias = RandomInts<int32_t>(padded, -9000, 9000);
+    const Guarded<float> scales = RandomFloats(padded, extreme ? 4e-7F : 0.0005F),
+                         shifts = RandomFloats(padded);
+    const Guarded<int8_t> panels(padded * 9 * channels);
+    const Guarded<int32_t> column_sums(padded);
+    PackByteColumns(weights.data(), columns, 9, channels, panels.data(), column_sums.data());
+    std::vector<const void*> table(rows * 9);
+    PointAtTaps(window, {image.data(), channels, padding.data()}, 0, rows, table.data());
+
+    const Guarded<uint8_t> expected(rows * columns), bytes(rows * columns);
+    ByteProduct product = {
+        .input = {.count = rows, .depth = channels, .table = table.data(), .taps = 9},
+        .input_zero_point = zero_point,
+        .panels = panels.data(),
+        .columns = columns,
+        .column_sums = column_sums.data(),
+        .scales = scales.data(),
+        .shifts = shifts.data(),
+        .output_stride = columns,
+        .bytes = expected.data(),
+        .bias = bias.data(),
+        .range = {131, 2, 254}};
+    ByteGemm(product);
+    const int64_t tiles = 2 * ByteTiles::Along(window.y) * ByteTiles::Along(window.x);
+    const Guarded<int16_t> room(ByteTiles::Room(tiles, channels));
+    product.input = {window.input_pixels(), channels, image.data(), channels};
+    product.bytes = bytes.data();
+    product.room = room.data();
+    ByteWinograd()({window, 0, 1}, product);
+    ByteWinograd()({window, 1, tiles - 1}, product);
+    ASSERT_TRUE(std::ranges::equal(bytes, expected)) << round;
   }
 }
 

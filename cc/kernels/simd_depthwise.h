@@ -1,6 +1,6 @@
 // The loops of a depthwise convolution, for floats and for bytes. An Arithmetic handles kWidth
 // channels at a time, with Start, ReadInput, ReadWeights, MulAdd and Write. If it has ForRow, that
-// reads the input of each row of the filter.
+// reads the input of each row of a sliding filter.
 #pragma once
 
 #include <algorithm>
@@ -18,18 +18,31 @@ class DepthwiseLoops {
 
   static void Run(const Line& line, const Arithmetic& math) {
     const Axis& x = line.x;
-    void (*slide)(Line, Arithmetic, ptrdiff_t) = nullptr;
-    const bool has_long_phases = x.stride == 1 && x.output >= kTile / 2 * x.dilation;
-    if (x.stride <= 2 && line.channels >= kWidth && (x.dilation == 1 || has_long_phases)) {
-      if (x.kernel == 3) slide = x.stride == 1 ? Sliding<3, 1> : Sliding<3, 2>;
-      if constexpr (!kHasRowReaders) {
-        if (x.kernel == 5) slide = x.stride == 1 ? Sliding<5, 1> : Sliding<5, 2>;
-        if (x.kernel == 7 && x.stride == 1) slide = Sliding<7, 1>;
-      }
-    }
-    if (!slide) return General(line, math);
-    // With a dilation of d, every d-th output reads every d-th input, as if there were none.
-    for (int64_t phase = 0, d = x.dilation; phase < d; ++phase) {
+    if (!CanSlide(x, line.channels) || (x.dilation > 1 && x.output < kTile / 2 * x.dilation))
+      return General(line, math);
+    if (x.kernel == 3) return RunThreeWide(line, math);
+    if (x.kernel == 5) return Slide(x.stride == 1 ? Sliding<5, 1> : Sliding<5, 2>, line, math);
+    x.kernel == 7 && x.stride == 1 ? Slide(Sliding<7, 1>, line, math) : General(line, math);
+  }
+
+  static bool CanSlide(const Axis& x, int64_t channels) {
+    return channels >= kWidth && (x.stride == 1 || (x.stride == 2 && x.dilation == 1));
+  }
+
+  // For a line that can slide.
+  static void RunThreeWide(const Line& line, const Arithmetic& math) {
+    Slide(line.x.stride == 1 ? Sliding<3, 1> : Sliding<3, 2>, line, math);
+  }
+
+ private:
+  static constexpr int kWidth = Arithmetic::kWidth;
+
+  // With a dilation of d, every d-th output reads every d-th input, as if there were none.
+  static HWY_NOINLINE void Slide(void (*slide)(Line, Arithmetic, ptrdiff_t), const Line& line,
+                                 const Arithmetic& math) {
+    const Axis& x = line.x;
+    if (x.dilation == 1) return slide(line, math, 0);
+    for (int64_t phase = 0, d = x.dilation; phase < std::min(d, x.output); ++phase) {
       const int64_t first = FloorMod(phase - x.padding, d);
       Line part = line;
       part.x = {(x.input - first + d - 1) / d, (x.output - phase + d - 1) / d, x.kernel, x.stride,
@@ -41,16 +54,11 @@ class DepthwiseLoops {
     }
   }
 
- private:
-  static constexpr int kWidth = Arithmetic::kWidth;
-
   // Output pixels at a time: with a row of the widest filter they just fit in 16 registers.
   static constexpr int kTile = 7;
 
-  static constexpr bool kHasRowReaders = requires(Arithmetic math) { math.ForRow(0); };
-
   static HWY_INLINE decltype(auto) ReaderFor(const Arithmetic& math, ptrdiff_t row) {
-    if constexpr (kHasRowReaders) {
+    if constexpr (requires { math.ForRow(row); }) {
       return math.ForRow(row);
     } else {
       return math;
@@ -137,7 +145,6 @@ class DepthwiseLoops {
         Sums sums(math, channel, lanes);
         for (int64_t row = 0; row < line.input_count; ++row) {
           const auto* input = line.inputs[row];
-          const auto& reader = ReaderFor(math, row);
           for (int64_t tap = 0; input && tap < line.x.kernel; ++tap) {
             const auto weight = math.ReadWeights(
                 line.weights + (row * line.x.kernel + tap) * line.weight_stride + channel, lanes);
@@ -145,8 +152,7 @@ class DepthwiseLoops {
             const auto add = [&](auto is_inside) MRT_INLINE_LAMBDA {
               MRT_UNROLL for (int pixel = 0; pixel < kTile; ++pixel, source += line.x.stride) {
                 if (!is_inside(source)) continue;
-                sums.Add(pixel,
-                         reader.ReadInput(input + source * line.input_stride + channel, lanes),
+                sums.Add(pixel, math.ReadInput(input + source * line.input_stride + channel, lanes),
                          weight);
               }
             };

@@ -58,4 +58,22 @@ HWY_INLINE void ForEachInTile(const Visitor& visit) {
   }
 }
 
+// For Winograd's transforms: along the rows and then down the columns of load(row, column), into
+// store(row, column, value).
+template <int kFrom, int kTo>
+HWY_INLINE void TransformSquare(const auto& transform, const auto& load, const auto& store) {
+  using Vector = decltype(load(0, 0));
+  std::array<Vector, kTo> rows[kFrom];
+  std::array<Vector, kFrom> line;
+  MRT_UNROLL for (int row = 0; row < kFrom; ++row) {
+    MRT_UNROLL for (int i = 0; i < kFrom; ++i) line[i] = load(row, i);
+    rows[row] = transform(line);
+  }
+  MRT_UNROLL for (int column = 0; column < kTo; ++column) {
+    MRT_UNROLL for (int i = 0; i < kFrom; ++i) line[i] = rows[i][column];
+    const std::array<Vector, kTo> results = transform(line);
+    MRT_UNROLL for (int i = 0; i < kTo; ++i) store(i, column, results[i]);
+  }
+}
+
 MRT_END_TIER

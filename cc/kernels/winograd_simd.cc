@@ -62,20 +62,10 @@ struct OutputTransform {
   }
 };
 
-// Along the rows and then down the columns of load(row, column), into store(row, column, value).
-template <typename Transform, typename Source, typename Sink>
-HWY_INLINE void TransformSquare(const Source& load, const Sink& store) {
-  Line<Transform::kTo> rows[Transform::kFrom];
-  Line<Transform::kFrom> line;
-  MRT_UNROLL for (int row = 0; row < Transform::kFrom; ++row) {
-    MRT_UNROLL for (int i = 0; i < Transform::kFrom; ++i) line[i] = load(row, i);
-    rows[row] = Transform::Apply(line);
-  }
-  MRT_UNROLL for (int column = 0; column < Transform::kTo; ++column) {
-    MRT_UNROLL for (int i = 0; i < Transform::kFrom; ++i) line[i] = rows[i][column];
-    const Line<Transform::kTo> results = Transform::Apply(line);
-    MRT_UNROLL for (int i = 0; i < Transform::kTo; ++i) store(i, column, results[i]);
-  }
+template <typename Transform>
+HWY_INLINE void TransformWith(const auto& load, const auto& store) {
+  TransformSquare<Transform::kFrom, Transform::kTo>(
+      [](const auto& line) MRT_INLINE_LAMBDA { return Transform::Apply(line); }, load, store);
 }
 
 #if defined(MRT_TIER_AVX512)
@@ -161,7 +151,7 @@ void WinogradInput(const WinogradTiles& tiles, const float* image, int64_t pixel
       }
     }
     ForEachChannelVector(channels, [&](int64_t channel, auto lanes) MRT_INLINE_LAMBDA {
-      TransformSquare<InputTransform>(
+      TransformWith<InputTransform>(
           [&](int i, int j) MRT_INLINE_LAMBDA {
             return pixels[i][j] ? Load(pixels[i][j] + channel, lanes) : Splat(0);
           },
@@ -174,7 +164,7 @@ void WinogradInput(const WinogradTiles& tiles, const float* image, int64_t pixel
 
 void WinogradWeights(const float* panel, int64_t tap_stride, int64_t depth, WinogradMatrices to) {
   MRT_NO_UNROLL for (int64_t k = 0; k < depth * kPanelWidth; k += kLanes) {
-    TransformSquare<WeightTransform>(
+    TransformWith<WeightTransform>(
         [&](int i, int j) MRT_INLINE_LAMBDA { return Load(panel + (3 * i + j) * tap_stride + k); },
         [&](int i, int j, Floats value) MRT_INLINE_LAMBDA { Store(value, to[6 * i + j] + k); });
   }
@@ -195,7 +185,7 @@ void WinogradOutput(const WinogradTiles& tiles, WinogradMatrices from,
                   columns = std::min(kWinogradTile, width - corner.x);
     ForEachChannelVector(result.channels, [&](int64_t channel, auto lanes) MRT_INLINE_LAMBDA {
       const Floats bias = Load(result.bias + channel, lanes);
-      TransformSquare<OutputTransform>(
+      TransformWith<OutputTransform>(
           [&](int i, int j) MRT_INLINE_LAMBDA {
             return Load(from[6 * i + j] + tile * result.channels + channel, lanes);
           },

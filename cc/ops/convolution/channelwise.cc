@@ -87,7 +87,8 @@ bool TryChannelwise(Context& context, const Layer& layer, const Tensor& image,
   const bool keeps_channels = filter.outputs == filter.inputs;
   if (!filter.IsDepthwise()) {
     if (filter.groups == 1 || !keeps_channels || layer.weights.small) return false;
-    const auto kernel = kernels::GroupedDepthwiseFor(filter.outputs / filter.groups);
+    const auto kernel =
+        kernels::GroupedDepthwiseFor(window.x, filter.outputs, filter.outputs / filter.groups);
     if (kernel) RunNarrowGroups(context, layer, image, window, to, kernel);
     return kernel != nullptr;
   }

@@ -110,12 +110,9 @@ void RunInGroups(Context& context, const Layer& layer, const Tensor& input,
 }  // namespace
 
 bool WinogradPays(const Filter& filter, const kernels::Window& window) {
-  const Sliding& sliding = filter.sliding;
-  if (sliding.kernel != Dims{3, 3} || sliding.stride != Dims{1, 1} ||
-      sliding.dilation != Dims{1, 1} || filter.groups != 1 || filter.inputs < kPanelWidth ||
-      filter.outputs < kernels::kWinogradChannels) {
+  if (!filter.IsPlain3x3() || filter.inputs < kPanelWidth ||
+      filter.outputs < kernels::kWinogradChannels)
     return false;
-  }
   // Measured times for a vector of channels, in multiplications.
   constexpr double kTileTransform = 150, kWeightTransform = 200;
   const int64_t tiles = WinogradTiles::Total(window);

@@ -42,6 +42,11 @@ kernels::Window Filter::Over(const Dims& image) const {
   return sliding.Over(image);
 }
 
+bool Filter::IsPlain3x3() const {
+  return sliding.kernel == Dims{3, 3} && sliding.stride == Dims{1, 1} &&
+         sliding.dilation == Dims{1, 1} && groups == 1 && !sliding.transposed;
+}
+
 int64_t Filter::TapsPerPiece() const {
   constexpr int64_t kFewChannels = 8;
   const int64_t width = sliding.kernel.back();

@@ -23,6 +23,8 @@ struct Filter {
   }
 
   bool IsDepthwise() const { return groups > 1 && groups == inputs && !sliding.transposed; }
+  // As Winograd's algorithms need it.
+  bool IsPlain3x3() const;
 
   // With few channels, a piece for each tap would be too short to pay for its pointer. All the taps
   // along x are then read as one, from a copy of the image in which the padding is really there.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cc/kernels/byte_gemm.h"
+#include "cc/kernels/byte_winograd.h"
 #include "cc/ops/convolution/channels_last.h"
 #include "cc/ops/convolution/depthwise.h"
 #include "cc/ops/define.h"
@@ -105,6 +105,49 @@ void MultiplyBytes(Context& context, const Layer& layer, const Tensor& image,
   });
 }
 
+// As MultiplyBytes into bytes, if Winograd's algorithm suits the layer and the CPU.
+bool TryWinograd(Context& context, const Layer& layer, const Tensor& image,
+                 const kernels::Window& window, const kernels::ByteProduct& result) {
+  using kernels::ByteTiles;
+  // Transforming the weights takes as long as multiplying a few tiles by them.
+  constexpr int64_t kLeastTiles = 12, kInputElements = 6 << 10, kLeastBlock = 54;
+  const Filter& filter = layer.filter;
+  const kernels::ByteWinogradFunction run = kernels::ByteWinograd();
+  const int64_t total = window.batch * ByteTiles::Along(window.y) * ByteTiles::Along(window.x);
+  const auto is_zero = [](double zero_point) { return zero_point == 0; };
+  if (!run || !filter.IsPlain3x3() || !ByteTiles::Takes(filter.inputs) || total < kLeastTiles ||
+      window.output_pixels() < 3 * total ||
+      !std::ranges::all_of(layer.weights.outline.quantizer().zero_points, is_zero))
+    return false;
+
+  const Tensor input = ToChannelsLast(context, image);
+  const int64_t blocks =
+      DivideRoundingUp(total, std::max(kInputElements / filter.inputs, kLeastBlock));
+  const int64_t tiles = DivideRoundingUp(total, blocks),
+                shares = DivideRoundingUp(context.threads().size(), blocks);
+  const int64_t share = RoundUp(DivideRoundingUp(filter.outputs, shares), kernels::kPanelWidth);
+  const WorkerScratch<int16_t> rooms(context, ByteTiles::Room(tiles, filter.inputs));
+  context.threads().ParallelFor(blocks * shares, [&](int64_t task, int worker) {
+    context.CheckInterrupt();
+    const int64_t first = task / shares * tiles, column = task % shares * share;
+    if (first >= total || column >= filter.outputs) return;
+    run({window, first, std::min(tiles, total - first)},
+        {.input = {window.input_pixels(), filter.inputs, input.data<uint8_t>(),
+                   *PixelStride(input)},
+         .input_zero_point = static_cast<int32_t>(AffineOf(image).zero_point),
+         .panels = layer.weights.data.data<int8_t>() + column * window.taps() * filter.inputs,
+         .columns = std::min(share, filter.outputs - column),
+         .scales = result.scales + column,
+         .shifts = result.shifts + column,
+         .output_stride = filter.outputs,
+         .bytes = result.bytes + column,
+         .bias = result.bias + column,
+         .range = result.range,
+         .room = rooms[worker]});
+  });
+  return true;
+}
+
 Tensor ConvolveBytes(Context& context, const Layer& layer, const Tensor& image, Affine result,
                      const kernels::Activation& clamp, bool rounds_bias) {
   const Filter& filter = layer.filter;
@@ -139,12 +182,13 @@ Tensor ConvolveBytes(Context& context, const Layer& layer, const Tensor& image, 
         bytes, filter.outputs,
         [&](const auto& line, int64_t) { kernels::ByteDepthwise(line, scaling); });
   } else {
-    MultiplyBytes(context, layer, input, window,
-                  {.scales = scales.data(),
-                   .shifts = shifts.data(),
-                   .bytes = bytes,
-                   .bias = bias.data(),
-                   .range = range});
+    const kernels::ByteProduct ending = {.scales = scales.data(),
+                                         .shifts = shifts.data(),
+                                         .bytes = bytes,
+                                         .bias = bias.data(),
+                                         .range = range};
+    if (!TryWinograd(context, layer, input, window, ending))
+      MultiplyBytes(context, layer, input, window, ending);
   }
   return ToByteDType(context, output, image.dtype());
 }

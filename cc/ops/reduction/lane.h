@@ -6,7 +6,6 @@
 #include <numeric>
 #include <span>
 
-#include "cc/kernels/wide_vectors.h"
 #include "cc/ops/engine/pacer.h"
 
 namespace mrt::ops {
@@ -61,8 +60,10 @@ class Lane {
     int64_t size = 0;
     for (; size < count; ++size) kept[size] = At(size);
     int64_t bar = std::max_element(kept, kept + count)->key;
-    ForEachBelow(count, bar, [&](int64_t i) {
-      kept[size++] = At(i);
+    pacer_.Repeat(length_ - count, [&, keys = keys_ + count, flip = flip_](int64_t i) {
+      if ((keys[i] ^ flip) >= bar) [[likely]]
+        return;
+      kept[size++] = At(count + i);
       if (size < room) return;
       std::nth_element(kept, kept + count - 1, kept + size, Less());
       bar = kept[count - 1].key;
@@ -107,35 +108,16 @@ class Lane {
     return {ranked, ranked + length_};
   }
 
-  // Visits the elements from `first` on whose key is below the bar, which the visits may lower.
-  void ForEachBelow(int64_t first, const int64_t& bar, FunctionRef<void(int64_t)> visit) {
-    constexpr int64_t kRun = 16;
-    kernels::WithWideVectors([&, keys = keys_, flip = flip_, length = length_] {
-      for (int64_t start = first; start < length; start += kRun) {
-        pacer_.Count(kRun);
-        int64_t below = start + kRun > length ? 1 : 0;
-        if (below == 0) {
-#pragma clang loop unroll(disable)
-          for (int64_t i = 0, limit = bar; i < kRun; ++i)
-            below += (keys[start + i] ^ flip) < limit ? 1 : 0;
-        }
-        for (int64_t i = start; below > 0 && i < std::min(start + kRun, length); ++i)
-          if ((keys[i] ^ flip) < bar) visit(i);
-      }
-    });
-  }
-
   // By insertion.
   Ranked* FirstFew(int64_t count) {
     Ranked* const kept = Room(ranked_, count);
-    const auto insert = [&](int64_t i) {
-      const Ranked element = At(i);
+    pacer_.Repeat(length_, [=, keys = keys_, flip = flip_](int64_t i) {
+      const int64_t key = keys[i] ^ flip;
+      if (i >= count && key >= kept[count - 1].key) return;
       int64_t place = std::min(i, count - 1);
-      for (; place > 0 && element.key < kept[place - 1].key; --place) kept[place] = kept[place - 1];
-      kept[place] = element;
-    };
-    for (int64_t i = 0; i < count; ++i) insert(i);
-    ForEachBelow(count, kept[count - 1].key, insert);
+      for (; place > 0 && key < kept[place - 1].key; --place) kept[place] = kept[place - 1];
+      kept[place] = {key, i};
+    });
     return kept;
   }
 

@@ -1,6 +1,7 @@
 // Sorting, and the operators that pick elements by their rank.
 #include "cc/ops/reduction/sorting.h"
 
+#include "cc/kernels/rows.h"
 #include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
 #include "cc/ops/engine/numbers.h"
@@ -23,39 +24,89 @@ int64_t LengthAlong(const Tensor& self, int64_t dim) {
   return self.rank() == 0 ? 1 : self.size(dim);
 }
 
+// Fills `indices` with places in the row-major `lanes`. Neither is empty.
+using Chooser = FunctionRef<void(const Tensor& lanes, const Tensor& indices)>;
+
+void ChooseByKeys(Context& context, const Tensor& lanes, const Tensor& indices, bool descending,
+                  Picker pick) {
+  const int64_t length = lanes.size(-1), count = indices.size(-1);
+  const Tensor keys = OrderKeys(context, ViewAsStored(lanes));
+  context.threads().ParallelRanges(
+      indices.numel() / count, 1 + 4096 / length, [&](int64_t begin, int64_t end) {
+        Lane lane(context, length, descending);
+        Pacer pacer(context);
+        for (int64_t number = begin; number < end; ++number) {
+          lane.MoveTo(keys.data<int64_t>() + number * length);
+          const Ranked* picks = pick(lane);
+          int64_t* index = indices.mutable_data<int64_t>() + number * count;
+          pacer.Repeat(count, [&](int64_t i) { index[i] = picks[i].index; });
+        }
+      });
+}
+
+// The k largest floats lie in the k chunks whose own largest come first, so that most elements are
+// only seen in vectors.
+constexpr int64_t kChunksPerPick = 4, kLeastChunk = 32;
+
+void ChooseLargestFloats(Context& context, const Tensor& lanes, const Tensor& indices) {
+  const int64_t length = lanes.size(-1), count = indices.size(-1);
+  const int64_t size = length / (kChunksPerPick * count), chunks = DivideRoundingUp(length, size);
+  context.threads().ParallelRanges(
+      indices.numel() / count, 1 + 32768 / length, [&](int64_t begin, int64_t end) {
+        const Scratch<Ranked> peaks = context.AllocateScratch<Ranked>(chunks),
+                              kept = context.AllocateScratch<Ranked>(count * size);
+        Pacer pacer(context);
+        const auto less = pacer.Counting(std::less<>());
+        for (int64_t number = begin; number < end; ++number) {
+          const float* lane = lanes.data<float>() + number * length;
+          for (int64_t i = 0; i < chunks; ++i)
+            peaks[i] = {
+                ~OrderKey(kernels::RowMax(lane + i * size, std::min(size, length - i * size))),
+                i * size};
+          std::nth_element(&peaks[0], &peaks[count - 1], &peaks[chunks], less);
+          const float bar = kernels::RowMax(lane + peaks[count - 1].index,
+                                            std::min(size, length - peaks[count - 1].index));
+          Ranked* last = kept.data();
+          for (const Ranked& peak : std::span(peaks.data(), count)) {
+            pacer.Repeat(std::min(size, length - peak.index), [&](int64_t i) {
+              if (!(lane[peak.index + i] < bar)) [[unlikely]]
+                *last++ = {~OrderKey(lane[peak.index + i]), peak.index + i};
+            });
+          }
+          std::partial_sort(kept.data(), &kept[count], last, less);
+          for (int64_t i = 0; i < count; ++i)
+            indices.mutable_data<int64_t>()[number * count + i] = kept[i].index;
+        }
+      });
+}
+
 // Picks `count` elements from each lane along `dim`.
-Picks Pick(Context& context, const Tensor& self, int64_t dim, int64_t count, bool descending,
-           Picker pick) {
-  const int64_t length = LengthAlong(self, dim);
+Picks PickWith(Context& context, const Tensor& self, int64_t dim, int64_t count, Chooser choose) {
   const Tensor lanes =
       Contiguous(context, self.rank() == 0 ? Unsqueeze(self, 0) : MoveDim(self, dim, -1));
   Dims sizes = lanes.sizes();
   sizes.back() = count;
   const Tensor values = NewEmpty(context, self, sizes);
   const Tensor indices = context.Empty(DType::kInt64, sizes);
-  const Tensor keys = OrderKeys(context, ViewAsStored(lanes));
-  const int64_t lane_count = count == 0 ? 0 : values.numel() / count;
-  const int64_t grain = 1 + 4096 / std::max<int64_t>(length, 1);
-  context.threads().ParallelRanges(lane_count, grain, [&](int64_t begin, int64_t end) {
-    Lane lane(context, length, descending);
-    Pacer pacer(context);
-    for (int64_t number = begin; number < end; ++number) {
-      lane.MoveTo(keys.data<int64_t>() + number * length);
-      const Ranked* picks = pick(lane);
-      int64_t* index = indices.mutable_data<int64_t>() + number * count;
-      pacer.Repeat(count, [&](int64_t i) { index[i] = picks[i].index; });
-    }
-  });
   Dims origin_strides = lanes.strides();
   origin_strides.back() = 0;
-  if (lane_count > 0)
+  if (indices.numel() > 0) {
+    choose(lanes, indices);
     GatherAtOffsets(context, lanes.View(sizes, origin_strides, lanes.offset()), indices, values);
+  }
   const auto restore = [&](const Tensor& picked) {
     if (self.rank() == 0) return count == 1 ? Squeeze(picked, 0) : picked;
     const Tensor moved = Contiguous(context, MoveDim(picked, -1, dim));
     return moved.View(moved.sizes(), DenseStrides(moved.sizes()), 0);
   };
   return {restore(values), restore(indices)};
+}
+
+Picks Pick(Context& context, const Tensor& self, int64_t dim, int64_t count, bool descending,
+           Picker pick) {
+  return PickWith(context, self, dim, count, [&](const Tensor& lanes, const Tensor& indices) {
+    ChooseByKeys(context, lanes, indices, descending, pick);
+  });
 }
 
 Picks PickOne(Context& context, const Tensor& self, int64_t dim, bool keepdim, Picker pick) {
@@ -123,6 +174,12 @@ Picks Sort(Context& context, const Tensor& self, int64_t dim, bool descending) {
 Picks TopK(Context& context, const Tensor& self, int64_t k, int64_t dim, bool largest) {
   MRT_CHECK(k >= 0 && k <= LengthAlong(self, dim), "k = ", k, " is out of range for dimension ",
             dim, " of ", self);
+  if (largest && self.dtype() == DType::kFloat32 &&
+      k <= LengthAlong(self, dim) / (kChunksPerPick * kLeastChunk)) {
+    return PickWith(context, self, dim, k, [&](const Tensor& lanes, const Tensor& indices) {
+      ChooseLargestFloats(context, lanes, indices);
+    });
+  }
   return Pick(context, self, dim, k, largest, [k](Lane& lane) { return lane.First(k); });
 }
 

@@ -133,6 +133,20 @@ class Samples {
   T weights_[kMostTaps * kMostPoints];
 };
 
+// The usual case has a kernel of its own. Floats tell its positions apart.
+bool IsPlainWarp(const Tensor& image, SamplingRule rule) {
+  const auto suits = [](int64_t size) { return size >= 2 && size < 1 << 24; };
+  return image.rank() == 4 && rule.interpolation == Interpolation::kLinear &&
+         rule.outside != Outside::kReflection && image.stride(3) == 1 && suits(image.size(2)) &&
+         suits(image.size(3));
+}
+
+kernels::BilinearWarp::Side SideOf(const Tensor& image, int64_t dim, SamplingRule rule) {
+  const auto size = static_cast<int32_t>(image.size(dim));
+  return {size, static_cast<float>(rule.align_corners ? size - 1 : size),
+          rule.align_corners ? 0 : 0.5F};
+}
+
 // `grid` and `result` are row-major, and not empty.
 template <typename T>
 void Warp(Context& context, const Tensor& image, const Tensor& grid, SamplingRule rule,
@@ -143,17 +157,27 @@ void Warp(Context& context, const Tensor& image, const Tensor& grid, SamplingRul
   T* const results = result.mutable_data<T>();
   ForEachRow(context, image.size(0) * blocks, kBlock * (8 + 4 * channels), [&](int64_t block) {
     const int64_t item = block / blocks, first = block % blocks * kBlock;
-    Samples<T> samples(rule, std::min(kBlock, points - first));
+    const int64_t count = std::min(kBlock, points - first);
+    const kernels::Planes<T> planes = {channels, image.data<T>() + item * image.stride(0),
+                                       image.stride(1), results + item * channels * points + first,
+                                       points};
+    const T* const coordinates = grid.data<T>() + (item * points + first) * axes;
+    if constexpr (std::same_as<T, float>) {
+      if (count >= kernels::kLeastWarpPoints && IsPlainWarp(image, rule)) {
+        return kernels::WarpBilinearly(
+            {coordinates, count, SideOf(image, 3, rule), SideOf(image, 2, rule),
+             static_cast<int32_t>(image.stride(2)), rule.outside == Outside::kBorder},
+            planes);
+      }
+    }
+    Samples<T> samples(rule, count);
     RunLoopOver<T>([&] {
       for (int64_t k = 0; k < axes; ++k) {
         const int64_t size = image.size(-1 - k);
-        samples.Spread(grid.data<T>() + (item * points + first) * axes + k, axes, size,
-                       size > 1 ? image.stride(-1 - k) : 0);
+        samples.Spread(coordinates + k, axes, size, size > 1 ? image.stride(-1 - k) : 0);
       }
     });
-    kernels::RunBlend(samples.blend(),
-                      {channels, image.data<T>() + item * image.stride(0), image.stride(1),
-                       results + item * channels * points + first, points});
+    kernels::RunBlend(samples.blend(), planes);
   });
 }
 
