@@ -21,7 +21,7 @@ def linux_toolchain(
         name,
         triple,
         programs,
-        root,
+        roots,
         flags = [],
         libc = "glibc",
         link_flags = [],
@@ -33,7 +33,8 @@ def linux_toolchain(
       name: the CPU, as @platforms names it.
       triple: the distribution's name for the target.
       programs: the path of each of LLVM's programs, with %s for its name.
-      root: the folder that has all system headers.
+      roots: the folders that have all system headers. None may hold Bazel's output, or Bazel would
+        take every header for one of them, and never notice a change.
       flags: further compiler flags.
       libc: the C library, with its version if that is pinned.
       link_flags: further linker flags.
@@ -48,7 +49,7 @@ def linux_toolchain(
         compile_flags = target + flags + ["-fno-omit-frame-pointer"],
         compiler = "clang",
         cpu = name,
-        cxx_builtin_include_directories = [root],
+        cxx_builtin_include_directories = roots,
         dbg_compile_flags = ["-g"],
         host_system_name = "local",
         link_flags = target + link_flags + ["-fuse-ld=lld", "-Wl,-z,relro,-z,now"],

@@ -58,17 +58,22 @@ def sdk_toolchain(name, ar, clang, flags, link_libs, strip):
 _TOOLCHAINS = "//command_line_option:extra_toolchains"
 _PLATFORMS = "//command_line_option:platforms"
 
+# An SDK's headers may lie anywhere. If Bazel went by the compiler's list of what it has read, it
+# would take ours for the system's too, and never notice a change.
+_READS_HEADER_LISTS = "//command_line_option:cc_dotd_files"
+
 def _to_platform_impl(settings, attr):
     sdk = "@android_ndk" if attr.platform.startswith("android") else "@xcode"
     return {
         _TOOLCHAINS: settings[_TOOLCHAINS] + [sdk + "//:all"],
         _PLATFORMS: [Label("//tools/build:" + attr.platform)],
+        _READS_HEADER_LISTS: False,
     }
 
 _to_platform = transition(
     implementation = _to_platform_impl,
     inputs = [_TOOLCHAINS],
-    outputs = [_TOOLCHAINS, _PLATFORMS],
+    outputs = [_TOOLCHAINS, _PLATFORMS, _READS_HEADER_LISTS],
 )
 
 def _built_with_sdk_impl(ctx):

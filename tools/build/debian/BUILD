@@ -5,7 +5,7 @@ load("//tools/build:linux.bzl", "linux_toolchain")
         name = cpu,
         flags = flags,
         programs = "/usr/lib/llvm-19/bin/%s",
-        root = "/usr",
+        roots = ["/usr"],
         triple = triple,
     )
     for cpu, triple, flags in [
