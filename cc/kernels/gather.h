@@ -28,8 +28,8 @@ struct Planes {
   int64_t sum_stride;
 };
 
-extern const Kernel<void(const Blend<float>& blend, Planes<float> planes)> BlendFloats;
-extern const Kernel<void(const Blend<double>& blend, Planes<double> planes)> BlendDoubles;
+extern const Kernel<void(const Blend<float>& blend, const Planes<float>& planes)> BlendFloats;
+extern const Kernel<void(const Blend<double>& blend, const Planes<double>& planes)> BlendDoubles;
 
 // Samples planes of at least 2 x 2 pixels, whose lines are runs, between their pixels. A point is
 // (x, y), and lies at (coordinate + 1) * span / 2 - shift.
@@ -48,7 +48,7 @@ struct BilinearWarp {
 };
 inline constexpr int64_t kLeastWarpPoints = 16;
 
-extern const Kernel<void(BilinearWarp warp, Planes<float> planes)> WarpBilinearly;
+extern const Kernel<void(const BilinearWarp& warp, const Planes<float>& planes)> WarpBilinearly;
 
 inline void RunBlend(const Blend<float>& blend, const Planes<float>& planes) {
   BlendFloats(blend, planes);

@@ -6,7 +6,7 @@ MRT_BEGIN_TIER
 namespace {
 
 template <typename T>
-void BlendSingly(const Blend<T> blend, const Planes<T> planes) {
+void BlendSingly(const Blend<T>& blend, const Planes<T>& planes) {
   for (int64_t plane = 0; plane < planes.count; ++plane) {
     const T* source = planes.sources + plane * planes.source_stride;
     for (int64_t i = 0; i < blend.count; ++i) {
@@ -19,7 +19,7 @@ void BlendSingly(const Blend<T> blend, const Planes<T> planes) {
 }
 
 template <int kPlanes>
-void BlendTogether(const Blend<float> blend, const Planes<float> planes, int64_t first) {
+void BlendTogether(const Blend<float>& blend, const Planes<float>& planes, int64_t first) {
   const float* const sources = planes.sources + first * planes.source_stride;
   ForEachWholeVector(blend.count, [=](int64_t i) MRT_INLINE_LAMBDA {
     Floats sums[kPlanes] = {};
@@ -87,8 +87,8 @@ HWY_INLINE hn::Vec<Tag> LoadPairs(Tag tag, const float* source, const int32_t* o
 
 }  // namespace
 
-void WarpBilinearly(const BilinearWarp warp, const Planes<float> planes) {
-  ForEachWholeVector(warp.count, [&](int64_t i) MRT_INLINE_LAMBDA {
+void WarpBilinearly(const BilinearWarp& warp, const Planes<float>& planes) {
+  ForEachWholeVector(warp.count, [=](int64_t i) MRT_INLINE_LAMBDA {
     Floats xs, ys;
     hn::LoadInterleaved2(kFloats, warp.points + 2 * i, xs, ys);
     const Neighbours x(xs, warp.x, warp.repeats_border), y(ys, warp.y, warp.repeats_border);
@@ -107,14 +107,16 @@ void WarpBilinearly(const BilinearWarp warp, const Planes<float> planes) {
   });
 }
 
-void BlendFloats(const Blend<float>& blend, Planes<float> planes) {
+void BlendFloats(const Blend<float>& blend, const Planes<float>& planes) {
   if (blend.count < kLanes) return BlendSingly(blend, planes);
   int64_t done = 0;
   for (; done + 3 <= planes.count; done += 3) BlendTogether<3>(blend, planes, done);
   for (; done < planes.count; ++done) BlendTogether<1>(blend, planes, done);
 }
 
-void BlendDoubles(const Blend<double>& blend, Planes<double> planes) { BlendSingly(blend, planes); }
+void BlendDoubles(const Blend<double>& blend, const Planes<double>& planes) {
+  BlendSingly(blend, planes);
+}
 
 MRT_END_TIER
 

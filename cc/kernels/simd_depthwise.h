@@ -38,8 +38,8 @@ class DepthwiseLoops {
   static constexpr int kWidth = Arithmetic::kWidth;
 
   // With a dilation of d, every d-th output reads every d-th input, as if there were none.
-  static HWY_NOINLINE void Slide(void (*slide)(Line, Arithmetic, ptrdiff_t), const Line& line,
-                                 const Arithmetic& math) {
+  static HWY_NOINLINE void Slide(void (*slide)(const Line&, const Arithmetic&, ptrdiff_t),
+                                 const Line& line, const Arithmetic& math) {
     const Axis& x = line.x;
     if (x.dilation == 1) return slide(line, math, 0);
     for (int64_t phase = 0, d = x.dilation; phase < std::min(d, x.output); ++phase) {
@@ -120,9 +120,11 @@ class DepthwiseLoops {
     });
   }
 
-  // The arguments are copies, which no store can alias. Each input starts `origin` elements on.
+  // Each input starts `origin` elements on.
   template <int kTaps, int kStride>
-  static void Sliding(Line line, Arithmetic math, ptrdiff_t origin) {
+  static void Sliding(const Line& shared_line, const Arithmetic& shared_math, ptrdiff_t origin) {
+    const Line line = shared_line;  // Copies, which no store can alias.
+    const Arithmetic math = shared_math;
     constexpr int64_t kSpan = (kTile - 1) * kStride + kTaps;
     const auto bits_below = [](int64_t count) {
       return (1U << std::clamp<int64_t>(count, 0, +kSpan)) - 1;
@@ -139,28 +141,45 @@ class DepthwiseLoops {
   }
 
   // Any width, stride, dilation and number of channels, at one load for each multiplication.
-  static void General(Line line, Arithmetic math) {
+  static HWY_NOINLINE void General(const Line& shared_line, const Arithmetic& shared_math) {
+    const Line line = shared_line;
+    const Arithmetic math = shared_math;
+    const ptrdiff_t tap_step = line.x.dilation * line.input_stride;
     for (int64_t x = 0; x < line.x.output; x += kTile) {
+      // Pixels beyond the last repeat it. Between these two taps, all read inside the line.
+      const int64_t last = std::min<int64_t>(x + kTile, line.x.output) - 1;
+      const int64_t first_whole = -FloorDiv(line.x.Source(x, 0), line.x.dilation);
+      const int64_t last_whole =
+          FloorDiv(line.x.input - 1 - line.x.Source(last, 0), line.x.dilation);
+      ptrdiff_t offsets[kTile];
+      MRT_UNROLL for (int i = 0; i < kTile; ++i) offsets[i] =
+          line.x.Source(std::min(x + i, last), 0) * line.input_stride;
       ForEachVector<kWidth>(line.channels, [&](int64_t channel, auto lanes) MRT_INLINE_LAMBDA {
         Sums sums(math, channel, lanes);
+        const auto* weights = line.weights + channel;
         for (int64_t row = 0; row < line.input_count; ++row) {
           const auto* input = line.inputs[row];
-          for (int64_t tap = 0; input && tap < line.x.kernel; ++tap) {
-            const auto weight = math.ReadWeights(
-                line.weights + (row * line.x.kernel + tap) * line.weight_stride + channel, lanes);
-            int64_t source = line.x.Source(x, tap);
+          if (!input) {
+            weights += line.x.kernel * line.weight_stride;
+            continue;
+          }
+          ptrdiff_t shift = channel;
+          for (int64_t tap = 0; tap < line.x.kernel;
+               ++tap, shift += tap_step, weights += line.weight_stride) {
+            const auto weight = math.ReadWeights(weights, lanes);
             const auto add = [&](auto is_inside) MRT_INLINE_LAMBDA {
-              MRT_UNROLL for (int pixel = 0; pixel < kTile; ++pixel, source += line.x.stride) {
-                if (!is_inside(source)) continue;
-                sums.Add(pixel, math.ReadInput(input + source * line.input_stride + channel, lanes),
-                         weight);
+              MRT_UNROLL for (int i = 0; i < kTile; ++i) {
+                if (is_inside(i))
+                  sums.Add(i, math.ReadInput(input + (shift + offsets[i]), lanes), weight);
               }
             };
-            if (std::is_same_v<decltype(lanes), AllLanes> && source >= 0 &&
-                source + (kTile - 1) * line.x.stride < line.x.input) {
-              add([](int64_t) { return true; });
+            if (std::is_same_v<decltype(lanes), AllLanes> && tap >= first_whole &&
+                tap <= last_whole) {
+              add([](int) { return true; });
             } else {
-              add([&](int64_t at) { return line.x.Contains(at); });
+              add([&](int i) {
+                return line.x.Contains(line.x.Source(x + i, tap)) && x + i <= last;
+              });
             }
           }
         }

@@ -5,14 +5,20 @@
 
 MRT_BEGIN_TIER
 
-// The last vector shares the loop's copy of the function, which halves the code.
+// The last vector goes through a buffer, and shares the loop's copy of the function.
 template <typename Function>
 HWY_INLINE void Map(const float* x, float* y, int64_t count, Function function) {
-  MRT_NO_UNROLL for (; count > 0; count -= kLanes, x += kLanes, y += kLanes) {
-    const bool is_whole = __builtin_expect(count >= kLanes, true);
-    const Floats result = function(is_whole ? Load(x) : Load(x, count));
-    is_whole ? Store(result, y) : Store(result, y, count);
+  const int64_t rest = count & (kLanes - 1), whole = count - rest;
+  float buffer[kLanes];
+  const float *from = x, *end = x + whole;
+  float* to = y;
+  MRT_NO_UNROLL for (int64_t left = rest;; left = 0) {
+    MRT_NO_UNROLL for (; from != end; from += kLanes, to += kLanes) Store(function(Load(from)), to);
+    if (left == 0) break;
+    Store(Load(x + whole, rest), buffer);
+    from = to = buffer, end = buffer + kLanes;
   }
+  if (rest > 0) Store(Load(buffer), y + whole, rest);
 }
 
 template <typename Function>

@@ -117,9 +117,10 @@ ConvertRun DispatchAny(DType dtype, const Visitor& visit) {
                        BFloat16, Complex64, Complex128>(dtype, visit);
 }
 
-// The grids come by value, since a store through a byte pointer could change a reference.
 template <typename Word>
-void MoveRows(Grid from, Grid to, int64_t rows, int64_t columns) {
+void MoveRows(const Grid& source, const Grid& target, int64_t rows, int64_t columns) {
+  // Locals, which no store through a byte pointer can change. On arm64, arguments would not do.
+  Grid from = source, to = target;
   constexpr int64_t kSize = sizeof(Word);
   for (; rows > 0; --rows, from.data += from.row_stride, to.data += to.row_stride) {
     if (to.stride == kSize && from.stride == kSize) {
@@ -136,7 +137,8 @@ void MoveRows(Grid from, Grid to, int64_t rows, int64_t columns) {
   }
 }
 
-void ConvertRows(Grid from, Grid to, int64_t rows, int64_t columns) {
+void ConvertRows(const Grid& source, const Grid& target, int64_t rows, int64_t columns) {
+  Grid from = source, to = target;
   const ConvertRun convert = Converter(from.dtype, to.dtype);
   for (; rows > 0; --rows, from.data += from.row_stride, to.data += to.row_stride)
     convert(from.data, from.stride, to.data, to.stride, columns);

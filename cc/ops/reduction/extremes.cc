@@ -96,7 +96,8 @@ struct PlaceOfExtreme {
         const T value = values[k], next = input[k];
         const bool holds = (kEnd == End::kLargest ? value >= next : value <= next) | IsNan(value);
         values[k] = holds ? value : next;
-        places[k] = holds ? places[k] : i;
+        // A choice here would become a store under a condition, which NEON lacks.
+        places[k] += (i - places[k]) & -int64_t{!holds};
       }
     }
 #pragma clang loop unroll(disable) vectorize(disable)

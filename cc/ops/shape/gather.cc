@@ -12,9 +12,9 @@ namespace {
 
 using Plane = StridedLoop::Plane;
 
-// The plane is a copy, which stores through byte pointers cannot change.
 template <int64_t kSize>
-void GatherRows(const Plane plane) {
+void GatherRows(const Plane& shared_plane) {
+  const Plane plane = shared_plane;  // A local, which stores through byte pointers cannot change.
   const bool is_dense = plane.strides[0] == kSize;
   for (int64_t row = 0; row < plane.rows; ++row) {
     std::byte* to = plane.data[0] + row * plane.row_strides[0];
@@ -37,7 +37,7 @@ void GatherRows(const Plane plane) {
 }
 
 // Short rows go as columns, in strips that stay in the cache.
-void GatherPlane(const Plane& plane, void (*gather)(Plane)) {
+void GatherPlane(const Plane& plane, void (*gather)(const Plane&)) {
   constexpr int64_t kStrip = 256;
   if (plane.count > 4) return gather(plane);
   Plane turned = plane;
