@@ -14,3 +14,14 @@ cc_binary(
         "@testing_tools//:benchmark",
     ],
 )
+
+cc_binary(
+    name = "without_avx512.so",
+    srcs = ["without_avx512.c"],
+    linkshared = True,
+    local_defines = ["_GNU_SOURCE"],
+    target_compatible_with = [
+        "@platforms//cpu:x86_64",
+        "@platforms//os:linux",
+    ],
+)

@@ -42,6 +42,15 @@ def to_executorch(source: Path, inputs: Inputs, target: Path) -> None:
     target.write_bytes(lowered.to_executorch().buffer)
 
 
+def to_litert(source: Path, inputs: Inputs, target: Path) -> None:
+    """Pictures go in channels-last, as LiteRT's own models take them."""
+    program = target.with_suffix(".pt2")
+    torch.export.save(torch.export.export(as_graph(source, inputs), inputs), program)
+    script = Path(__file__).with_name("litert_converter.py")
+    command = [Path(sys.prefix) / "litert/bin/python", "-P", script, program, target]
+    subprocess.run(list(map(str, command)), check=True, capture_output=True)
+
+
 def additive(mask: torch.Tensor) -> torch.Tensor:
     return (torch.where(mask, 0.0, -1e30) if mask.dtype == torch.bool else mask).squeeze()
 

@@ -10,6 +10,7 @@ import ncnn
 import numpy as np
 import onnxruntime
 import torch
+from ai_edge_litert.interpreter import Interpreter
 from executorch.extension.pybindings import portable_lib as executorch
 from torch.jit.mobile import _load_for_lite_interpreter
 
@@ -71,6 +72,14 @@ def load_executorch(model: Path, _threads: int, inputs: Inputs) -> Run:
     return lambda: module.forward(inputs)
 
 
+def load_litert(model: Path, threads: int, inputs: Inputs) -> Run:
+    interpreter = Interpreter(str(model), num_threads=threads)
+    call = interpreter.get_signature_runner()
+    arrays = [x.transpose(0, 2, 3, 1).copy() if x.ndim == 4 else x for x in narrowed(inputs)]
+    feed = {f"args_{i}": array for i, array in enumerate(arrays)}
+    return lambda: [result for _, result in sorted(call(**feed).items())]
+
+
 def load_ncnn(model: Path, threads: int, inputs: Inputs) -> Run:
     net = ncnn.Net()
     net.opt.num_threads = threads
@@ -107,6 +116,7 @@ PEERS = {
     "lite-optimized": Peer("model.opt.ptl", load_lite),
     "onnxruntime": Peer("onnxruntime/model.onnx", load_onnx, convert.to_onnx),
     "executorch": Peer("executorch/model.pte", load_executorch, convert.to_executorch),
+    "litert": Peer("litert/model.tflite", load_litert, convert.to_litert),
     "ncnn": Peer("ncnn/model.param", load_ncnn, convert.to_ncnn),
     "mnn": Peer("mnn/model.mnn", load_mnn, convert.to_mnn),
     "torch.jit": Peer("model.pt", load_jit),

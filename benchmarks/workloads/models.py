@@ -9,7 +9,7 @@ from torch import nn
 from torch.ao import quantization as tq
 from torchvision import models as tv
 
-from benchmarks.workloads.case import Workload, write_case
+from benchmarks.workloads.case import Quantized, Workload, write_case
 from benchmarks.workloads.signals import Conformer, DenoiserStep, LogMel, policy, vocoder
 from benchmarks.workloads.vision import (
     CameraFrame,
@@ -46,20 +46,17 @@ def signal(make: Callable[[], nn.Module], *shapes: tuple[int, ...]) -> Workload:
 
 
 def static_int8(make: Callable[[], nn.Module], size: int) -> Workload:
-    def build() -> tuple[nn.Module, Args]:
-        model, args = picture(make, size)()
+    def quantize(model: nn.Module) -> nn.Module:
         model.fuse_model()
-        return quantize_static(model, images(size), per_channel=True), args
+        return quantize_static(model, images(size), per_channel=True)
 
-    return build
+    return Quantized(picture(make, size), quantize)
 
 
 def dynamic_int8(workload: Workload) -> Workload:
-    def build() -> tuple[nn.Module, Args]:
-        model, args = workload()
-        return tq.quantize_dynamic(model.eval(), {nn.Linear, nn.LSTM, nn.GRU}), args
-
-    return build
+    return Quantized(
+        workload, partial(tq.quantize_dynamic, qconfig_spec={nn.Linear, nn.LSTM, nn.GRU})
+    )
 
 
 def transformer(
