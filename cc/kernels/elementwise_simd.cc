@@ -54,11 +54,18 @@ HWY_NOINLINE void UnitElu(float* data, int64_t count, float alpha) {
   });
 }
 
-HWY_INLINE void Prelu(float* data, int64_t count, const float* slopes) {
-  ForEachVector(count, [=](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
-    const Floats v = Load(data + i, lanes);
-    Store(hn::IfThenElse(v > Splat(0), v, v * Load(slopes + i, lanes)), data + i, lanes);
-  });
+// Down the columns, since a row's load would wait for the masked store of the row before.
+void Prelu(float* data, int64_t rows, int64_t count, int64_t stride, const float* slopes) {
+  constexpr int64_t kRowsAtOnce = 16;
+  for (; rows > 0; rows -= kRowsAtOnce, data += kRowsAtOnce * stride) {
+    ForEachVector(count, [=](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+      const Floats slope = Load(slopes + i, lanes);
+      MRT_NO_UNROLL for (int64_t row = 0; row < std::min(rows, kRowsAtOnce); ++row) {
+        const Floats v = Load(data + row * stride + i, lanes);
+        Store(hn::IfThenElse(v > Splat(0), v, v * slope), data + row * stride + i, lanes);
+      }
+    });
+  }
 }
 
 }  // namespace
@@ -66,7 +73,9 @@ HWY_INLINE void Prelu(float* data, int64_t count, const float* slopes) {
 void Activate(const Activation& activation, float* data, int64_t rows, int64_t count,
               int64_t stride) {
   if (activation.IsIdentity()) return;
-  if (count == stride && !activation.slopes) {
+  if (activation.kind == Activation::kPrelu)
+    return Prelu(data, rows, count, stride, activation.slopes);
+  if (count == stride) {
     count *= rows;
     rows = 1;
   }
@@ -84,7 +93,7 @@ void Activate(const Activation& activation, float* data, int64_t rows, int64_t c
       case Activation::kGeluTanh: GeluTanh(data, data, count); break;
       case Activation::kMish: Mish(data, data, count); break;
       case Activation::kElu: UnitElu(data, count, activation.a); break;
-      case Activation::kPrelu: Prelu(data, count, activation.slopes); break;
+      case Activation::kPrelu: break;
         // clang-format on
     }
   }

@@ -38,6 +38,17 @@ HWY_NOINLINE Lookahead PlanPrefetch(const Product& product, const float* strip, 
   return {reinterpret_cast<uintptr_t>(strip) + strip_size, step};
 }
 
+// The bias of so many vectors of columns. Where it is absent or short, `room` gets it with zeros.
+HWY_NOINLINE const float* WholeBias(const Product& product, int64_t column, int vectors,
+                                    float* room) {
+  const int64_t count = product.bias ? product.columns - column : 0;
+  if (count >= int64_t{vectors} * kLanes) return product.bias + column;
+  MRT_NO_UNROLL for (int64_t i = 0; i < int64_t{vectors} * kLanes; i += kLanes) Store(
+      i < count ? Load(product.bias + column + i, std::min<int64_t>(count - i, kLanes)) : Splat(0),
+      room + i);
+  return room;
+}
+
 // Only the widest vectors have cheap masks. With others, a tile whose last vector is not whole ends
 // here, where one copy of the code serves every shape.
 [[maybe_unused]] HWY_NOINLINE void FinishRagged(const Product& product, const Floats* sums,
@@ -65,11 +76,14 @@ class Tile {
     const float* strip = product.panels + column / kPanelWidth * panel_size + column % kPanelWidth;
     const int64_t last_lanes = std::min<int64_t>(kLanes, product.columns - column - kLast * kLanes);
 
+    float room[kVectors * kLanes];
+    const float* const bias = WholeBias(product, column, kVectors, room);
+
     Tile tile;
     tile.panel_size_ = panel_size;
     tile.ahead_ = PlanPrefetch(product, strip, kLast / kPanelVectors + 1, (end - begin) / kRows);
     for (int64_t row = begin; row < end; row += kRows) {
-      tile.Start(product.bias ? product.bias + column : nullptr, last_lanes);
+      tile.Start(bias);
       tile.weights_ = strip;
       for (int64_t tap = 0; tap < input.taps; ++tap) tile.Accumulate(input, row, tap);
       if (last_lanes == kLanes) {
@@ -99,13 +113,8 @@ class Tile {
     ahead_.address += ahead_.step;
   }
 
-  HWY_INLINE void Start(const float* bias, int64_t last_lanes) {
-    MRT_UNROLL for (int v = 0; v < kVectors; ++v) {
-      sums_[0][v] = !bias                               ? Splat(0)
-                    : v == kLast && last_lanes < kLanes ? Load(bias + v * kLanes, last_lanes)
-                                                        : Load(bias + v * kLanes);
-    }
-    ForEachSum([&](Floats& sum, int, int v) MRT_INLINE_LAMBDA { sum = sums_[0][v]; });
+  HWY_INLINE void Start(const float* bias) {
+    ForEachSum([&](Floats& sum, int, int v) MRT_INLINE_LAMBDA { sum = Load(bias + v * kLanes); });
   }
 
   // One step of the depth. factor(r) is the input of row r, in every lane.
@@ -190,6 +199,14 @@ HWY_INLINE int64_t CoverWithWideTiles(const Product& product) {
   return column;
 }
 
+// For a sum over a run of at least kLeastThinDepth. Where masks are dear, its last vector overlaps
+// the one before, and the lanes that were counted are zero.
+HWY_INLINE Floats LoadTerms(const float* from, AllLanes) { return Load(from); }
+HWY_INLINE Floats LoadTerms(const float* from, int64_t lanes) {
+  if (kLanes > kLeastThinDepth) return Load(from, lanes);
+  return hn::IfThenZeroElse(hn::FirstN(kFloats, kLanes - lanes), Load(from + lanes - kLanes));
+}
+
 // The last rows may be fewer than a tile, and are then computed more than once.
 template <int kColumns>
 void RunThinTiles(const Product& product, int64_t column) {
@@ -207,9 +224,9 @@ void RunThinTiles(const Product& product, int64_t column) {
       ForEachVector(input.depth, [&](ptrdiff_t k, auto lanes) MRT_INLINE_LAMBDA {
         Floats factors[kColumns];
         MRT_UNROLL for (int c = 0; c < kColumns; ++c) factors[c] =
-            Load(weights + c * column_size + k, lanes);
+            LoadTerms(weights + c * column_size + k, lanes);
         MRT_UNROLL for (int r = 0; r < kRows; ++r) {
-          const Floats value = Load(rows[r] + k, lanes);
+          const Floats value = LoadTerms(rows[r] + k, lanes);
           MRT_UNROLL for (int c = 0; c < kColumns; ++c) sums[r][c] =
               hn::MulAdd(value, factors[c], sums[r][c]);
         }

@@ -87,7 +87,7 @@ TEST_P(Products, ConvolutionThroughATableOfTaps) {
 TEST_P(Products, ThinOnesEqualTheUsualOnWholeNumbers) {
   for (int round = 0; round < 60; ++round) {
     const int64_t rows = RandomInt(1, 14), columns = RandomInt(1, kMostThinColumns);
-    const int64_t taps = RandomInt(1, 3), depth = RandomInt(1, 37);
+    const int64_t taps = RandomInt(1, 3), depth = RandomInt(kLeastThinDepth, 37);
     const auto a = RandomInts<float>(rows * taps * depth, -9, 9),
                runs = RandomInts<float>(columns * taps * depth, -9, 9);
     const auto bias = RandomInts<float>(columns, -99, 99),

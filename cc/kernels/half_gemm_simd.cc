@@ -6,6 +6,7 @@
 
 #include "cc/base/arithmetic.h"
 #include "cc/kernels/half_layers.h"
+#include "cc/kernels/halves.h"
 #include "cc/kernels/simd_depthwise.h"
 #include "cc/kernels/simd_math.h"
 #include "cc/kernels/simd_tiles.h"
@@ -43,18 +44,16 @@ void Narrow(const HalfBits* from, int64_t count, float16_t* to) {
   std::memcpy(to, from, count * sizeof *to);
 }
 
-constexpr hn::Full64<HalfBits> kFourHalves;
 constexpr hn::Full128<HalfBits> kEightHalves;
 
-HWY_INLINE Floats ReadFloats(const float* from, auto lanes) { return Load(from, lanes); }
-HWY_INLINE Floats ReadFloats(const HalfBits* from, auto lanes) {
-  return Floats(vcvt_f32_f16(vreinterpret_f16_s16(LoadLanes(kFourHalves, from, lanes).raw)));
+HWY_INLINE Floats ReadFloats(const float* from) { return Load(from); }
+HWY_INLINE Floats ReadFloats(const HalfBits* from) {
+  return Floats(vcvt_f32_f16(vreinterpret_f16_s16(vld1_s16(from))));
 }
 
-HWY_INLINE void WriteFloats(Floats value, float* to, auto lanes) { Store(value, to, lanes); }
-HWY_INLINE void WriteFloats(Floats value, HalfBits* to, auto lanes) {
-  StoreLanes(hn::Vec64<HalfBits>(vreinterpret_s16_f16(vcvt_f16_f32(value.raw))), kFourHalves, to,
-             lanes);
+HWY_INLINE void WriteFloats(Floats value, float* to) { Store(value, to); }
+HWY_INLINE void WriteFloats(Floats value, HalfBits* to) {
+  vst1_s16(to, vreinterpret_s16_f16(vcvt_f16_f32(value.raw)));
 }
 
 // Clamps have been applied in registers.
@@ -73,13 +72,10 @@ void ActivateRest(const Activation& activation, HalfBits* data, int64_t rows, in
   for (; rows > 0; --rows, data += stride) {
     for (int64_t first = 0; first < count; first += kPiece) {
       const int64_t piece = std::min(kPiece, count - first);
-      ForEachVector(piece, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
-        Store(ReadFloats(data + first + i, lanes), wide + i);
-      });
+      auto* const halves = reinterpret_cast<uint16_t*>(data + first);
+      kernels::WidenHalves(halves, wide, piece);
       kernels::Activate(activation.From(first), wide, 1, piece, piece);
-      ForEachVector(piece, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
-        WriteFloats(Load(wide + i), data + first + i, lanes);
-      });
+      kernels::NarrowToHalves(wide, halves, piece);
     }
   }
 }
@@ -114,24 +110,44 @@ HWY_NOINLINE void MultiplyTile(const HalfRow* rows, const HalfStep* steps, int64
       [&](int r, int v) MRT_INLINE_LAMBDA { vst1q_f16(results[r] + v * kHalfLanes, sums[r][v]); });
 }
 
-// Adds a tile's sums to what `last` says they start from, and writes them.
+// Adds the sums of `rows` rows of a panel to a bias and to `residual`, and writes them.
 template <typename T>
-void Finish(const ProductOf<T>& last, const HalfStep* sums, int64_t first_row, int64_t rows,
-            int64_t column) {
-  const Floats low = Splat(last.activation.a), high = Splat(last.activation.b);
-  const float* const bias = last.bias;
-  const int64_t columns = std::min(kPanelWidth, last.columns - column);
-  for (int64_t r = 0; r < rows; ++r) {
-    const T* residual =
-        last.residual ? last.residual + (first_row + r) * last.residual_stride : nullptr;
-    T* output = last.output + (first_row + r) * last.output_stride;
-    ForEachVector(columns, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
-      Floats sum(vcvt_f32_f16(vld1_f16(sums[r] + i)));
-      if (bias) sum += Load(bias + column + i, lanes);
-      if (residual) sum += ReadFloats(residual + column + i, lanes);
-      WriteFloats(Clamped(sum, low, high), output + column + i, lanes);
-    });
+HWY_NOINLINE void FinishPanel(const HalfStep* sums, int64_t rows, const float* bias,
+                              const T* residual, int64_t residual_stride, const Activation& clamp,
+                              T* output, int64_t output_stride) {
+  const Floats low = Splat(clamp.a), high = Splat(clamp.b);
+  Floats starts[kPanelVectors];
+  MRT_UNROLL for (int v = 0; v < kPanelVectors; ++v) starts[v] = Load(bias + v * kLanes);
+  MRT_NO_UNROLL for (int64_t r = 0; r < rows; ++r, output += output_stride) {
+    Floats values[kPanelVectors];
+    MRT_UNROLL for (int v = 0; v < kPanelVectors; ++v) values[v] =
+        starts[v] + Floats(vcvt_f32_f16(vld1_f16(sums[r] + v * kLanes)));
+    if (residual) {
+      MRT_UNROLL for (int v = 0; v < kPanelVectors; ++v) values[v] +=
+          ReadFloats(residual + r * residual_stride + v * kLanes);
+    }
+    MRT_UNROLL for (int v = 0; v < kPanelVectors; ++v)
+        WriteFloats(Clamped(values[v], low, high), output + v * kLanes);
   }
+}
+
+// `last` says what the sums start from. A panel that is not whole goes through a buffer.
+template <typename T>
+void Finish(const ProductOf<T>& last, const float* bias, const HalfStep* sums, int64_t row,
+            int64_t rows, int64_t column) {
+  const T* residual = last.residual ? last.residual + row * last.residual_stride + column : nullptr;
+  T* const output = last.output + row * last.output_stride + column;
+  const int64_t columns = last.columns - column;
+  if (columns >= kPanelWidth)
+    return FinishPanel(sums, rows, bias, residual, last.residual_stride, last.activation, output,
+                       last.output_stride);
+  T whole[kTileRows][kPanelWidth] = {};
+  MRT_NO_UNROLL for (int64_t r = 0; residual && r < rows; ++r)
+      std::memcpy(whole[r], residual + r * last.residual_stride, columns * sizeof(T));
+  FinishPanel(sums, rows, bias, residual ? whole[0] : nullptr, kPanelWidth, last.activation,
+              whole[0], kPanelWidth);
+  MRT_NO_UNROLL for (int64_t r = 0; r < rows; ++r)
+      std::memcpy(output + r * last.output_stride, whole[r], columns * sizeof(T));
 }
 
 template <typename T>
@@ -158,9 +174,12 @@ void MultiplyBlock(const ProductOf<T>& product, int64_t first_row, int64_t rows,
     const float* panel =
         product.panels + column * (whole_depth + product.unread_depth) + start * kPanelWidth;
     for (int64_t k = 0; k < depth; ++k) Narrow(panel + k * kPanelWidth, kPanelWidth, steps[k]);
+    float bias[kPanelWidth] = {};
+    if (last.bias)
+      std::copy_n(last.bias + column, std::min(kPanelWidth, product.columns - column), bias);
     for (int64_t r = 0; r < rows; r += kTileRows) {
       MultiplyTile(inputs + r, steps, padded_depth, sums);
-      Finish(last, sums, first_row + r, std::min<int64_t>(kTileRows, rows - r), column);
+      Finish(last, bias, sums, first_row + r, std::min<int64_t>(kTileRows, rows - r), column);
     }
   }
 }

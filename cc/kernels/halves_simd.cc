@@ -11,7 +11,7 @@ constexpr hn::Rebind<hwy::float16_t, hn::ScalableTag<float>> kLaneFloat16s;
 }  // namespace
 
 void WidenHalves(const uint16_t* from, float* to, int64_t count) {
-  ForEachVector(count, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+  ForEachVectorByFours(count, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
     const auto halves = hn::BitCast(kLaneFloat16s, LoadLanes(kFloat16Bits, from + i, lanes));
     Floats wide = hn::PromoteTo(kFloats, halves);
     // Where Highway has no instruction, it takes infinities and NaN for large numbers.
@@ -22,7 +22,7 @@ void WidenHalves(const uint16_t* from, float* to, int64_t count) {
 }
 
 void NarrowToHalves(const float* from, uint16_t* to, int64_t count) {
-  ForEachVector(count, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
+  ForEachVectorByFours(count, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
     const auto halves = hn::DemoteTo(kLaneFloat16s, Load(from + i, lanes));
     StoreLanes(hn::BitCast(kFloat16Bits, halves), kFloat16Bits, to + i, lanes);
   });

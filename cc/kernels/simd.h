@@ -11,6 +11,7 @@
 // hold them and then be the one that the linker keeps for every CPU.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <type_traits>
 
@@ -155,6 +156,17 @@ HWY_INLINE void ForEachVector(int64_t count, const Visitor& visit) {
   int64_t index = 0;
   for (; index + kWidth <= count; index += kWidth) visit(index, AllLanes());
   if (index < count) visit(index, count - index);
+}
+
+// Likewise, for a visit so short that the loop's own steps would take as long.
+template <typename Visitor>
+HWY_INLINE void ForEachVectorByFours(int64_t count, const Visitor& visit) {
+  int64_t index = 0;
+  MRT_NO_UNROLL for (; index + 4 * kLanes <= count; index += 4 * kLanes) {
+    MRT_UNROLL for (int i = 0; i < 4; ++i) visit(index + i * kLanes, AllLanes());
+  }
+  MRT_NO_UNROLL for (; index < count; index += kLanes)
+      visit(index, std::min<int64_t>(kLanes, count - index));
 }
 
 // Calls visit(index) for whole vectors alone, so there must be one: the last overlaps its

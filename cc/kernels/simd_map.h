@@ -25,13 +25,15 @@ template <typename Function>
 HWY_INLINE void Zip(const float* a, int64_t a_step, const float* b, int64_t b_step, float* y,
                     int64_t count, Function function) {
   if (count == 0) return;
-  const Floats first_a = Splat(*a);
-  const Floats first_b = Splat(*b);
-  ForEachVector(count, [&](int64_t i, auto lanes) MRT_INLINE_LAMBDA {
-    const Floats left = a_step == 0 ? first_a : Load(a + i, lanes);
-    const Floats right = b_step == 0 ? first_b : Load(b + i, lanes);
-    Store(function(left, right), y + i, lanes);
-  });
+  // One number is read from a vector of its copies, which keeps choices out of the loop.
+  float copies[2][kLanes];
+  Store(Splat(*a), copies[0]);
+  Store(Splat(*b), copies[1]);
+  if (a_step == 0) a = copies[0];
+  if (b_step == 0) b = copies[1];
+  MRT_NO_UNROLL for (; count >= kLanes; count -= kLanes, a += a_step * kLanes, b += b_step * kLanes,
+                                        y += kLanes) Store(function(Load(a), Load(b)), y);
+  if (count > 0) Store(function(Load(a, count), Load(b, count)), y, count);
 }
 
 // These define a kernel by an expression of the vector x, or of a and b.

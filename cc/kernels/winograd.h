@@ -57,7 +57,12 @@ struct WinogradGroupProduct {
   WinogradMatrices sums;  // [tile][kPanelWidth]
 };
 
-// Null on the tiers that lack the registers for it.
+// Null on the tiers that lack the registers for it, which are all of ARM's.
+#if defined(__x86_64__)
+inline constexpr bool kMayMultiplyGroups = true;
+#else
+inline constexpr bool kMayMultiplyGroups = false;
+#endif
 using WinogradGroupFunction = void (*)(const WinogradGroupProduct& product);
 extern const Kernel<WinogradGroupFunction()> WinogradGroupMultiplier;
 

@@ -199,10 +199,18 @@ void WinogradOutput(const WinogradTiles& tiles, WinogradMatrices from,
                   result.output + pixel * result.output_stride + channel, lanes);
           });
     });
-    for (int64_t i = 0; result.activation.kind != Activation::kClamp && i < rows; ++i) {
-      kernels::Activate(result.activation,
-                        result.output + (first + i * width) * result.output_stride, columns,
-                        result.channels, result.output_stride);
+  }
+  // By the rows of neighbouring tiles together, once their stores have landed.
+  for (int64_t tile = 0, run; result.activation.kind != Activation::kClamp && tile < tiles.count;
+       tile += run) {
+    const Corner corner(tiles.window, tiles.first + tile);
+    run = std::min(tiles.count - tile,
+                   WinogradTiles::Along(tiles.window.x) - corner.x / kWinogradTile);
+    for (int64_t y = corner.y; y < std::min(corner.y + kWinogradTile, height); ++y) {
+      kernels::Activate(
+          result.activation,
+          result.output + ((corner.image * height + y) * width + corner.x) * result.output_stride,
+          std::min(run * kWinogradTile, width - corner.x), result.channels, result.output_stride);
     }
   }
 }

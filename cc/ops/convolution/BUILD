@@ -2,18 +2,21 @@ load("//cc/ops:operators.bzl", "operator_family")
 
 operator_family(
     name = "convolution",
+    cold = [
+        "destination.cc",
+        "gate.cc",
+        "half_layer.cc",
+        "rooms.cc",
+        "taps.cc",
+    ],
     cool = [
         "chain.cc",
         "channels_last.cc",
         "channelwise.cc",
-        "destination.cc",
         "exactness.cc",
-        "gate.cc",
-        "half_layer.cc",
         "packed_convolution.cc",
-        "rooms.cc",
-        "taps.cc",
         "transposed.cc",
+        "winograd.cc",
     ],
     deps = [
         "//cc/kernels",

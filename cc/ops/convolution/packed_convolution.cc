@@ -67,10 +67,10 @@ bool IsTrained(Context& context, const Layer& layer) {
 
 bool IsThin(const Layer& layer, const kernels::Window& window) {
   // Summing a vector's lanes takes as long as several steps, and the weights are reordered first.
-  constexpr int64_t kLeastPiece = 12, kLeastDepth = 48, kLeastPixels = 32;
+  constexpr int64_t kLeastDepth = 48, kLeastPixels = 32;
   const Filter& filter = layer.filter;
   return filter.groups == 1 && filter.outputs <= kernels::kMostThinColumns &&
-         filter.inputs * filter.TapsPerPiece() >= kLeastPiece &&
+         filter.inputs * filter.TapsPerPiece() >= kernels::kLeastThinDepth &&
          filter.inputs * window.taps() >= kLeastDepth && window.output_pixels() >= kLeastPixels;
 }
 

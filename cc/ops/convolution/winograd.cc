@@ -126,7 +126,7 @@ void RunWinograd(Context& context, const Layer& layer, const Tensor& input,
                  const kernels::Window& window, const Destination& to) {
   const int64_t channels = layer.filter.inputs, outputs = layer.filter.outputs;
   const int64_t total = WinogradTiles::Total(window), threads = context.threads().size();
-  if (total <= 2 * kWinogradGroup && outputs % kPanelWidth == 0 &&
+  if (kernels::kMayMultiplyGroups && total <= 2 * kWinogradGroup && outputs % kPanelWidth == 0 &&
       kernels::WinogradGroupMultiplier())
     return RunInGroups(context, layer, input, window, to);
   const int64_t down = DivideRoundingUp(total, kBlockTiles),

@@ -2,7 +2,10 @@ load("//cc/ops:operators.bzl", "operator_family")
 
 operator_family(
     name = "pooling",
-    cool = ["regions.cc"],
+    cool = [
+        "average.cc",
+        "regions.cc",
+    ],
     deps = [
         "//cc/kernels",
         "//cc/ops/convolution",
