@@ -11,7 +11,8 @@ TEST_ON_EVERY_TIER(DepthwiseLines);
 
 TEST_P(DepthwiseLines, MatchTheDefinition) {
   for (int round = 0; round < 300; ++round) {
-    const Window window = {.y = RandomAxis(2), .x = RandomAxis(round % 2 ? 40 : 8, 7)};
+    const Window window = {.y = RandomAxis(2),
+                           .x = RandomAxis(round % 2 ? 40 : 8, round % 4 == 1 ? 13 : 7)};
     const int64_t channels = RandomInt(1, 40), stride = channels + RandomInt(0, 1);
     const Guarded<float> input = RandomFloats((window.input_pixels() - 1) * stride + channels);
     const Guarded<float> weights = RandomFloats(window.taps() * channels);

@@ -143,6 +143,16 @@ TEST_P(Products, RowsThatShareTheirPlaceInTheCacheAreTransposedToo) {
   }
 }
 
+TEST_P(Products, ChannelsAreReversed) {
+  const auto bytes = RandomInts<uint8_t>(45 * 12, 0, 255);
+  const Guarded<uint8_t> reversed(bytes.size());
+  for (const size_t size : {1, 4}) {
+    ReverseChannels(bytes.data(), reversed.data(), bytes.size() / size / 3, size == 4);
+    for (size_t i = 0; i < bytes.size(); ++i)
+      ASSERT_EQ(reversed[i], bytes[i + 2 * size - i / size % 3 * 2 * size]);
+  }
+}
+
 // Small whole numbers stay exact in 16 bits, so any misplaced term shows.
 TEST_P(Products, InHalfPrecisionMatchOnWholeNumbers) {
   for (int round = 0; round < 40; ++round) {

@@ -25,6 +25,12 @@ extern const Kernel<void(const uint8_t* from, int64_t from_stride, int64_t rows,
                          uint8_t* to)>
     InterleaveBytes;
 
+// Turns pixels of three bytes, or of three words of 32 bits, from RGB into BGR. There are at least
+// kLeastReversedPixels, and the two do not overlap.
+extern const Kernel<void(const void* from, void* to, int64_t pixels, bool has_words)>
+    ReverseChannels;
+inline constexpr int64_t kLeastReversedPixels = 32;
+
 // A matrix that is stored by columns, as PyTorch stores weights. Each column is a run of
 // [channels][taps], which packing reorders to [taps][channels].
 struct Columns {

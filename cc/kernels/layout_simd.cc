@@ -103,6 +103,16 @@ void TransposeThroughBuffer(const float* from, int64_t from_stride, int64_t rows
   });
 }
 
+template <typename T>
+void ReverseTriples(const void* from, void* to, int64_t pixels) {
+  constexpr hn::CappedTag<T, 32 / sizeof(T)> kTag;
+  ForEachWholeVector<hn::MaxLanes(kTag)>(pixels, [&](int64_t i) MRT_INLINE_LAMBDA {
+    hn::Vec<decltype(kTag)> first, second, third;
+    hn::LoadInterleaved3(kTag, static_cast<const T*>(from) + 3 * i, first, second, third);
+    hn::StoreInterleaved3(third, second, first, kTag, static_cast<T*>(to) + 3 * i);
+  });
+}
+
 void PackPanel(const Columns& columns, int64_t first, float* panel) {
   const int64_t width = std::min(kPanelWidth, columns.count - first);
   const int64_t stride = columns.stride, taps = columns.taps, channels = columns.channels;
@@ -173,6 +183,10 @@ void InterleaveBytes(const uint8_t* from, int64_t from_stride, int64_t rows, int
   }
 }
 
+void ReverseChannels(const void* from, void* to, int64_t pixels, bool has_words) {
+  (has_words ? ReverseTriples<uint32_t> : ReverseTriples<uint8_t>)(from, to, pixels);
+}
+
 void PackColumns(const Columns& columns, float* panels) {
   for (int64_t first = 0; first < columns.count; first += kPanelWidth) {
     PackPanel(columns, first, panels + first * columns.channels * columns.taps);
@@ -194,5 +208,6 @@ MRT_END_TIER
 
 MRT_EXPORT_KERNEL(Transpose);
 MRT_EXPORT_KERNEL(InterleaveBytes);
+MRT_EXPORT_KERNEL(ReverseChannels);
 MRT_EXPORT_KERNEL(PackColumns);
 MRT_EXPORT_KERNEL(PackRows);

@@ -55,7 +55,7 @@ class DepthwiseLoops {
   }
 
   // Output pixels at a time: with a row of the widest filter they just fit in 16 registers.
-  static constexpr int kTile = 7;
+  static constexpr int kTile = 7, kTapsAtOnce = 5;
 
   static HWY_INLINE decltype(auto) ReaderFor(const Arithmetic& math, ptrdiff_t row) {
     if constexpr (requires { math.ForRow(row); }) {
@@ -91,30 +91,34 @@ class DepthwiseLoops {
   // Loads each input pixel once, for all the outputs that it reaches. Bit i of `present` says
   // whether the tile's input pixel i lies inside the line, which kAtEdge = false promises for all.
   template <int kTaps, int kStride, bool kAtEdge>
+  static HWY_INLINE void AddRow(const Line& line, const Arithmetic& math, const auto& reader,
+                                const auto* first_weight, const auto* input, ptrdiff_t offset,
+                                uint32_t present, Sums& sums) {
+    decltype(math.ReadWeights(first_weight, AllLanes())) weights[kTaps];
+    MRT_UNROLL for (int tap = 0; tap < kTaps; ++tap) weights[tap] =
+        math.ReadWeights(first_weight + tap * line.weight_stride, AllLanes());
+    MRT_UNROLL for (int i = 0; i < (kTile - 1) * kStride + kTaps;
+                    ++i, offset += line.input_stride) {
+      if (kAtEdge && (present >> i & 1) == 0) continue;
+      const auto value = reader.ReadInput(input + offset, AllLanes());
+      MRT_UNROLL for (int pixel = 0; pixel < kTile; ++pixel) {
+        const int tap = i - pixel * kStride;
+        if (tap >= 0 && tap < kTaps) sums.Add(pixel, value, weights[tap]);
+      }
+    }
+  }
+
+  template <int kTaps, int kStride, bool kAtEdge>
   static HWY_INLINE void SlidingTile(const Line& line, const Arithmetic& math, int64_t x,
                                      ptrdiff_t origin, uint32_t present) {
     const ptrdiff_t start = origin + line.x.Source(x, 0) * line.input_stride;
     ForEachWholeVector<kWidth>(line.channels, [&](ptrdiff_t channel) MRT_INLINE_LAMBDA {
       Sums sums(math, channel, AllLanes());
       MRT_NO_UNROLL for (ptrdiff_t row = 0; row < line.input_count; ++row) {
-        const auto* input = line.inputs[row];
-        if (!input) continue;
-        decltype(math.ReadWeights(line.weights, AllLanes())) weights[kTaps];
-        MRT_UNROLL for (int tap = 0; tap < kTaps; ++tap) {
-          weights[tap] = math.ReadWeights(
-              line.weights + (row * kTaps + tap) * line.weight_stride + channel, AllLanes());
-        }
-        const auto& reader = ReaderFor(math, row);
-        ptrdiff_t offset = start + channel;
-        MRT_UNROLL for (int i = 0; i < (kTile - 1) * kStride + kTaps;
-                        ++i, offset += line.input_stride) {
-          if (kAtEdge && (present >> i & 1) == 0) continue;
-          const auto value = reader.ReadInput(input + offset, AllLanes());
-          MRT_UNROLL for (int pixel = 0; pixel < kTile; ++pixel) {
-            const int tap = i - pixel * kStride;
-            if (tap >= 0 && tap < kTaps) sums.Add(pixel, value, weights[tap]);
-          }
-        }
+        if (!line.inputs[row]) continue;
+        AddRow<kTaps, kStride, kAtEdge>(line, math, ReaderFor(math, row),
+                                        line.weights + row * kTaps * line.weight_stride + channel,
+                                        line.inputs[row], start + channel, present, sums);
       }
       sums.Write(line, math, x, kAtEdge ? line.x.output - x : kTile, channel, AllLanes());
     });
@@ -153,6 +157,7 @@ class DepthwiseLoops {
       const int64_t first_whole = -FloorDiv(line.x.Source(x, 0), line.x.dilation);
       const int64_t last_whole =
           FloorDiv(line.x.input - 1 - line.x.Source(last, 0), line.x.dilation);
+      const bool is_dense = line.x.stride == 1 && line.x.dilation == 1 && last == x + kTile - 1;
       ptrdiff_t offsets[kTile];
       MRT_UNROLL for (int i = 0; i < kTile; ++i) offsets[i] =
           line.x.Source(std::min(x + i, last), 0) * line.input_stride;
@@ -168,6 +173,16 @@ class DepthwiseLoops {
           ptrdiff_t shift = channel;
           for (int64_t tap = 0; tap < line.x.kernel;
                ++tap, shift += tap_step, weights += line.weight_stride) {
+            if constexpr (std::is_same_v<decltype(lanes), AllLanes> && kLanes >= 8) {
+              // Wide vectors would wait for their loads, so a few taps at a time share them.
+              for (; is_dense && tap >= first_whole &&
+                     tap + kTapsAtOnce <= std::min(last_whole + 1, line.x.kernel - 1);
+                   tap += kTapsAtOnce) {
+                AddRow<kTapsAtOnce, 1, false>(line, math, math, weights, input, shift + offsets[0],
+                                              0, sums);
+                shift += kTapsAtOnce * tap_step, weights += kTapsAtOnce * line.weight_stride;
+              }
+            }
             const auto weight = math.ReadWeights(weights, lanes);
             const auto add = [&](auto is_inside) MRT_INLINE_LAMBDA {
               MRT_UNROLL for (int i = 0; i < kTile; ++i) {

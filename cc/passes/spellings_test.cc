@@ -11,8 +11,8 @@ struct Spellings {
   std::vector<const char*> expressions;
 };
 
-// x is [2, 4, 6, 8]. C is a convolution of it, J the two joined, L a linear layer, and H and G two
-// heads each. As in a trace, self.three and self.six are 0-d tensors.
+// x is [2, 4, 6, 8]. C is a convolution of it, J the two joined, B bytes, L a linear layer, and H
+// and G two heads each. As in a trace, self.three and self.six are 0-d tensors.
 const Spellings kTable[] = {
     {"mrt::conv2d",
      {"torch.conv2d(x, self.filter, self.bias, [1, 1], [1, 1])",
@@ -91,6 +91,13 @@ const Spellings kTable[] = {
      {"torch.neg(torch.cat([C, x, torch.conv2d(J, self.points)], -3))"}},
     {"mrt::compose, aten::mul.Scalar, mrt::cast, mrt::cast, aten::div.Scalar",
      {"torch.div(torch.to(torch.to(torch.mul(x, 9), 3), 6), 255)"}},
+    {"mrt::compose, aten::mul.Scalar, mrt::cast, mrt::resize_bytes",
+     {"torch.upsample_bilinear2d(torch.div(torch.to(B, 6), 255), None, False, [0.7, 0.7])",
+      "torch.upsample_bilinear2d(torch.permute(torch.div(torch.to(B, 6), self.three), [0, 3, 1, "
+      "2]), None, True, [0.8, 1.5])",
+      "torch.upsample_bilinear2d(torch.mul(torch.to(B, 6), 0.5), None, False, [0.6, 1.5])",
+      "torch.upsample_bilinear2d(torch.unsqueeze(torch.to(torch.select(B, 0, 1), 6), 0), None, "
+      "False, [2., 2.])"}},
     {"aten::mish", {"torch.mish(x)", "torch.mul(x, torch.tanh(torch.softplus(x)))"}},
     {"aten::layer_norm",
      {"torch.layer_norm(x, [8], self.row, self.row, 0.01)",
@@ -161,6 +168,7 @@ std::shared_ptr<Model> Compiled(const std::string& expression, const PassSet& pa
       "    C = torch.conv2d(x, self.filter, None, [1, 1], [1, 1])\n"
       "    L = torch.linear(x, self.matrix, self.row)\n"
       "    J = torch.cat([C, x], 1)\n"
+      "    B = torch.to(torch.mul(x, 99), 0)\n"
       "    M = torch.mean(x, [-1], True)\n"
       "    H = torch.narrow(x, 1, 0, 2)\n"
       "    G = torch.narrow(x, 1, 2, 2)\n"

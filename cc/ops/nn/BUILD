@@ -2,7 +2,10 @@ load("//cc/ops:operators.bzl", "operator_family")
 
 operator_family(
     name = "nn",
-    cool = ["pixel_norms.cc"],
+    cool = [
+        "pixel_norms.cc",
+        "recurrent.cc",
+    ],
     deps = [
         "//cc/kernels",
         "//cc/ops/convolution",

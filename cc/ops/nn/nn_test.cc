@@ -106,6 +106,53 @@ TEST(Recurrence, APackedSequenceGetsWhatItWouldAlone) {
   EXPECT_TRUE(Matches(Slice(together.AsTuple()[1].AsTensor(), 1, 1, 2), alone.AsTuple()[1]));
 }
 
+TEST(Recurrence, ThreadsShareOutTheSequencesOfABatch) {
+  const auto packed = [](const Dims& sizes) {
+    return CallOperator("mrt::pack_layer", {RandomTensor(sizes, 1), {}});
+  };
+  const Value weights = Value::NewTuple({packed({150, 3}), packed({150, 50})});
+  const Tensor input = RandomTensor({5, 9, 3}, 2), state = RandomTensor({1, 9, 50}, 3);
+  const auto outputs = [&](int64_t begin, int64_t end) {
+    return CallOperator("aten::gru.input",
+                        {Slice(input, 1, begin, end), Slice(state, 1, begin, end), weights, false,
+                         1, 0.0, false, false, false})
+        .AsTuple()[0]
+        .AsTensor();
+  };
+  for (int64_t i = 0; i < 9; ++i)
+    EXPECT_TRUE(Matches(Slice(outputs(0, 9), 1, i, i + 1), outputs(i, i + 1), 0));
+}
+
+TEST(Attention, EachBlockOfQueriesStopsAtTheKeysThatItSees) {
+  const Tensor query = RandomTensor({2, 110, 6}, 1), key = RandomTensor({2, 120, 6}, 2),
+               value = RandomTensor({2, 120, 19}, 3);
+  const Tensor hidden =
+      Triu(TestContext(), Full(TestContext(), DType::kFloat32, {110, 120}, -INFINITY), 1);
+  const auto attend = [&](DType dtype, const Value& mask, bool causal) {
+    const auto as = [&](const Tensor& tensor) { return ToDType(TestContext(), tensor, dtype); };
+    const Value result = CallOperator("aten::scaled_dot_product_attention",
+                                      {as(query), as(key), as(value), mask, 0.0, causal});
+    return ToDType(TestContext(), result.AsTensor(), DType::kFloat32);
+  };
+  const Tensor expected = attend(DType::kFloat64, {}, true);
+  EXPECT_TRUE(Matches(attend(DType::kFloat32, {}, true), expected));
+  EXPECT_TRUE(Matches(attend(DType::kFloat32, hidden, false), expected));
+}
+
+TEST(GroupNorm, OfPixelsFarFromZeroIsThatOfDoubles) {
+  const Value far = CallOperator("aten::add.Scalar", {RandomTensor({2, 12, 29, 31}, 1), 100});
+  const Tensor image = Contiguous(TestContext(), far.AsTensor(), MemoryFormat::kChannelsLast),
+               gains = RandomTensor({12}, 2);
+  const auto wide = [](const Tensor& tensor) {
+    return ToDType(TestContext(), tensor, DType::kFloat64);
+  };
+  for (const int64_t groups : {1, 4, 12}) {
+    EXPECT_TRUE(
+        Matches(wide(GroupNorm(TestContext(), image, groups, gains, gains, 1e-5)),
+                GroupNorm(TestContext(), wide(image), groups, wide(gains), wide(gains), 1e-5)));
+  }
+}
+
 TEST(Recurrence, AGruStepMixesTheCandidateWithTheState) {
   const Tensor one = TensorOf({1, 1}, {1});
   const Value next = CallOperator(

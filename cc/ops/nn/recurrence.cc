@@ -115,6 +115,12 @@ RecurrentState Narrowed(Context& context, const RecurrentState& state, DType dty
 // Sequences that have ended, or going backward not yet begun, are the last rows of the state, which
 // a step leaves alone.
 struct Direction {
+  // For a batch whose sequences are equally long: only those from `begin` to `end`.
+  Direction Part(int64_t begin, int64_t end) const {
+    const auto rows = [&](const Tensor& all) { return Slice(all, 0, begin, end); };
+    return {cell, is_backward, from_input, Transformed(state, rows), output, begin};
+  }
+
   // `worker` computes, and `call` says when to stop.
   void Run(Context& worker, const Context& call, CellKind kind,
            std::span<const int64_t> batch_sizes) const {
@@ -122,22 +128,24 @@ struct Direction {
     int64_t done = 0;
     for (size_t step = 0; step < batch_sizes.size(); ++step) {
       call.CheckInterrupt();
-      const int64_t rows = batch_sizes[is_backward ? batch_sizes.size() - 1 - step : step];
-      const int64_t first = is_backward ? output.size(0) - done - rows : done;
-      Step(worker, kind, *cell, from_input, first, rows, state);
+      const int64_t all = batch_sizes[is_backward ? batch_sizes.size() - 1 - step : step];
+      const int64_t first = first_sequence + (is_backward ? output.size(0) - done - all : done);
+      const int64_t rows = std::min(all, state.hidden.size(0));
+      Step(worker, kind, cell, from_input, first, rows, state);
       CopyGrid({output.dtype(), state.hidden.mutable_bytes(), output.size(1) * size, size},
                {output.dtype(), output.mutable_bytes() + first * output.stride(0) * size,
                 output.stride(0) * size, size},
                rows, output.size(1));
-      done += rows;
+      done += all;
     }
   }
 
-  const Cell* cell;
+  Cell cell;
   bool is_backward;
   Tensor from_input;
   RecurrentState state;
   Tensor output;
+  int64_t first_sequence = 0;
 };
 
 }  // namespace
@@ -197,17 +205,29 @@ RecurrentResult RunRecurrence(Context& context, CellKind kind, std::span<const C
     const auto prepare = [&](int64_t number) {
       const int64_t index = layer * directions + number;
       return Direction{
-          &cells[index], number == 1, Contiguous(context, cells[index].from_input(context, data)),
+          cells[index], number == 1, Contiguous(context, cells[index].from_input(context, data)),
           Transformed(states, [&](const Tensor& all) { return Select(all, 0, index); }),
           Narrow(output, 1, number * width, width)};
     };
-    // A step of a few sequences is too short to share well.
-    constexpr int64_t kFewSequences = 16;
-    if (directions == 2 && context.threads().size() > 1 && batch_sizes[0] <= kFewSequences) {
-      const Direction both[] = {prepare(0), prepare(1)};
-      context.threads().ParallelFor(2, [&](int64_t number, int) {
+    // A step is too short to share well, so threads take whole directions, or parts of the batch.
+    constexpr int64_t kLeastSequences = 4;
+    const int64_t threads = context.threads().size(), batch = batch_sizes[0];
+    const bool can_part = !packed && cells[0].keeps_rows_apart;
+    const int64_t parts = can_part
+                              ? std::clamp<int64_t>(threads / directions, 1,
+                                                    std::max<int64_t>(batch / kLeastSequences, 1))
+                              : 1;
+    if (threads > 1 && directions * parts > 1) {
+      std::vector<Direction> tasks;
+      for (int64_t number = 0; number < directions; ++number) {
+        const Direction whole = prepare(number);
+        for (int64_t part = 0; part < parts; ++part)
+          tasks.push_back(whole.Part(batch * part / parts, batch * (part + 1) / parts));
+      }
+      context.threads().ParallelFor(std::ssize(tasks), [&](int64_t task, int) {
         Context worker;
-        both[number].Run(worker, context, kind, batch_sizes);
+        worker.allows_half_precision = context.allows_half_precision;
+        tasks[task].Run(worker, context, kind, batch_sizes);
       });
     } else {
       for (int64_t number = 0; number < directions; ++number)

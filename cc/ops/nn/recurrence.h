@@ -19,7 +19,8 @@ using LinearMap = std::function<Tensor(Context& context, const Tensor& rows)>;
 struct Cell {
   LinearMap from_input;  // Called once, on all time steps together.
   LinearMap from_hidden;
-  LinearMap projection;  // Empty unless an LSTM projects its hidden state.
+  LinearMap projection;           // Empty unless an LSTM projects its hidden state.
+  bool keeps_rows_apart = false;  // A row's result does not depend on those that come with it.
 };
 
 struct RecurrentState {

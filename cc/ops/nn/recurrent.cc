@@ -62,8 +62,11 @@ RecurrentResult Run(Context& context, CellKind kind, const Tensor& input, const 
     const auto bias = [&](int index) {
       return has_biases ? OptionalTensor(own[index].AsTensor()) : std::nullopt;
     };
+    // Weights that are not packed, and half precision, choose their kernel by the number of rows.
+    const bool keeps_rows_apart = own[1].is(Value::kObject) && !context.allows_half_precision;
     cells.push_back({MapOf(context, own[0], bias(2)), MapOf(context, own[1], bias(3), steps),
-                     projects ? MapOf(context, own[per_cell - 1], {}, steps) : nullptr});
+                     projects ? MapOf(context, own[per_cell - 1], {}, steps) : nullptr,
+                     keeps_rows_apart});
   }
   return RunRecurrence(context, kind, cells, input, state, options);
 }

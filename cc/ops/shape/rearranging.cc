@@ -1,6 +1,7 @@
 // Copies whose elements are repeated or put in another order.
 #include <algorithm>
 
+#include "cc/kernels/layout.h"
 #include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
 #include "cc/ops/shape/gather.h"
@@ -103,6 +104,13 @@ Tensor Flip(Context& context, const Tensor& self, const Dims& dims) {
   const Dims flipped = WrapDistinctDims(dims, self.rank());
   if (self.rank() == 0) return Clone(context, self);
   Tensor result = context.EmptyLike(self, self.dtype());
+  const int64_t size = self.element_size();
+  if (flipped.size() == 1 && self.size(flipped[0]) == 3 && self.stride(flipped[0]) == 1 &&
+      self.IsDense() && self.numel() >= 3 * kernels::kLeastReversedPixels &&
+      (size == 1 || size == 4)) {
+    kernels::ReverseChannels(self.bytes(), result.mutable_bytes(), self.numel() / 3, size == 4);
+    return result;
+  }
   Remap(context, self, result, flipped,
         [&](size_t k, int64_t index) { return self.sizes()[flipped[k]] - 1 - index; });
   return result;

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "cc/kernels/gather.h"
+#include "cc/ops/elementwise/arithmetic.h"
 #include "cc/ops/engine/map.h"
 #include "cc/ops/nn/rows.h"
 #include "cc/ops/shape/gather.h"
@@ -40,8 +41,8 @@ Tensor ResizeNearest(Context& context, const Tensor& input, const Dims& shape, c
 }
 
 // Each tap is a whole run of `inner` elements, which vectorises.
-template <typename T, typename Weight>
-void BlendRuns(const T* __restrict from, const Weight* weights, int64_t count, int64_t inner,
+template <typename T, typename Weight, typename Source>
+void BlendRuns(const Source* __restrict from, const Weight* weights, int64_t count, int64_t inner,
                T* __restrict to) {
   RunLoopOver<T>([=] {
     if (count < 2) std::fill_n(to, inner, 0);
@@ -159,6 +160,35 @@ Tensor ResizeFiltered(Context& context, const Tensor& input, Filter filter, cons
 }
 
 }  // namespace
+
+Tensor ResizeBytesToFloats(Context& context, const Tensor& bytes, double factor, const Dims& sizes,
+                           const std::vector<double>& factors, bool align_corners) {
+  const MemoryFormat order =
+      bytes.IsContiguous() ? MemoryFormat::kRowMajor : MemoryFormat::kChannelsLast;
+  const bool shrinks = bytes.dtype() == DType::kUInt8 && bytes.rank() == 4 && bytes.numel() > 0 &&
+                       sizes.size() == 2 && sizes[0] > 0 && sizes[0] < bytes.size(2) &&
+                       bytes.IsContiguous(order);
+  if (!shrinks) {
+    const Tensor floats = Mul(context, ToDType(context, bytes, DType::kFloat32), factor);
+    return Resize(context, floats, Filter::kLinear, sizes, factors, align_corners);
+  }
+  const Taps<float> taps(
+      context, Filter::kLinear,
+      {bytes.size(2), sizes[0], factors.empty() ? 0 : factors[0], align_corners});
+  for (float& weight : std::span(taps.weights.data(), sizes[0] * taps.widest))
+    weight *= static_cast<float>(factor);
+  const Tensor lines = context.Empty(
+      DType::kFloat32, {bytes.size(0), bytes.size(1), sizes[0], bytes.size(3)}, order);
+  const int64_t inner = lines.stride(2);
+  float* const to = lines.mutable_data<float>();
+  ForEachRow(context, lines.numel() / inner, inner * taps.widest, [&](int64_t run) {
+    const int64_t i = run % sizes[0];
+    BlendRuns(bytes.data<uint8_t>() + (run / sizes[0] * bytes.size(2) + taps.firsts[i]) * inner,
+              taps.weights_of(i), taps.counts[i], inner, to + run * inner);
+  });
+  return Contiguous(context, Resize(context, lines, Filter::kLinear, sizes, factors, align_corners),
+                    bytes.SuggestedFormat());
+}
 
 Tensor Resize(Context& context, const Tensor& input, Filter filter, const Dims& sizes,
               const std::vector<double>& factors, bool align_corners) {

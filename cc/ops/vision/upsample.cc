@@ -120,6 +120,51 @@ MRT_OPERATOR("aten::__upsample_bilinear{,.size_list,.scale_list,.size_list_scale
                return Interpolate(context, input, size, scale, "bilinear", true, {}, false);
              });
 
+MRT_OPERATOR(
+    "mrt::resize_bytes(bytes: Tensor, factor: float, sizes: Optional[List[int]], align_corners: "
+    "bool, "
+    "factors: Optional[List[float]]) -> Tensor",
+    [](Context& context, const Tensor& bytes, double factor, const std::optional<Dims>& sizes,
+       bool align_corners, const std::optional<Factors>& factors) {
+      MRT_CHECK(sizes.has_value() != factors.has_value(), "give either sizes or scale factors");
+      return ResizeBytesToFloats(context, bytes, factor,
+                                 sizes ? *sizes : ScaledSizes(bytes, *factors),
+                                 factors.value_or(Factors()), align_corners);
+    });
+MRT_FACTS("mrt::resize_bytes", [](const Inputs& inputs) {
+  Facts result = KeepsChannels(inputs);
+  result.dtype = DType::kFloat32;
+  return result;
+});
+
+// A camera's frame stays in bytes while it is only rearranged, and then is resized from those.
+MRT_IDENTITY(
+    "permute(to.dtype(x, 6, _), d) => to.dtype(permute(x, d), 6) where prim::dtype(x) == 0");
+MRT_IDENTITY(
+    "permute(to.dtype(x, 6, _) / s, d) => to.dtype(permute(x, d), 6) / s where prim::dtype(x) == 0 "
+    "and constant(1. / s)");
+MRT_IDENTITY(
+    "unsqueeze(to.dtype(x, 6, _), d) => to.dtype(unsqueeze(x, d), 6) where prim::dtype(x) == 0");
+MRT_IDENTITY(
+    "unsqueeze(to.dtype(x, 6, _) / s, d) => to.dtype(unsqueeze(x, d), 6) / s where prim::dtype(x) "
+    "== 0 and constant(1. / s)");
+MRT_IDENTITY("flip(to.dtype(x, 6, _), d) => to.dtype(flip(x, d), 6) where prim::dtype(x) == 0");
+MRT_IDENTITY(
+    "flip(to.dtype(x, 6, _) / s, d) => to.dtype(flip(x, d), 6) / s where prim::dtype(x) == 0 and "
+    "constant(1. / s)");
+MRT_IDENTITY(
+    "mrt::resize_bytes(x, k, sizes, corners, factors) == upsample_bilinear2d.vec(to.dtype(x, 6) * "
+    "k, sizes, corners, factors) "
+    "where prim::dtype(x) == 0 and constant(k)");
+MRT_IDENTITY(
+    "upsample_bilinear2d.vec(to.dtype(x, 6, _) / s, sizes, corners, factors) => "
+    "mrt::resize_bytes(x, 1. / s, sizes, corners, factors) "
+    "where prim::dtype(x) == 0 and constant(1. / s)");
+MRT_IDENTITY(
+    "upsample_bilinear2d.vec(to.dtype(x, 6, _), sizes, corners, factors) => mrt::resize_bytes(x, "
+    "1., sizes, corners, factors) "
+    "where prim::dtype(x) == 0");
+
 MRT_FACTS("aten::upsample_{nearest{1,3}d,linear1d,trilinear3d}.*", KeepsRank);
 MRT_FACTS("aten::upsample_{nearest,bilinear,bicubic}2d.*", KeepsChannels);
 
