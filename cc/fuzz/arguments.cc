@@ -50,6 +50,7 @@ bool Mentions(std::string_view name, std::initializer_list<const char*> words) {
 const char* PackerOf(std::string_view name) {
   static constexpr std::pair<const char*, const char*> kPackers[] = {
       {"Conv2dPacked", "quantized::conv2d_prepack"},
+      {"conv_transposed", "mrt::pack_transposed_layer"},
       {"conv_transpose", "quantized::conv_transpose2d_prepack"},
       {"Conv3dPacked", "quantized::conv3d_prepack"},
       {"LinearPacked", "quantized::linear_prepack"},
