@@ -118,5 +118,6 @@ MRT_OPERATOR(
     "mrt::half_layer(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "
     "a: Union[float, Tensor], b: float) -> Tensor #epilogue",
     HalfLayer);
+MRT_BECOMES("mrt::{conv2d,linear} -> mrt::half_layer");
 
 }  // namespace mrt::ops

@@ -355,8 +355,7 @@ MRT_OPERATOR(
 // The same with 16-bit arithmetic, on float32 or float16 operands. The result is float16.
 MRT_OPERATOR(
     "mrt::half_attention(query: Tensor, key: Tensor, value: Tensor, mask: Optional[Tensor], "
-    "causal: "
-    "bool, scale: Optional[float], grouped: bool, safe: bool) -> Tensor",
+    "causal: bool, scale: Optional[float], grouped: bool, safe: bool) -> Tensor",
     [](Context& context, const Tensor& query, const Tensor& key, const Tensor& value,
        const OptionalTensor& mask, bool causal, std::optional<double> scale, bool grouped,
        bool safe) {
@@ -369,6 +368,7 @@ MRT_OPERATOR(
                                         scale, grouped, safe),
                      DType::kFloat16);
     });
+MRT_BECOMES("mrt::attention -> mrt::half_attention aten::to.dtype");
 
 MRT_OPERATOR(
     "mrt::distinct_heads(copies: Tensor&, shape: Optional[List[int]], query: Tensor) -> Tensor",

@@ -209,7 +209,7 @@ MRT_OPERATOR("mrt::cast(self: Tensor, dtype: int) -> Tensor #elementwise",
                Copy(context, self, result);
                return result;
              });
-MRT_BECOMES("aten::to.dtype -> mrt::cast");
+MRT_BECOMES("aten::to -> mrt::cast");
 
 MRT_OPERATOR("aten::to.other",
              [](Context& context, const Tensor& self, const Tensor& other, Ignored, bool copy,
