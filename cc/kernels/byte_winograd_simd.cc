@@ -37,7 +37,8 @@ class WordWinograd {
   struct Tile {
     static void Run(const WordWinograd& job, int64_t begin, int64_t end, int64_t) {
       for (int64_t row = begin; row < end; row += kHeight) {
-        Ints sums[kHeight][kWidth] = {};
+        Ints sums[kHeight][kWidth];
+        Clear(sums);
         AddWordProducts(job.inputs_ + job.position_ * job.input_step_ + row * job.channels_,
                         job.weights_ + job.position_ * job.weight_step_, job.channels_, sums);
         int32_t* const to = job.sums_ + job.position_ * job.sum_step_ + row * kWordColumns;

@@ -22,7 +22,8 @@ template <int kPlanes>
 void BlendTogether(const Blend<float>& blend, const Planes<float>& planes, int64_t first) {
   const float* const sources = planes.sources + first * planes.source_stride;
   ForEachWholeVector(blend.count, [=](int64_t i) MRT_INLINE_LAMBDA {
-    Floats sums[kPlanes] = {};
+    Floats sums[kPlanes];
+    Clear(sums);
     for (int64_t at = i; at < blend.taps * blend.count; at += blend.count) {
       // Single loads beat x86's gather instruction. An absent one reads the first element.
       Floats values[kPlanes];

@@ -215,7 +215,8 @@ void RunThinTiles(const Product& product, int64_t column) {
   const ptrdiff_t column_size = input.taps * input.depth;
   for (int64_t first = 0; first < input.count; first += kRows) {
     const int64_t last = std::min<int64_t>(first + kRows, input.count) - 1;
-    Floats sums[kRows][kColumns] = {};
+    Floats sums[kRows][kColumns];
+    Clear(sums);
     const float* weights = product.panels + column * column_size;
     for (int64_t tap = 0; tap < input.taps; ++tap, weights += input.depth) {
       const float* rows[kRows];

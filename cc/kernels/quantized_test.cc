@@ -90,7 +90,7 @@ TEST_P(Bytes, ProductsAreExactForEveryTileShape) {
     PackByteColumns(b.data(), columns, taps, depth, panels.data(), column_sums.data());
     SumRows(product.input, product.input_zero_point, row_sums.data());
     const Guarded<int16_t> room(ByteGemmRoom(rows, taps * ByteSteps(depth)));
-    if (room.size() > 0) product.room = room.data();
+    if (!room.empty()) product.room = room.data();
     ByteGemm(product);
     product.bytes = nullptr;
     ByteGemm(product);

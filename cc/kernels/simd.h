@@ -104,6 +104,18 @@ inline constexpr int kRegisters = HWY_ARCH_ARM_A64 || kLanes == 16 ? 32 : 16;
 
 HWY_INLINE Floats Splat(float value) { return hn::Set(kFloats, value); }
 
+// Zeroes an array of vectors, of any rank. `= {}` does so on x86, but leaves NEON's as they were.
+template <typename Element, size_t kCount>
+HWY_INLINE void Clear(Element (&array)[kCount]) {
+  MRT_UNROLL for (Element& element : array) {
+    if constexpr (std::is_array_v<Element>) {
+      Clear(element);
+    } else {
+      element = hn::Zero(hn::DFromV<Element>());
+    }
+  }
+}
+
 // Into the second cache. The address may lie outside every buffer, so it is not a pointer.
 HWY_INLINE void Prefetch(uintptr_t address) {
   __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(*-no-int-to-ptr)

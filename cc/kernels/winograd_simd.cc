@@ -78,7 +78,8 @@ void MultiplyRow(const WinogradGroupProduct& product) {
   const float* taps = product.panel;
   const float* inputs = product.inputs + kRow * depth * kRowSize;
   uintptr_t ahead = reinterpret_cast<uintptr_t>(taps + 9 * tap_stride) + kRow * depth * kFetchStep;
-  Floats sums[6][kWinogradGroup] = {};
+  Floats sums[6][kWinogradGroup];
+  Clear(sums);
   MRT_NO_UNROLL for (int64_t k = 0; k < depth; ++k, taps += kPanelWidth, inputs += kRowSize) {
     Line<3> row;
     MRT_UNROLL for (int x = 0; x < 3; ++x) {

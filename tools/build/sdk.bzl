@@ -18,7 +18,7 @@ SDK_PLATFORMS = {
     "macos_x86_64": _constraints("osx", "x86_64"),
 }
 
-def sdk_toolchain(name, ar, clang, flags, link_libs, strip):
+def sdk_toolchain(name, ar, clang, flags, link_libs, strip, system_headers):
     """Declares the toolchain of one platform.
 
     Args:
@@ -28,6 +28,7 @@ def sdk_toolchain(name, ar, clang, flags, link_libs, strip):
       flags: those that choose the target, for compiling and linking.
       link_libs: the C++ library, and what else ends a link.
       strip: the stripper's path.
+      system_headers: their folders. Bazel notices no change to a header in one of them.
     """
     unused = {tool: clang for tool in ["cpp", "gcov", "ld", "llvm-cov", "nm", "objcopy", "objdump"]}
     cc_toolchain_config(
@@ -37,7 +38,7 @@ def sdk_toolchain(name, ar, clang, flags, link_libs, strip):
         compile_flags = flags + ["-fno-omit-frame-pointer", "-fstack-protector-strong"],
         compiler = "clang",
         cpu = name,
-        cxx_builtin_include_directories = ["/"],
+        cxx_builtin_include_directories = system_headers,
         dbg_compile_flags = ["-g"],
         host_system_name = "local",
         link_flags = flags,
@@ -58,22 +59,17 @@ def sdk_toolchain(name, ar, clang, flags, link_libs, strip):
 _TOOLCHAINS = "//command_line_option:extra_toolchains"
 _PLATFORMS = "//command_line_option:platforms"
 
-# An SDK's headers may lie anywhere. If Bazel went by the compiler's list of what it has read, it
-# would take ours for the system's too, and never notice a change.
-_READS_HEADER_LISTS = "//command_line_option:cc_dotd_files"
-
 def _to_platform_impl(settings, attr):
     sdk = "@android_ndk" if attr.platform.startswith("android") else "@xcode"
     return {
         _TOOLCHAINS: settings[_TOOLCHAINS] + [sdk + "//:all"],
         _PLATFORMS: [Label("//tools/build:" + attr.platform)],
-        _READS_HEADER_LISTS: False,
     }
 
 _to_platform = transition(
     implementation = _to_platform_impl,
     inputs = [_TOOLCHAINS],
-    outputs = [_TOOLCHAINS, _PLATFORMS, _READS_HEADER_LISTS],
+    outputs = [_TOOLCHAINS, _PLATFORMS],
 )
 
 def _built_with_sdk_impl(ctx):
