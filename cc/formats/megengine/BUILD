@@ -26,6 +26,7 @@ cc_library(
 
 layer(
     name = "megengine",
+    cold = ["*.cc"],
     test_deps = ["//cc/testing:megengine"],
     visibility = [
         ":__subpackages__",
