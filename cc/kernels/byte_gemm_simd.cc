@@ -232,6 +232,43 @@ class Tile {
   ptrdiff_t panel_size_;
 };
 
+#if defined(MRT_MULTIPLIES_WORDS)
+// One row does not repay widening the weights. Its bytes are cut in halves instead, whose products
+// pmaddubsw can sum for eight steps without saturating. Returns how many columns it has computed.
+int64_t MultiplyRowByNibbles(const ByteProduct& product) {
+  constexpr int kVectors = 4;
+  constexpr int64_t kColumns = int64_t{kVectors} * kLanes, kRun = 8 * kBytesPerStep;
+  const int64_t depth = product.input.depth;
+  const uint8_t* const row = product.input.Piece(0, 0);
+  int64_t column = 0;
+  for (; column + kColumns <= product.columns; column += kColumns) {
+    const ByteTileEnds<1, kVectors> ends(product, column, 0);
+    const int8_t* const strip = FirstStep(product.panels, column, depth);
+    Ints sums[1][kVectors];
+    MRT_UNROLL for (int v = 0; v < kVectors; ++v) sums[0][v] = ends.Start(v);
+    for (int64_t first = 0; first < depth; first += kRun) {
+      Pairs parts[2][kVectors];
+      Clear(parts);
+      MRT_NO_UNROLL for (int64_t k = first; k < std::min(first + kRun, depth); k += kBytesPerStep) {
+        const auto bytes = Spread(FourBytes(row + k));
+        const decltype(bytes) halves[] = {bytes & hn::Set(kBytes, 15), hn::ShiftRight<4>(bytes)};
+        ForEachInTile<kVectors, 2>([&](int v, int half) MRT_INLINE_LAMBDA {
+          const int8_t* step = FirstStep(strip, int64_t{v} * kLanes, depth) + k * kPanelWidth;
+          parts[half][v] +=
+              hn::SatWidenMulPairwiseAdd(kPairs, halves[half], hn::LoadU(kSignedBytes, step));
+        });
+      }
+      ForEachInTile<kVectors, 2>([&](int v, int half) MRT_INLINE_LAMBDA {
+        sums[0][v] +=
+            hn::WidenMulPairwiseAdd(kInts, parts[half][v], hn::Set(kPairs, 1 + 15 * half));
+      });
+    }
+    ends.Finish(sums, 0);
+  }
+  return column;
+}
+#endif
+
 }  // namespace
 
 int64_t ByteGemmRoom([[maybe_unused]] int64_t rows, [[maybe_unused]] int64_t steps) {
@@ -243,10 +280,15 @@ int64_t ByteGemmRoom([[maybe_unused]] int64_t rows, [[maybe_unused]] int64_t ste
 }
 
 void ByteGemm(const ByteProduct& product) {
+  const InputRows<uint8_t>& input = product.input;
 #if defined(MRT_MULTIPLIES_WORDS)
   if (product.room) return WordGemm(product).Run();
+  const bool is_row = input.count == 1 && input.taps == 1 && input.depth % kBytesPerStep == 0;
+  const int64_t done = is_row ? MultiplyRowByNibbles(product) : 0;
+#else
+  const int64_t done = 0;
 #endif
-  CoverWithTiles<Tile, kTileRows, kTileVectors>(product, product.input.count, product.columns);
+  CoverWithTiles<Tile, kTileRows, kTileVectors>(product, input.count, product.columns, done);
 }
 
 MRT_END_TIER

@@ -53,6 +53,11 @@ struct Activation {
   // For a result that starts at this column.
   Activation From(int64_t column) const { return {kind, a, b, slopes ? slopes + column : nullptr}; }
 
+  // For a run of one column's results.
+  Activation OfColumn(int64_t column) const {
+    return kind == kPrelu ? Activation{kLeakyRelu, slopes[column]} : *this;
+  }
+
   Kind kind = kClamp;
   float a = -kUnbounded;
   float b = kUnbounded;

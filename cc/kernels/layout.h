@@ -1,4 +1,4 @@
-// Rearranging floats: transposition, and packing the right operand of a product into panels.
+// Rearranging: transposition, reversal, and packing the right operand of a product into panels.
 //
 // A panel holds kPanelWidth columns of a matrix, one step of the depth after another, so a product
 // reads it as a single stream. Panels follow each other, and the last is filled up with zeros. The
@@ -20,16 +20,15 @@ extern const Kernel<void(const float* from, int64_t from_stride, int64_t rows, i
                          float* to, int64_t to_stride)>
     Transpose;
 
-// As Transpose, of bytes, into rows without gaps.
 extern const Kernel<void(const uint8_t* from, int64_t from_stride, int64_t rows, int64_t columns,
-                         uint8_t* to)>
-    InterleaveBytes;
+                         uint8_t* to, int64_t to_stride)>
+    TransposeBytes;
 
-// Turns pixels of three bytes, or of three words of 32 bits, from RGB into BGR. There are at least
-// kLeastReversedPixels, and the two do not overlap.
-extern const Kernel<void(const void* from, void* to, int64_t pixels, bool has_words)>
-    ReverseChannels;
-inline constexpr int64_t kLeastReversedPixels = 32;
+// Reverses each of `rows` runs of `count` items of `size` bytes. Neither side has gaps, and the two
+// do not overlap.
+extern const Kernel<void(const uint8_t* from, uint8_t* to, int64_t rows, int64_t count,
+                         int64_t size)>
+    ReverseRuns;
 
 // A matrix that is stored by columns, as PyTorch stores weights. Each column is a run of
 // [channels][taps], which packing reorders to [taps][channels].

@@ -103,16 +103,6 @@ void TransposeThroughBuffer(const float* from, int64_t from_stride, int64_t rows
   });
 }
 
-template <typename T>
-void ReverseTriples(const void* from, void* to, int64_t pixels) {
-  constexpr hn::CappedTag<T, 32 / sizeof(T)> kTag;
-  ForEachWholeVector<hn::MaxLanes(kTag)>(pixels, [&](int64_t i) MRT_INLINE_LAMBDA {
-    hn::Vec<decltype(kTag)> first, second, third;
-    hn::LoadInterleaved3(kTag, static_cast<const T*>(from) + 3 * i, first, second, third);
-    hn::StoreInterleaved3(third, second, first, kTag, static_cast<T*>(to) + 3 * i);
-  });
-}
-
 void PackPanel(const Columns& columns, int64_t first, float* panel) {
   const int64_t width = std::min(kPanelWidth, columns.count - first);
   const int64_t stride = columns.stride, taps = columns.taps, channels = columns.channels;
@@ -169,24 +159,6 @@ void Transpose(const float* from, int64_t from_stride, int64_t rows, int64_t col
   }
 }
 
-void InterleaveBytes(const uint8_t* from, int64_t from_stride, int64_t rows, int64_t columns,
-                     uint8_t* to) {
-  constexpr hn::Full128<uint8_t> kBytes;
-  int64_t done = 0;
-  for (; rows == 3 && done + 16 <= columns; done += 16) {
-    const auto plane = [&](int row) { return hn::LoadU(kBytes, from + row * from_stride + done); };
-    hn::StoreInterleaved3(plane(0), plane(1), plane(2), kBytes, to + 3 * done);
-  }
-  for (int64_t column = done; column < columns; ++column) {
-    for (int64_t row = 0; row < rows; ++row)
-      to[column * rows + row] = from[row * from_stride + column];
-  }
-}
-
-void ReverseChannels(const void* from, void* to, int64_t pixels, bool has_words) {
-  (has_words ? ReverseTriples<uint32_t> : ReverseTriples<uint8_t>)(from, to, pixels);
-}
-
 void PackColumns(const Columns& columns, float* panels) {
   for (int64_t first = 0; first < columns.count; first += kPanelWidth) {
     PackPanel(columns, first, panels + first * columns.channels * columns.taps);
@@ -207,7 +179,5 @@ void PackRows(const float* first, int64_t stride, int64_t depth, int64_t columns
 MRT_END_TIER
 
 MRT_EXPORT_KERNEL(Transpose);
-MRT_EXPORT_KERNEL(InterleaveBytes);
-MRT_EXPORT_KERNEL(ReverseChannels);
 MRT_EXPORT_KERNEL(PackColumns);
 MRT_EXPORT_KERNEL(PackRows);

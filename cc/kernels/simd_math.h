@@ -20,6 +20,19 @@ HWY_INLINE Floats Polynomial(Floats x, float first, Floating... rest) {
   }
 }
 
+// The same by pairs of terms. That halves the chain of steps that wait for each other, which is
+// what bounds a short function. The square of x must be finite.
+template <typename... Floating>
+HWY_INLINE Floats PairedPolynomial(Floats x, float first, float second, Floating... rest) {
+  if constexpr (sizeof...(rest) == 0) {
+    return Polynomial(x, first, second);
+  } else if constexpr (sizeof...(rest) == 1) {
+    return hn::MulAdd(Splat(rest...), x * x, Polynomial(x, first, second));
+  } else {
+    return hn::MulAdd(PairedPolynomial(x, rest...), x * x, Polynomial(x, first, second));
+  }
+}
+
 // A NaN in x stays. x86 returns the second operand then, and ARM has instructions for it.
 #if HWY_ARCH_ARM
 HWY_INLINE Floats AtLeast(Floats x, Floats low) { return Floats(vmaxq_f32(x.raw, low.raw)); }
@@ -51,16 +64,25 @@ HWY_INLINE Floats SquareRoot(Floats x) {
 #endif
 }
 
+// Adding this rounds to an integer, and leaves it with an exponent's bias in the lowest bits.
+inline constexpr float kRounder = 0x1.8p23F + 127;
+
+HWY_INLINE Floats FromExponent(Ints biased) {
+  return hn::BitCast(kFloats, hn::ShiftLeft<23>(biased));
+}
+
+// ln 2 in two parts, the first so short that its product with an exponent is exact.
+inline constexpr float kLn2Head = 0.693359375F, kLn2Tail = -2.12194440e-4F;
+
 // e^x = 2^n * (1 + excess).
 class ExpParts {
  public:
   HWY_INLINE explicit ExpParts(Floats x) {
     biased_ = hn::MulAdd(x, Splat(1.44269504F), Splat(kRounder));
     const Floats n = biased_ - Splat(kRounder);
-    // ln 2 in two parts, the first so short that its product with n is exact.
-    const Floats r = hn::MulAdd(n, Splat(2.12194440e-4F), hn::NegMulAdd(n, Splat(0.693359375F), x));
-    const Floats tail =
-        Polynomial(r, 0.49999997F, 0.166665435F, 0.0416672006F, 0.00836654101F, 0.0013882526F);
+    const Floats r = hn::NegMulAdd(n, Splat(kLn2Tail), hn::NegMulAdd(n, Splat(kLn2Head), x));
+    const Floats tail = PairedPolynomial(r, 0.49999997F, 0.166665435F, 0.0416672006F,
+                                         0.00836654101F, 0.0013882526F);
     excess_ = hn::MulAdd(r * r, tail, r);
   }
 
@@ -77,13 +99,6 @@ class ExpParts {
   }
 
  private:
-  // Adding this rounds to an integer, and leaves it with an exponent's bias in the lowest bits.
-  static constexpr float kRounder = 0x1.8p23F + 127;
-
-  static HWY_INLINE Floats FromExponent(Ints biased) {
-    return hn::BitCast(kFloats, hn::ShiftLeft<23>(biased));
-  }
-
   Floats biased_;
   Floats excess_;
 };
@@ -109,10 +124,15 @@ HWY_INLINE Floats Expm1OfNegative(Floats x) {
   return hn::MulAdd(parts.power(), parts.excess(), parts.power() - Splat(1));
 }
 
-// numerator / (1 + e^-x).
+// numerator / (1 + e^-x). Nothing cancels here, so it takes fewer steps than ExpParts.
 HWY_INLINE Floats TimesSigmoid(Floats numerator, Floats x) {
-  const ExpParts parts(Clamped(hn::Neg(x), Splat(-88), Splat(88.7F)));
-  return Quotient(numerator, hn::MulAdd(parts.power(), parts.excess() + Splat(1), Splat(1)));
+  x = Clamped(x, Splat(-88.7F), Splat(88));
+  const Floats biased = hn::MulAdd(x, Splat(-1.44269504F), Splat(kRounder));
+  const Floats n = biased - Splat(kRounder);
+  const Floats r = hn::MulAdd(n, Splat(kLn2Tail), hn::MulAdd(n, Splat(kLn2Head), x));
+  const Floats rest = PairedPolynomial(r, 1.F, -0.999999707F, 0.499991483F, -0.166676376F,
+                                       0.0418980973F, -0.00829028483F);
+  return Quotient(numerator, hn::MulAdd(FromExponent(hn::BitCast(kInts, biased)), rest, Splat(1)));
 }
 
 HWY_INLINE Floats SigmoidOf(Floats x) { return TimesSigmoid(Splat(1), x); }
@@ -134,14 +154,14 @@ HWY_INLINE Floats ErfOf(Floats x) { return hn::CopySign(Expm1OfNegative(LogErfc(
 // The normal distribution's tail is a power of 2, whose exponent is LogErfc with the constants
 // folded in.
 HWY_INLINE Floats GeluOf(Floats x) {
-  const Floats exponent = AtLeast(
-      Polynomial(hn::Abs(x), -1.F, -1.15110416F, -0.459221711F, -0.0524425386F, 0.00696887542F,
-                 -5.25026141e-05F, -0.000225717363F, 4.85796754e-05F, -3.67014293e-06F),
-      Splat(-127));
-  const Floats rounder = Splat(0x1.8p23F + 127), biased = exponent + rounder;
-  const Floats tail = hn::BitCast(kFloats, hn::ShiftLeft<23>(hn::BitCast(kInts, biased))) *
-                      Polynomial(exponent - (biased - rounder), 1.F, 0.693146978F, 0.240222421F,
-                                 0.0555073371F, 0.0096715126F, 0.00132647369F);
+  constexpr float kFurthest = 9.66916F;  // The exponent is -127 there, which gives a tail of zero.
+  const Floats exponent = PairedPolynomial(
+      AtMost(hn::Abs(x), Splat(kFurthest)), -1.F, -1.15110416F, -0.459221711F, -0.0524425386F,
+      0.00696887542F, -5.25026141e-05F, -0.000225717363F, 4.85796754e-05F, -3.67014293e-06F);
+  const Floats biased = exponent + Splat(kRounder);
+  const Floats tail = FromExponent(hn::BitCast(kInts, biased)) *
+                      PairedPolynomial(exponent - (biased - Splat(kRounder)), 1.F, 0.693146978F,
+                                       0.240222421F, 0.0555073371F, 0.0096715126F, 0.00132647369F);
   return x * hn::IfNegativeThenElse(x, tail, Splat(1) - tail);
 }
 

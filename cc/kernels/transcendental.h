@@ -9,12 +9,12 @@ namespace mrt::kernels {
 extern const UnaryKernel Exp2, Expm1, Log2, Log10, Log1p, Erfc, Erfinv;
 extern const UnaryKernel Sin, Cos, Tan, Asin, Acos, Atan;
 extern const UnaryKernel Sinh, Cosh, Asinh, Acosh, Atanh;
-extern const UnaryKernel LogSigmoid;
+extern const UnaryKernel LogSigmoid, Sinc;
 
 // Exact wherever the result is a float, as for small powers of whole numbers.
 extern const BinaryKernel Pow;
-extern const BinaryKernel Atan2, Hypot, LogAddExp;
-extern const BinaryKernel XLogY;  // Zero wherever a is, unless b is NaN.
+extern const BinaryKernel Atan2, Hypot, LogAddExp, LogAddExp2;
+extern const BinaryKernel XLogY, XLog1pY;  // Zero wherever a is, unless b is NaN.
 
 // C's fmod, and Python's %.
 extern const BinaryKernel TruncatedRemainder, FlooredRemainder;

@@ -112,6 +112,20 @@ HWY_INLINE Floats SoftplusExcess(Floats x) {
   return z * Polynomial(z * z, 2.F, 2.F / 3, 2.F / 5, 2.F / 7, 2.F / 9, 2.F / 11, 2.F / 13);
 }
 
+HWY_INLINE Floats LogAddExp2Of(Floats a, Floats b) {
+  const Floats gap = hn::IfThenZeroElse(a == b, a - b) * Splat(std::numbers::ln2_v<float>);
+  return hn::MulAdd(SoftplusExcess(gap), Splat(std::numbers::log2e_v<float>), Larger(a, b));
+}
+
+HWY_INLINE Floats TimesLogarithm(Floats x, Floats argument, Floats logarithm) {
+  return hn::IfThenZeroElse(hn::AndNot(hn::IsNaN(argument), x == Splat(0)), x * logarithm);
+}
+
+HWY_INLINE Floats SincOf(Floats x) {
+  const Floats angle = x * Splat(std::numbers::pi_v<float>);
+  return hn::IfThenElse(hn::Abs(x) < Splat(1e-5F), Splat(1), Quotient(SinOf(angle), angle));
+}
+
 // The square of x is taken in two parts, of which the first is exact.
 HWY_INLINE Floats ErfcOf(Floats x) {
   const Floats size = AtMost(hn::Abs(x), Splat(10));
@@ -243,12 +257,15 @@ MRT_UNARY(Atanh, hn::CopySign(Splat(0.5F) *
                                   Log1pOf(Quotient(Splat(2) * hn::Abs(x), Splat(1) - hn::Abs(x))),
                               x))
 MRT_UNARY(LogSigmoid, AtMost(x, Splat(0)) - SoftplusExcess(x))
+MRT_UNARY(Sinc, SincOf(x))
 
 MRT_BINARY(Pow, PowOf(a, b))
 MRT_BINARY(Atan2, Atan2Of(a, b))
 MRT_BINARY(Hypot, HypotOf(a, b))
 MRT_BINARY(LogAddExp, Larger(a, b) + SoftplusExcess(hn::IfThenZeroElse(a == b, a - b)))
-MRT_BINARY(XLogY, hn::IfThenZeroElse(hn::AndNot(hn::IsNaN(b), a == Splat(0)), (a * LogOf(b))))
+MRT_BINARY(LogAddExp2, LogAddExp2Of(a, b))
+MRT_BINARY(XLogY, TimesLogarithm(a, b, LogOf(b)))
+MRT_BINARY(XLog1pY, TimesLogarithm(a, b, Log1pOf(b)))
 MRT_BINARY(TruncatedRemainder, TruncatedRemainderOf(a, b))
 MRT_BINARY(FlooredRemainder, FlooredRemainderOf(a, b))
 
@@ -316,11 +333,14 @@ MRT_EXPORT_KERNEL(Asinh);
 MRT_EXPORT_KERNEL(Acosh);
 MRT_EXPORT_KERNEL(Atanh);
 MRT_EXPORT_KERNEL(LogSigmoid);
+MRT_EXPORT_KERNEL(Sinc);
 MRT_EXPORT_KERNEL(Pow);
 MRT_EXPORT_KERNEL(Atan2);
 MRT_EXPORT_KERNEL(Hypot);
 MRT_EXPORT_KERNEL(LogAddExp);
+MRT_EXPORT_KERNEL(LogAddExp2);
 MRT_EXPORT_KERNEL(XLogY);
+MRT_EXPORT_KERNEL(XLog1pY);
 MRT_EXPORT_KERNEL(TruncatedRemainder);
 MRT_EXPORT_KERNEL(FlooredRemainder);
 MRT_EXPORT_KERNEL(Elu);

@@ -10,6 +10,10 @@ namespace {
 using ir::Node;
 using ir::Var;
 
+bool IsElementwise(const Node& node) {
+  return node.op && node.op->signature.elementwise && node.op->form == Form::kDirect;
+}
+
 class Composer {
  public:
   Composer(const Environment& environment, const Operator& compose, ir::Function& function)
@@ -49,10 +53,7 @@ class Composer {
     return from && to && from != to;
   }
 
-  bool IsStep(const Node& node) const {
-    return IsCast(node) ||
-           (node.op && node.op->signature.elementwise && node.op->form == Form::kDirect);
-  }
+  bool IsStep(const Node& node) const { return IsCast(node) || IsElementwise(node); }
 
   // A result that is known to be broadcast would be computed again for each tile.
   bool IsBroadcast(Var var, Var result) const {
@@ -132,7 +133,7 @@ void ComposeElementwise(const Environment& environment, ir::Function& function) 
   const Operator* compose = environment.operators.FindImplemented(kCompose);
   int steps = 0;
   ir::ForEachNode(function.body, [&](const Node& node) {
-    steps += node.Is("aten::to.dtype") || (node.op && node.op->signature.elementwise);
+    steps += node.Is("aten::to.dtype") || IsElementwise(node);
   });
   if (!compose || steps < 2) return;
   Composer composer(environment, *compose, function);

@@ -59,7 +59,7 @@ class Halver {
            name == "aten::upsample_nearest2d" || name == "mrt::distinct_heads";
   }
 
-  std::optional<Node> TwinOf(Node node, Builder& builder) {
+  std::optional<Node> TwinOf(const Node& node, Builder& builder) {
     if (!node.op || node.outputs.size() != 1 || !function_.variables[node.outputs[0]].any_layout ||
         aliases_.MayChange(node.outputs[0]))
       return std::nullopt;
@@ -67,13 +67,19 @@ class Halver {
     const bool is_attention = node.Is("mrt::attention");
     const Facts& result = function_.facts(node.outputs[0]);
     function_.misses_facts |= (is_layer || is_attention) && !result.dtype;
+    const auto reading = [&](Var first) {
+      Node twin = node;
+      twin.inputs[0] = first;
+      return twin;
+    };
     if (is_layer || is_attention) {
-      node.op = environment_.operators.FindImplemented(is_layer ? "mrt::half_layer"
+      Node twin = node;
+      twin.op = environment_.operators.FindImplemented(is_layer ? "mrt::half_layer"
                                                                 : "mrt::half_attention");
-      if (!node.op || !result.Is(DType::kFloat32)) return std::nullopt;
-      if (is_layer) node.inputs.resize(packed::kLayout);
-      for (size_t i = 0; i < 3; ++i) node.inputs[i] = TwinOr(node.inputs[i]);
-      return node;
+      if (!twin.op || !result.Is(DType::kFloat32)) return std::nullopt;
+      if (is_layer) twin.inputs.resize(packed::kLayout);
+      for (size_t i = 0; i < 3; ++i) twin.inputs[i] = TwinOr(node.inputs[i]);
+      return twin;
     }
     if (node.Is("aten::cat") && lists_.contains(node.inputs[0])) {
       ir::Vars parts = lists_.at(node.inputs[0]);
@@ -81,12 +87,10 @@ class Halver {
           !std::ranges::all_of(parts, [&](Var part) { return twins_.contains(part); }))
         return std::nullopt;
       for (Var& part : parts) part = twins_.at(part);
-      node.inputs[0] = builder.List(parts);
-      return node;
+      return reading(builder.List(parts));
     }
     if (!OnlyMoves(node) || !twins_.contains(node.inputs[0])) return std::nullopt;
-    node.inputs[0] = twins_.at(node.inputs[0]);
-    return node;
+    return reading(twins_.at(node.inputs[0]));
   }
 
   const Environment& environment_;

@@ -30,20 +30,18 @@ class Joiner {
   }
 
   void Run() {
-    for (size_t at = block_.nodes.size(); at-- > 0;) Plan(PartsOf(block_.nodes[at]));
-    std::vector<Node> nodes;
-    for (const Node& node : block_.nodes) {
+    std::vector<ir::Vars> parts(block_.nodes.size());
+    for (size_t at = parts.size(); at-- > 0;) Plan(parts[at] = PartsOf(block_.nodes[at]));
+    for (size_t at = 0; Node & node : std::exchange(block_.nodes, {})) {
       Builder builder(environment_, function_, facts_, node.location);
-      Node changed = node;
-      if (const ir::Vars parts = PartsOf(node); AreNeighbours(parts)) {
-        Join(builder, parts, changed);
+      if (const ir::Vars& own = parts[at++]; AreNeighbours(own)) {
+        Join(builder, own, node);
       } else if (CanPlace(node) && seats_.contains(node.outputs[0])) {
-        Place(builder, changed);
+        Place(builder, node);
       }
-      std::ranges::move(builder.nodes, std::back_inserter(nodes));
-      nodes.push_back(std::move(changed));
+      std::ranges::move(builder.nodes, std::back_inserter(block_.nodes));
+      block_.nodes.push_back(std::move(node));
     }
-    block_.nodes = std::move(nodes);
   }
 
  private:

@@ -50,6 +50,11 @@ std::optional<std::vector<Value>> PackerSettings(const Environment& environment,
                      all[kDilation], all[kGroups], all[kWinograd]};
 }
 
+// Two such paddings can be added.
+bool AreModest(const Dims& pads) {
+  return std::ranges::all_of(pads, [](int64_t amount) { return amount >= 0 && amount < 1 << 20; });
+}
+
 // The amounts, last dimension first, if the node only surrounds its input with zeros.
 std::optional<Dims> ZeroPads(const Inference& facts, const Node& node) {
   const bool has_mode = node.Is("aten::pad");
@@ -60,15 +65,14 @@ std::optional<Dims> ZeroPads(const Inference& facts, const Node& node) {
       !(fill->is_none() || (fill->is_number() && !Scalar::From(*fill).ToBool())))
     return std::nullopt;
   const Dims amounts = pads->AsInts();
-  const auto is_modest = [](int64_t amount) { return amount >= 0 && amount < 1 << 20; };
-  return std::ranges::all_of(amounts, is_modest) ? std::optional(amounts) : std::nullopt;
+  return AreModest(amounts) ? std::optional(amounts) : std::nullopt;
 }
 
 // A convolution's padding with those amounts added, as a packed layer takes it.
 bool AddPads(const Dims& pads, size_t rank, Value& padding) {
   const Dims own = padding.AsInts();
   if (pads.size() % 2 != 0 || pads.size() > 2 * rank || (own.size() != 1 && own.size() != rank) ||
-      std::ranges::any_of(own, [](int64_t amount) { return amount < 0 || amount >= 1 << 20; }))
+      !AreModest(own))
     return false;
   Dims sums;
   for (size_t i = 0; i < 2 * rank; ++i) {

@@ -15,6 +15,7 @@ operator_family(
         "channelwise.cc",
         "exactness.cc",
         "packed_convolution.cc",
+        "planar.cc",
         "transposed.cc",
         "winograd.cc",
     ],

@@ -9,6 +9,7 @@
 
 #include "cc/ops/convolution/depthwise.h"
 #include "cc/ops/convolution/packed_convolution.h"
+#include "cc/ops/convolution/planar.h"
 #include "cc/ops/convolution/taps.h"
 #include "cc/ops/convolution/winograd.h"
 #include "cc/ops/copy/copy.h"
@@ -35,10 +36,12 @@ struct Stage {
     return filter().IsDepthwise() && filter().inputs == filter().outputs;
   }
   bool CanLead() const {
+    if (SuitsPlanes(*layer, window)) return false;
     return IsPlainDepthwise() ||
            (filter().groups == 1 && !WinogradPays(filter(), window) && !IsThin(*layer, window));
   }
   bool CanFollow() const {
+    if (SuitsPlanes(*layer, window)) return false;
     return IsPlainDepthwise() || (filter().groups == 1 && window.IsPointwise());
   }
 

@@ -13,6 +13,13 @@ int64_t PlaneSize(const Tensor& image) {
   return ElementCount({image.sizes().begin() + 2, image.sizes().end()});
 }
 
+Dims ChannelsLastStrides(const Dims& sizes) {
+  Dims order = {0};
+  for (size_t dim = 2; dim < sizes.size(); ++dim) order.push_back(dim);
+  order.push_back(1);
+  return DenseStridesInOrder(sizes, order);
+}
+
 // Cuts the pixels of a batch into pieces for the threads. None crosses a multiple of `line`.
 void ForEachPiece(Context& context, const Tensor& image, int64_t line,
                   FunctionRef<void(int64_t first, int64_t count)> visit) {
@@ -48,11 +55,7 @@ Ref<const Native> QuantizerOf(const Tensor& image) {
 
 Tensor EmptyChannelsLast(Context& context, DType dtype, const Dims& sizes,
                          Ref<const Native> quantizer) {
-  Dims order = {0};
-  for (size_t dim = 2; dim < sizes.size(); ++dim) order.push_back(dim);
-  order.push_back(1);
-  return context.EmptyStrided(dtype, sizes, DenseStridesInOrder(sizes, order),
-                              std::move(quantizer));
+  return context.EmptyStrided(dtype, sizes, ChannelsLastStrides(sizes), std::move(quantizer));
 }
 
 Tensor ToChannelsLast(Context& context, const Tensor& image) {
@@ -67,9 +70,7 @@ Tensor PadLines(Context& context, const Tensor& image, int64_t before, int64_t a
   Tensor padded = EmptyChannelsLast(context, image.dtype(), sizes, QuantizerOf(image));
   if (before > 0) Fill(context, Narrow(ViewAsStored(padded), -1, 0, before), value);
   if (after > 0) Fill(context, Narrow(ViewAsStored(padded), -1, before + width, after), value);
-  const bool is_float = image.dtype() == DType::kFloat32;
-  if (!(is_float || image.dtype() == DType::kQUInt8) || !image.IsContiguous() ||
-      image.numel() == 0) {
+  if (image.dtype() != DType::kFloat32 || !image.IsContiguous() || image.numel() == 0) {
     Copy(context, image, Narrow(padded, -1, before, width));
     return padded;
   }
@@ -78,10 +79,8 @@ Tensor PadLines(Context& context, const Tensor& image, int64_t before, int64_t a
   ForEachPiece(context, image, margin > 0 ? width : plane, [&](int64_t first, int64_t count) {
     const int64_t from = first / plane * channels * plane + first % plane;
     const int64_t to = (before + first + first / width * margin) * channels;
-    is_float ? kernels::Transpose(image.data<float>() + from, plane, channels, count,
-                                  padded.mutable_data<float>() + to, channels)
-             : kernels::InterleaveBytes(image.data<uint8_t>() + from, plane, channels, count,
-                                        padded.mutable_data<uint8_t>() + to);
+    kernels::Transpose(image.data<float>() + from, plane, channels, count,
+                       padded.mutable_data<float>() + to, channels);
   });
   return padded;
 }
@@ -98,6 +97,11 @@ Tensor ToRowMajor(Context& context, const Tensor& image) {
                        planes + first / plane * channels * plane + first % plane, plane);
   });
   return result;
+}
+
+Tensor WithChannelsLastStrides(Context& context, const Tensor& image) {
+  const Tensor pixels = ToChannelsLast(context, image);
+  return pixels.View(pixels.sizes(), ChannelsLastStrides(pixels.sizes()), pixels.offset());
 }
 
 bool SuggestsChannelsLast(const Tensor& image) {

@@ -23,8 +23,10 @@ Tensor ToChannelsLast(Context& context, const Tensor& image);
 Tensor PadLines(Context& context, const Tensor& image, int64_t before, int64_t after,
                 int64_t value = 0);
 
-// For an image from EmptyChannelsLast.
+// For an image that is row-major, or from EmptyChannelsLast. Each gives even the dimensions of size
+// 1 the strides of a new tensor.
 Tensor ToRowMajor(Context& context, const Tensor& image);
+Tensor WithChannelsLastStrides(Context& context, const Tensor& image);
 
 // Whether PyTorch makes the result of convolving or pooling this image channels-last.
 bool SuggestsChannelsLast(const Tensor& image);

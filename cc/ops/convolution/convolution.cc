@@ -177,8 +177,9 @@ Tensor Convolve(Context& context, const Filter& filter, const Tensor& input, con
   Tensor result = ConvolveChannelsLast(context, filter, ToDType(context, batched.image(), wide),
                                        ToDType(context, weight, wide),
                                        bias ? ToDType(context, *bias, wide) : Bias(), winograd);
-  if (!GivesChannelsLast(filter, batched.image(), SuggestsChannelsLast(weight)))
-    result = ToRowMajor(context, result);
+  result = GivesChannelsLast(filter, batched.image(), SuggestsChannelsLast(weight))
+               ? WithChannelsLastStrides(context, result)
+               : ToRowMajor(context, result);
   return batched.Restore(ToDType(context, result, input.dtype()));
 }
 

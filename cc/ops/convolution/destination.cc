@@ -52,7 +52,10 @@ Tensor WithEpilogue(Context& context, const Layer& layer, const Batched& input, 
       format == MemoryFormat::kPreserve
           ? GivesChannelsLast(layer.filter, input.image(), layer.weight_is_channels_last)
           : format != MemoryFormat::kRowMajor;
-  result = input.Restore(channels_last ? result : ToRowMajor(context, result));
+  if (!channels_last) result = ToRowMajor(context, result);
+  if (channels_last && format == MemoryFormat::kPreserve)
+    result = WithChannelsLastStrides(context, result);
+  result = input.Restore(result);
   if (fused) return result;
   result = epilogue.ApplyTo(context, result);
   return format == MemoryFormat::kRowMajor ? Contiguous(context, result) : result;

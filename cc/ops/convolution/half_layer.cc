@@ -51,7 +51,7 @@ bool HasHalfKernel(const Layer& layer, const kernels::Window& window, const Epil
          !(layer.allows_winograd && WinogradPays(filter, window));
 }
 
-// The result is channels-last. A residual must have its sizes.
+// A residual must have the result's sizes.
 Tensor ConvolveHalves(Context& context, const Layer& layer, const Tensor& image,
                       Epilogue epilogue) {
   const Filter& filter = layer.filter;
@@ -71,11 +71,14 @@ Tensor ConvolveHalves(Context& context, const Layer& layer, const Tensor& image,
     MultiplyHalves(context, layer, BitsOf(context, image), window, epilogue, output);
     return result;
   }
-  const Tensor weights = BitsOf(context, layer.weights.data), bias = BitsOf(context, layer.bias);
+  const auto* weights = reinterpret_cast<const HalfBits*>(layer.rearranged.Get([&] {
+    return BitsOf(context, Cat(context, {layer.weights.data, Unsqueeze(layer.bias, 0)}, 0));
+  }));
+  const HalfBits* const bias = weights + layer.weights.data.numel();
   ForEachDepthwiseLine<HalfBits, HalfBits>(
-      context, DepthwiseInput(context, BitsOf(context, image), filter), window,
-      weights.data<HalfBits>(), output, filter.outputs, [&](const auto& line, int64_t) {
-        kernels::NativeHalfLayers()->depthwise(line, bias.data<HalfBits>(), epilogue.activation);
+      context, DepthwiseInput(context, BitsOf(context, image), filter), window, weights, output,
+      filter.outputs, [&](const auto& line, int64_t) {
+        kernels::NativeHalfLayers()->depthwise(line, bias, epilogue.activation);
       });
   return result;
 }

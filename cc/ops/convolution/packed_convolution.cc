@@ -3,6 +3,7 @@
 #include "cc/ops/convolution/channels_last.h"
 #include "cc/ops/convolution/channelwise.h"
 #include "cc/ops/convolution/exactness.h"
+#include "cc/ops/convolution/planar.h"
 #include "cc/ops/convolution/taps.h"
 #include "cc/ops/convolution/winograd.h"
 #include "cc/ops/matmul/blocks.h"
@@ -79,6 +80,8 @@ Tensor RunConvolution(Context& context, const Layer& layer, const Tensor& image,
   const Filter& filter = layer.filter;
   MRT_CHECK(image.dtype() == DType::kFloat32, "a float32 convolution cannot take ", image);
   const kernels::Window window = filter.Over(image.sizes());
+  if (!gate && SuitsPlanes(layer, window, image.IsContiguous()))
+    return ConvolvePlanes(context, layer, image, window, epilogue);
   const OutputImage output(context, filter.OutputSizes(window), epilogue, place);
   if (output.image.numel() == 0 || TryChannelwise(context, layer, image, window, output.to))
     return output.image;

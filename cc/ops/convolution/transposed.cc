@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "cc/kernels/rows.h"
 #include "cc/ops/convolution/channels_last.h"
 #include "cc/ops/copy/convert.h"
 #include "cc/ops/copy/copy.h"
@@ -37,6 +38,7 @@ class Band {
         input_slab_(whole.input_pixels() / whole.batch / outer_.input),
         output_slab_(whole.output_pixels() / whole.batch / outer_.output),
         input_(input.data<float>() + image * outer_.input * input_slab_ * stride_),
+        by_taps_(WeightsByTaps(context, layer, whole.taps())),
         to_(to.From((image * outer_.output + begin) * output_slab_)) {
     outer_.padding += begin;
     outer_.output = end - begin;
@@ -66,10 +68,30 @@ class Band {
   }
 
  private:
+  // Null unless each channel is a group. Those then count as one, with weights [taps][channels].
+  static const float* WeightsByTaps(Context& context, const Layer& layer, int64_t taps) {
+    const int64_t groups = layer.filter.groups;
+    if (groups == 1 || groups != layer.filter.inputs || groups != layer.filter.outputs)
+      return nullptr;
+    const Tensor& panels = layer.weights.data;
+    return reinterpret_cast<const float*>(layer.rearranged.Get([&] {
+      return Contiguous(context,
+                        panels.View({taps, groups}, {1, panels.stride(0)}, panels.offset()));
+    }));
+  }
+
   // A patch is [groups][taps][outputs of a group].
   void Multiply(int64_t first, int64_t count, float* patches, bool is_shared) const {
     const Filter& filter = layer_.filter;
     const Tensor& panels = layer_.weights.data;
+    if (by_taps_) {
+      const int64_t channels = filter.outputs;
+      for (int64_t i = 0; i < count; ++i) {
+        kernels::ScaleRows(by_taps_, channels, window_.taps(), input_ + (first + i) * stride_,
+                           channels, patches + i * window_.taps() * channels);
+      }
+      return;
+    }
     const int64_t depth = panels.size(2), columns = window_.taps() * filter.outputs / filter.groups;
     const ProductShape shape = {filter.groups, count, columns, depth};
     const GemmFunction gemm = GemmFor(context_, shape);
@@ -89,7 +111,8 @@ class Band {
   // For neighbouring pixels of one line. An earlier pixel reaches an output by a later tap.
   void AddPatches(int64_t pixel, int64_t count, const float* patches, int64_t patch) const {
     const auto& [batch, z, y, x, transposed] = window_;
-    const int64_t groups = layer_.filter.groups, channels = layer_.filter.outputs / groups;
+    const int64_t groups = by_taps_ ? 1 : layer_.filter.groups,
+                  channels = layer_.filter.outputs / groups;
     const int64_t start = pixel % x.input, line = pixel / x.input;
     for (int64_t row = 0; row < z.kernel * y.kernel; ++row) {
       const int64_t plane = z.Source(line / y.input, row / y.kernel);
@@ -142,6 +165,7 @@ class Band {
   const int64_t input_slab_;  // The pixels at one position of the outermost axis.
   const int64_t output_slab_;
   const float* const input_;
+  const float* const by_taps_;
   const Destination to_;
   int64_t started_ = 0;  // Output pixels that hold at least their bias.
   int64_t finished_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "cc/base/arithmetic.h"
 #include "cc/core/complex.h"
@@ -165,11 +166,19 @@ void StoreScalar(const Scalar& value, DType dtype, std::byte* element) {
 void CopyGrid(const Grid& from, const Grid& to, int64_t rows, int64_t columns) {
   const int64_t size = ElementSize(to.dtype);
   const bool converts = from.dtype != to.dtype;
-  const bool fills_rows = from.stride == 0 && columns > 4;
-  if (!converts && size == 4 && from.row_stride == 4 && to.stride == 4 && rows > 1 && !fills_rows) {
+  const bool transposes = !converts && from.row_stride == size && to.stride == size && rows > 1 &&
+                          (from.stride != 0 || columns <= 4);
+  if (transposes && size == 4) {
     return kernels::Transpose(reinterpret_cast<const float*>(from.data), from.stride / 4, columns,
                               rows, reinterpret_cast<float*>(to.data), to.row_stride / 4);
   }
+  if (transposes && size == 1) {
+    return kernels::TransposeBytes(reinterpret_cast<const uint8_t*>(from.data), from.stride,
+                                   columns, rows, reinterpret_cast<uint8_t*>(to.data),
+                                   to.row_stride);
+  }
+  if (from.row_stride == columns * from.stride && to.row_stride == columns * to.stride)
+    columns *= std::exchange(rows, 1);
   const auto copy = converts    ? ConvertRows
                     : size == 1 ? MoveRows<uint8_t>
                     : size == 2 ? MoveRows<uint16_t>

@@ -1,4 +1,6 @@
 // Operators on how floats are represented: rounding, signs, exponents, infinities and NaN.
+#include <bit>
+
 #include "cc/ops/copy/copy.h"
 #include "cc/ops/elementwise/comparison.h"
 #include "cc/ops/engine/map.h"
@@ -64,23 +66,43 @@ Tensor NanToNum(Context& context, const Tensor& self, std::optional<double> nan,
       self);
 }
 
+// The C library's frexp and nextafter, in a form that the compiler can vectorise.
+template <typename T>
+using BitsOf = std::conditional_t<sizeof(T) == 4, int32_t, int64_t>;
+
+template <typename T>
+std::pair<T, int32_t> MantissaAndExponent(T x) {
+  using Range = std::numeric_limits<T>;
+  constexpr int kShift = Range::digits - 1;
+  const bool is_subnormal = std::abs(x) < Range::min();
+  const T normal = is_subnormal ? x / Range::epsilon() : x;
+  const BitsOf<T> exponent =
+      (std::bit_cast<BitsOf<T>>(std::abs(normal)) >> kShift) + Range::min_exponent - 1;
+  if (x == 0 || !std::isfinite(x)) return {x, 0};
+  return {std::bit_cast<T>(std::bit_cast<BitsOf<T>>(normal) - (exponent << kShift)),
+          exponent - (is_subnormal ? kShift : 0)};
+}
+
+template <typename T>
+T Neighbour(T x, T toward) {
+  using Word = std::make_unsigned_t<BitsOf<T>>;
+  const Word step = (x < toward) == (x > 0) ? 1 : -1;
+  const T next = x == 0 ? std::copysign(std::numeric_limits<T>::denorm_min(), toward)
+                        : std::bit_cast<T>(std::bit_cast<Word>(x) + step);
+  return std::isunordered(x, toward) ? x + toward : x == toward ? toward : next;
+}
+
 std::tuple<Tensor, Tensor> Frexp(Context& context, const Tensor& self) {
-  const auto mantissa = [](double x) {
-    int exponent;
-    return std::frexp(x, &exponent);
-  };
-  const auto exponent = [](double x) -> int32_t {
-    return x == 0 || !std::isfinite(x) ? 0 : std::ilogb(x) + 1;
-  };
-  return {Map<double>(context, mantissa, self), Map<double>(context, exponent, self)};
+  return {Map<float, double>(
+              context, [](auto x) { return MantissaAndExponent(x).first; }, self),
+          Map<float, double>(context, [](auto x) { return MantissaAndExponent(x).second; }, self)};
 }
 
 Tensor NextAfter(Context& context, const Tensor& self, const Tensor& other) {
   const DType dtype = CommonDType({self, other});
   MRT_REQUIRE(dtype == ArithmeticDType(dtype), kUnsupported, "not implemented for ", dtype,
               " tensors");
-  return Map<float, double>(
-      context, [](auto x, auto to) { return std::nextafter(x, to); }, self, other);
+  return Map<float, double>(context, [](auto x, auto to) { return Neighbour(x, to); }, self, other);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // The error, gamma and Bessel functions and their kin in torch.special.
 #include <numbers>
 
+#include "cc/kernels/curve.h"
 #include "cc/ops/copy/copy.h"
 #include "cc/ops/elementwise/bessel.h"
 #include "cc/ops/elementwise/special_functions.h"
@@ -10,21 +11,36 @@
 namespace mrt::ops {
 namespace {
 
-// Through a pointer, so that all functions share one loop.
-template <typename... Doubles, typename... Inputs>
-Tensor MapThrough(Context& context, double (*function)(Doubles...), const Inputs&... inputs) {
+// Through pointers, so that all functions share one loop.
+Tensor MapUnary(Context& context, double (*function)(double), const kernels::Curve& (*curve)(),
+                const Tensor& self) {
+  const auto kernel = [curve](const float* x, float* y, int64_t count) {
+    kernels::FollowCurve(curve(), x, y, count);
+  };
+  const auto exact = [function]<typename T>(T x) { return static_cast<T>(function(x)); };
+  return MapFloating<float, double>(context, Vectorized(kernel, exact), self);
+}
+
+Tensor MapBinary(Context& context, double (*function)(double, double), const Operand& self,
+                 const Operand& other) {
   return MapFloating<double>(
-      context, [function](Doubles... x) { return function(x...); }, inputs...);
+      context, [function](double a, double b) { return function(a, b); }, self, other);
+}
+
+template <double (*kFunction)(double)>
+const kernels::Curve& CurveOf() {
+  static const kernels::Curve curve(kFunction);
+  return curve;
 }
 
 template <double (*kFunction)(double)>
 Tensor Unary(Context& context, const Tensor& self) {
-  return MapThrough(context, kFunction, self);
+  return MapUnary(context, kFunction, CurveOf<kFunction>, self);
 }
 
 template <double (*kFunction)(double, double)>
 Tensor Binary(Context& context, const Operand& self, const Operand& other) {
-  return MapThrough(context, kFunction, self, other);
+  return MapBinary(context, kFunction, self, other);
 }
 
 double Entropy(double p) { return p < 0 ? -kInfinity : p == 0 ? 0 : -p * std::log(p); }
@@ -54,8 +70,12 @@ double IfFinite(double x) {
 
 double SphericalJ0(double x) { return x == 0 ? 1 : std::isinf(x) ? 0 : std::sin(x) / x; }
 
+double Trigamma(double x) { return special::Polygamma(1, x); }
+
 Tensor Polygamma(Context& context, int64_t order, const Tensor& self) {
   MRT_CHECK(order >= 0, "polygamma's order must not be negative, but is ", order);
+  if (order == 0) return Unary<special::Digamma>(context, self);
+  if (order == 1) return Unary<Trigamma>(context, self);
   const auto polygamma = [order](double x) { return special::Polygamma(order, x); };
   return MapFloating<double>(context, polygamma, self);
 }

@@ -32,12 +32,6 @@ Tensor RealBinary(Context& context, const Operand& self, const Operand& other) {
   return MapFloating<float, double>(context, WithKernel(kKernel, function), self, other);
 }
 
-// Functions that models seldom spend time in are compiled for double precision only.
-template <auto kFunction>
-Tensor RareBinary(Context& context, const Operand& self, const Operand& other) {
-  return MapFloating<double>(context, kFunction, self, other);
-}
-
 Tensor Scaled(Context& context, const Tensor& self, double factor) {
   const auto scale = [factor]<typename T>(T x) { return x * static_cast<T>(factor); };
   return MapFloating<float, double, Complex128>(context, scale, self);
@@ -83,7 +77,7 @@ Tensor Sinc(Context& context, const Tensor& self) {
   const auto sinc = []<typename T>(T x) {
     return x == T(0) ? T(1) : std::sin(T(pi) * x) / (T(pi) * x);
   };
-  return MapFloating<float, double, Complex128>(context, sinc, self);
+  return MapFloating<float, double, Complex128>(context, WithKernel(kernels::Sinc, sinc), self);
 }
 
 }  // namespace
@@ -142,12 +136,14 @@ MRT_OPERATOR("aten::{sigmoid,special_expit}", Sigmoid);
 MRT_OPERATOR("aten::{,special_}logit", Logit);
 
 MRT_OPERATOR("aten::logaddexp", RealBinary<kernels::LogAddExp, LogAddExp>);
-MRT_OPERATOR("aten::logaddexp2",
-             RareBinary<[](double a, double b) { return LogAddExp(a * ln2, b * ln2) / ln2; }>);
+MRT_OPERATOR("aten::logaddexp2", RealBinary<kernels::LogAddExp2, [](double a, double b) {
+               return LogAddExp(a * ln2, b * ln2) / ln2;
+             }>);
 MRT_OPERATOR("aten::xlogy.{Tensor,Scalar_Other,Scalar_Self}", RealBinary<kernels::XLogY, kXLogY>);
 MRT_OPERATOR("aten::special_xlogy{,.other_scalar,.self_scalar}",
              RealBinary<kernels::XLogY, kXLogY>);
-MRT_OPERATOR("aten::special_xlog1py{,.other_scalar,.self_scalar}", RareBinary<kXLog1pY>);
+MRT_OPERATOR("aten::special_xlog1py{,.other_scalar,.self_scalar}",
+             RealBinary<kernels::XLog1pY, kXLog1pY>);
 
 MRT_OPERATOR("aten::sin", Analytic<kernels::Sin, [](auto x) { return std::sin(x); }>);
 MRT_OPERATOR("aten::cos", Analytic<kernels::Cos, [](auto x) { return std::cos(x); }>);

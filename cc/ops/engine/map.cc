@@ -214,7 +214,8 @@ class Mapping {
   // is one run of it. An operand that does not move from tile to tile is gathered only once.
   void RunPlane(const Plane& plane, const Tensor* sources) const {
     const int64_t width = std::min(plane.count, capacity());
-    const int64_t height = capacity() / width;
+    // A row of some length is read where it lies, which is quicker than gathering a few.
+    const int64_t height = 3 * width > capacity() ? 1 : capacity() / width;
     Buffer buffers[kMaxMapOperands];
     Buffer wide_output;
     std::pair<const std::byte*, int64_t> gathered[kMaxMapOperands] = {};  // Corner and width.

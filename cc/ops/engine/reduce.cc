@@ -1,5 +1,6 @@
 #include "cc/ops/engine/reduce.h"
 
+#include "cc/ops/copy/convert.h"
 #include "cc/ops/copy/copy.h"
 #include "cc/ops/copy/strided_loop.h"
 
@@ -62,14 +63,35 @@ Tensor EmptyResult(Context& context, const Arrangement& input, const ReducedDims
   return context.EmptyStrided(dtype, sizes, strides);
 }
 
+// Rows this short cannot fill a vector, so strips of them are turned into columns.
+constexpr int64_t kShortRow = 16, kWidestTurned = 4;
+
+void FoldShortRows(const ReduceLoop& loop, const void* reducer, Lanes rows) {
+  constexpr int64_t kStrip = Lanes::kMaxColumns;
+  alignas(64) std::byte columns[kShortRow * kStrip * kWidestTurned];
+  const int64_t size = ElementSize(loop.input), row_size = rows.length * size;
+  auto* const from = static_cast<std::byte*>(const_cast<void*>(rows.input));
+  auto* const to = static_cast<std::byte*>(rows.output);
+  for (int64_t first = 0; first < rows.count; first += kStrip) {
+    const int64_t count = std::min(kStrip, rows.count - first);
+    CopyGrid({loop.input, from + first * row_size, size, row_size},
+             {loop.input, columns, kStrip * size, size}, rows.length, count);
+    loop.run(reducer, {columns, to + first * ElementSize(loop.output), count, rows.length, kStrip});
+  }
+}
+
 void Fold(Context& context, const ReduceLoop& loop, const void* reducer, const Arrangement& input,
           int64_t length, const Tensor& result) {
   const std::byte* const from = input.tensor.bytes();
   std::byte* const to = result.mutable_bytes();
+  const bool has_short_rows = input.inner <= 1 && length > 1 && length <= kShortRow &&
+                              result.numel() > kShortRow &&
+                              ElementSize(loop.input) <= kWidestTurned;
   const auto run = [&](int64_t first, int64_t lane, int64_t count, int64_t stride) {
     context.CheckInterrupt();
-    loop.run(reducer, {from + first * ElementSize(loop.input), to + lane * ElementSize(loop.output),
-                       count, length, stride});
+    const Lanes lanes = {from + first * ElementSize(loop.input),
+                         to + lane * ElementSize(loop.output), count, length, stride};
+    has_short_rows ? FoldShortRows(loop, reducer, lanes) : loop.run(reducer, lanes);
   };
   const int64_t grain = 1 + StridedLoop::kDefaultGrain / std::max<int64_t>(length, 1);
   if (input.inner <= 1 || length == 0) {

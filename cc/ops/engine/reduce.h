@@ -120,8 +120,9 @@ class CompiledReduce {
     } else {
       FoldColumns(reducer, input, states, lanes);
     }
-#pragma clang loop unroll(disable) vectorize(disable)
-    for (int64_t k = 0; k < lanes.count; ++k) output[k] = reducer.template Finish<T>(states[k]);
+#pragma clang loop unroll(disable) interleave_count(1)
+    for (int64_t k = 0, count = lanes.count; k < count; ++k)
+      output[k] = reducer.template Finish<T>(states[k]);
   }
 
   static void Run(const void* reducer, const Lanes& lanes) {

@@ -14,6 +14,15 @@ const Layer& LayerOf(const Object& object, bool is_quantized) {
 
 }  // namespace
 
+const std::byte* Rearranged::Get(FunctionRef<Tensor()> make) const {
+  std::byte* held = bytes_;
+  if (held) return held;
+  const Tensor made = make();
+  auto copy = std::make_unique<std::byte[]>(made.SpanInBytes());
+  std::copy_n(made.bytes(), made.SpanInBytes(), copy.get());
+  return bytes_.compare_exchange_strong(held, copy.get()) ? copy.release() : held;
+}
+
 Ref<Layer> Layer::Pack(Context& context, const Filter& filter, const Tensor& weight,
                        const std::optional<Tensor>& bias, const std::optional<Tensor>& scale) {
   Ref<Layer> layer = Make<Layer>(filter, PackedWeights::Pack(context, filter, weight, scale),

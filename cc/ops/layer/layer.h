@@ -9,6 +9,19 @@
 
 namespace mrt::ops {
 
+// A layer's weights as one kernel wants them, where no file holds them so. They are made when they
+// are first needed, and serve every session.
+class Rearranged {
+ public:
+  ~Rearranged() { delete[] bytes_.load(); }
+
+  // `make` gives a tensor without gaps, and always the same.
+  const std::byte* Get(FunctionRef<Tensor()> make) const;
+
+ private:
+  mutable std::atomic<std::byte*> bytes_ = nullptr;
+};
+
 struct Layer final : Storable {
   // The arguments are those of PackedWeights::Pack.
   static Ref<Layer> Pack(Context& context, const Filter& filter, const Tensor& weight,
@@ -34,6 +47,7 @@ struct Layer final : Storable {
   // need not read them.
   enum class Origin : uint8_t { kUnknown, kTrained, kDesigned };
   mutable std::atomic<Origin> origin = Origin::kUnknown;
+  Rearranged rearranged;
 };
 
 // A matrix has none of the settings. A padding with two items for each dimension gives first what

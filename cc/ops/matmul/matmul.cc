@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "cc/core/complex.h"
 #include "cc/kernels/double_gemm.h"
 #include "cc/kernels/gemm.h"
+#include "cc/kernels/wide_vectors.h"
 #include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
 #include "cc/ops/elementwise/arithmetic.h"
@@ -51,7 +51,7 @@ ProductShape ShapeOf(const Tensor& a, const Tensor& result) {
 }
 
 template <typename T>
-void MultiplyPlainly(Context& context, const Tensor& a, const Tensor& b, const Tensor& result) {
+void MultiplyIntegers(Context& context, const Tensor& a, const Tensor& b, const Tensor& result) {
   const ProductShape shape = ShapeOf(a, result);
   const Matrices<T> left(a, result), right(Contiguous(context, b), result);
   T* const results = reinterpret_cast<T*>(result.mutable_bytes());
@@ -62,11 +62,12 @@ void MultiplyPlainly(Context& context, const Tensor& a, const Tensor& b, const T
       const T* factors = left.At(block.matrix, row, 0);
       T* sums = results + (block.matrix * shape.rows + row) * shape.columns + block.column;
       std::fill_n(sums, block.columns, T());
-      for (int64_t k = 0; k < shape.depth; ++k) {
-        const T factor = factors[k * left.column_stride];
-        for (int64_t i = 0; i < block.columns; ++i)
-          sums[i] += factor * columns[k * shape.columns + i];
-      }
+      kernels::WithWideVectors([=, step = left.column_stride, count = block.columns] {
+        for (int64_t k = 0; k < shape.depth; ++k) {
+          const T factor = factors[k * step];
+          for (int64_t i = 0; i < count; ++i) sums[i] += factor * columns[k * shape.columns + i];
+        }
+      });
     }
   });
 }
@@ -153,30 +154,52 @@ void MultiplyFloats(Context& context, const Tensor& a, const Tensor& b, const fl
   });
 }
 
-// Both have at least two dimensions, and are of a ProductDType.
+// Integers wrap, so the bits beyond their own do not matter.
+DType SumDType(DType dtype) {
+  if (IsInteger(dtype) && ElementSize(dtype) <= 4) return DType::kInt32;
+  return IsComplex(dtype) ? dtype : ProductDType(dtype);
+}
+
+Tensor MultiplyMatrices(Context& context, const Tensor& a, const Tensor& b, const float* bias);
+
+// As one real product: a row's real parts meet the rows of b, and its imaginary parts those of i b.
+Tensor MultiplyComplex(Context& context, const Tensor& a, const Tensor& b) {
+  const auto as_real = [&](const Tensor& z) { return Flatten(context, ViewAsReal(z), -2); };
+  const Tensor both = Stack(context, {b, Mul(context, b, Scalar(ComplexNumber(0, 1)))}, -2);
+  const Tensor parts =
+      MultiplyMatrices(context, as_real(a), as_real(Flatten(context, both, -3, -2)), nullptr);
+  return ViewAsComplex(Unflatten(parts, -1, {b.size(-1), 2}));
+}
+
+// Both have at least two dimensions, and are of a SumDType.
 Tensor MultiplyMatrices(Context& context, const Tensor& a, const Tensor& b, const float* bias) {
   const Dims sizes =
       MatrixSizes(BroadcastShapes(BatchSizes(a), BatchSizes(b)), a.size(-2), b.size(-1));
+  if (ElementCount(sizes) == 0 || a.size(-1) == 0) return Full(context, a.dtype(), sizes, 0);
+  if (IsComplex(a.dtype())) return MultiplyComplex(context, a, b);
   Tensor result = context.Empty(a.dtype(), sizes);
-  if (result.numel() == 0 || a.size(-1) == 0) {
-    Fill(context, result, 0);
-  } else if (a.dtype() == DType::kFloat32) {
-    !bias&& AreTiny(a, b) ? MultiplyTiny(context, a, b, result)
-                          : MultiplyFloats(context, a, b, bias, result);
-  } else {
+  if (a.dtype() != DType::kFloat32) {
     (a.dtype() == DType::kFloat64 ? MultiplyDoubles
-     : a.dtype() == DType::kInt64 ? MultiplyPlainly<uint64_t>
-                                  : MultiplyPlainly<Complex128>)(context, a, b, result);
+     : a.dtype() == DType::kInt64 ? MultiplyIntegers<uint64_t>
+                                  : MultiplyIntegers<uint32_t>)(context, a, b, result);
+  } else if (!bias && AreTiny(a, b)) {
+    MultiplyTiny(context, a, b, result);
+  } else if (!bias && b.size(-1) == 1 && a.size(-2) > 1 && a.size(-1) >= kernels::kPanelWidth) {
+    // One column would leave the lanes idle, and lies in memory as its transpose does.
+    MultiplyFloats(context, Transpose(b, -1, -2), Transpose(a, -1, -2), nullptr,
+                   Transpose(result, -1, -2));
+  } else {
+    MultiplyFloats(context, a, b, bias, result);
   }
   return result;
 }
 
-// The result is of the operands' ProductDType.
+// The result is of the dtype that the sums were formed in.
 Tensor Multiply(Context& context, const Tensor& a, const Tensor& b, const float* bias = nullptr) {
   MRT_CHECK(a.dtype() == b.dtype(), "cannot multiply ", a, " by ", b, ": their dtypes differ");
   MRT_CHECK(a.rank() > 0 && b.rank() > 0 && a.size(-1) == b.size(b.rank() == 1 ? 0 : -2),
             "cannot multiply ", a, " by ", b, ": their shapes do not fit");
-  const DType dtype = ProductDType(a.dtype());
+  const DType dtype = SumDType(a.dtype());
   const Tensor left = ToDType(context, a, dtype);
   const Tensor right = ToDType(context, b.rank() == 1 ? Unsqueeze(b, 1) : b, dtype);
   if (right.rank() > 2) {

@@ -5,6 +5,7 @@
 #include "cc/kernels/transcendental.h"
 #include "cc/ops/define.h"
 #include "cc/ops/elementwise/arithmetic.h"
+#include "cc/ops/elementwise/transcendental.h"
 #include "cc/ops/engine/map.h"
 #include "cc/ops/engine/numbers.h"
 #include "cc/ops/nn/loss.h"
@@ -14,16 +15,11 @@
 namespace mrt::ops {
 namespace {
 
-// Losses are rare on a device, so most share one loop in double. The result is laid out as the
-// first operand, so the target comes first where it does in PyTorch's formula.
+// Losses are rare on a device, so those with logarithms share one loop in double. The result is
+// laid out as the first operand, so the target comes first where it does in PyTorch's formula.
 Tensor Losses(Context& context, const Tensor& a, const Tensor& b,
               FunctionRef<double(double, double)> loss) {
   return MapFloating<double>(context, loss, a, b);
-}
-
-Tensor Loss(Context& context, const Tensor& a, const Tensor& b, int64_t reduction,
-            FunctionRef<double(double, double)> loss) {
-  return ReduceLoss(context, Losses(context, a, b, loss), reduction);
 }
 
 Tensor Weighted(Context& context, const Tensor& losses, const OptionalTensor& weight) {
@@ -78,12 +74,17 @@ Tensor BinaryCrossEntropyWithLogits(Context& context, const Tensor& input, const
 
 Tensor PoissonLoss(Context& context, const Tensor& input, const Tensor& target, bool log_input,
                    bool full, double epsilon, int64_t reduction) {
-  return Loss(context, input, target, reduction, [&](double x, double y) {
-    const double loss = log_input ? std::exp(x) - y * x : x - y * std::log(x + epsilon);
-    // Stirling's approximation of log(y!).
-    return full && y > 1 ? loss + y * std::log(y) - y + std::log(2 * std::numbers::pi * y) / 2
-                         : loss;
-  });
+  const DType dtype = FloatingDType(CommonDType({input, target}));
+  const Tensor x = ToDType(context, input, ArithmeticDType(dtype));
+  const Tensor rates = log_input ? Exp(context, x) : x;
+  const Tensor logs = log_input ? x : Log(context, Add(context, x, epsilon));
+  Tensor losses = Sub(context, rates, Mul(context, target, logs));
+  if (full) {  // Stirling's approximation of log(y!).
+    losses = Losses(context, losses, target, [](double loss, double y) {
+      return y > 1 ? loss + y * std::log(y) - y + std::log(2 * std::numbers::pi * y) / 2 : loss;
+    });
+  }
+  return ReduceLoss(context, ToDType(context, losses, dtype), reduction);
 }
 
 }  // namespace
@@ -123,18 +124,20 @@ MRT_OPERATOR("aten::soft_margin_loss", [](Context& context, const Tensor& input,
 
 MRT_OPERATOR("aten::kl_div", [](Context& context, const Tensor& input, const Tensor& target,
                                 int64_t reduction, bool log_target) {
-  return Loss(context, target, input, reduction, [&](double y, double x) {
+  const Tensor losses = Losses(context, target, input, [&](double y, double x) {
     return log_target ? std::exp(y) * (y - x) : (y == 0 ? 0 : y * std::log(y)) - y * x;
   });
+  return ReduceLoss(context, losses, reduction);
 });
 
-MRT_OPERATOR("aten::hinge_embedding_loss",
-             [](Context& context, const Tensor& input, const Tensor& target, double margin,
-                int64_t reduction) {
-               return Loss(context, target, input, reduction, [&](double y, double x) {
-                 return (y != 1 ? kLarger(margin - x, 0.0) : 0) + (y != -1 ? x : 0);
-               });
-             });
+MRT_OPERATOR("aten::hinge_embedding_loss", [](Context& context, const Tensor& input,
+                                              const Tensor& target, double margin,
+                                              int64_t reduction) {
+  const auto hinge = [margin]<typename T>(T y, T x) {
+    return (y != 1 ? kLarger(T(margin) - x, T(0)) : 0) + (y != -1 ? x : 0);
+  };
+  return ReduceLoss(context, MapFloating<float, double>(context, hinge, target, input), reduction);
+});
 
 MRT_OPERATOR("aten::margin_ranking_loss", [](Context& context, const Tensor& first,
                                              const Tensor& second, const Tensor& target,
@@ -142,8 +145,12 @@ MRT_OPERATOR("aten::margin_ranking_loss", [](Context& context, const Tensor& fir
   MRT_CHECK(first.rank() == second.rank() && first.rank() == target.rank(), first, ", ", second,
             " and ", target, " differ in rank");
   MRT_REQUIRE(first.dtype() != DType::kUInt8, kUnsupported, "not implemented for uint8 tensors");
-  return Loss(context, target, Sub(context, first, second), reduction,
-              [&](double y, double lead) { return kLarger(margin - y * lead, 0.0); });
+  const auto shortfall = [margin]<typename T>(T y, T lead) {
+    return kLarger(T(margin) - y * lead, T(0));
+  };
+  return ReduceLoss(
+      context, MapFloating<float, double>(context, shortfall, target, Sub(context, first, second)),
+      reduction);
 });
 
 }  // namespace mrt::ops

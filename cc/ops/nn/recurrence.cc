@@ -3,65 +3,59 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cc/kernels/elementwise.h"
+#include "cc/kernels/cells.h"
 #include "cc/ops/copy/convert.h"
 #include "cc/ops/indexing/indexing.h"
+#include "cc/ops/matmul/blocks.h"
 #include "cc/ops/nn/rows.h"
 #include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
 namespace {
 
-void SigmoidOf(float* x, int64_t count) { kernels::Sigmoid(x, x, count); }
-void SigmoidOf(double* x, int64_t count) {
-  for (int64_t i = 0; i < count; ++i) x[i] = 1 / (1 + std::exp(-x[i]));
-}
-
-void TanhOf(float* x, int64_t count) { kernels::Tanh(x, x, count); }
-void TanhOf(double* x, int64_t count) {
-  for (int64_t i = 0; i < count; ++i) x[i] = std::tanh(x[i]);
-}
-
 int64_t GateCount(CellKind kind) {
   return kind == CellKind::kLstm ? 4 : kind == CellKind::kGru ? 3 : 1;
 }
 
-// One row of one step. `gates` comes in as the map of the hidden state, and is used up. `state` is
-// an LSTM's memory, which is updated, or otherwise the previous hidden state.
-template <typename T>
-void Advance(CellKind kind, int64_t size, const T* from_input, T* gates, T* state, T* hidden) {
-  const int64_t summed = kind == CellKind::kGru ? 2 * size : GateCount(kind) * size;
-  for (int64_t i = 0; i < summed; ++i) gates[i] += from_input[i];
-  switch (kind) {
-    case CellKind::kRnnTanh:
-      return TanhOf(std::copy_n(gates, size, hidden) - size, size);
-    case CellKind::kRnnRelu:
-      for (int64_t i = 0; i < size; ++i) hidden[i] = gates[i] < 0 ? 0 : gates[i];
-      return;
-    case CellKind::kGru: {
-      const T *reset = gates, *update = gates + size;
-      T* candidate = gates + 2 * size;
-      SigmoidOf(gates, 2 * size);
-      for (int64_t i = 0; i < size; ++i)
-        candidate[i] = from_input[2 * size + i] + reset[i] * candidate[i];
-      TanhOf(candidate, size);
-      for (int64_t i = 0; i < size; ++i)
-        hidden[i] = (state[i] - candidate[i]) * update[i] + candidate[i];
-      return;
-    }
-    case CellKind::kLstm: {
-      T *input = gates, *forget = gates + size, *candidate = gates + 2 * size,
-        *output = gates + 3 * size;
-      SigmoidOf(gates, 2 * size);
-      TanhOf(candidate, size);
-      SigmoidOf(output, size);
-      for (int64_t i = 0; i < size; ++i)
-        hidden[i] = state[i] = forget[i] * state[i] + input[i] * candidate[i];
-      TanhOf(hidden, size);
-      for (int64_t i = 0; i < size; ++i) hidden[i] *= output[i];
-      return;
+void Advance(CellKind kind, const kernels::CellRow<float>& row) {
+  if (kind == CellKind::kLstm) return kernels::LstmGates(row);
+  if (kind == CellKind::kGru) return kernels::GruGates(row);
+  kernels::Add(row.from_input, 1, row.from_hidden, 1, row.hidden, row.size);
+  kind == CellKind::kRnnTanh ? kernels::Tanh(row.hidden, row.hidden, row.size)
+                             : kernels::Clamp(row.hidden, row.hidden, row.size, 0, INFINITY);
+}
+
+void Advance(CellKind kind, const kernels::CellRow<double>& row) {
+  for (int64_t i = 0; i < row.size; ++i) {
+    const auto sum = [&](int gate) {
+      return row.from_input[gate * row.size + i] + row.from_hidden[gate * row.size + i];
+    };
+    const auto open = [&](int gate) { return 1 / (1 + std::exp(-sum(gate))); };
+    if (kind == CellKind::kLstm) {
+      row.state[i] = open(1) * row.state[i] + open(0) * std::tanh(sum(2));
+      row.hidden[i] = open(3) * std::tanh(row.state[i]);
+    } else if (kind == CellKind::kGru) {
+      const int64_t third = 2 * row.size + i;
+      const double candidate = std::tanh(row.from_input[third] + open(0) * row.from_hidden[third]);
+      row.hidden[i] = (row.state[i] - candidate) * open(1) + candidate;
+    } else {
+      row.hidden[i] = kind == CellKind::kRnnTanh ? std::tanh(sum(0)) : std::max(sum(0), 0.0);
     }
   }
+}
+
+// `row` is the first of `count`.
+template <typename T>
+void AdvanceRows(CellKind kind, kernels::CellRow<T> row, int64_t count) {
+  for (const int64_t width = GateCount(kind) * row.size; count > 0 && width > 0; --count) {
+    Advance(kind, row);
+    row.from_input += width, row.from_hidden += width;
+    row.state += row.size, row.hidden += row.size;
+  }
+}
+
+const Tensor& Carried(CellKind kind, const RecurrentState& state) {
+  return kind == CellKind::kLstm ? state.memory : state.hidden;
 }
 
 // Advances the first rows of the state in place, one for each of `rows` rows of `from_input`, which
@@ -70,7 +64,7 @@ void Step(Context& context, CellKind kind, const Cell& cell, const Tensor& from_
           int64_t first, int64_t rows, const RecurrentState& state) {
   const Tensor previous =
       rows == state.hidden.size(0) ? state.hidden : Narrow(state.hidden, 0, 0, rows);
-  const Tensor& carried = kind == CellKind::kLstm ? state.memory : state.hidden;
+  const Tensor& carried = Carried(kind, state);
   const int64_t size = carried.size(1), width = CheckedMul(GateCount(kind), size);
   const Tensor gates = Contiguous(context, cell.from_hidden(context, previous));
   MRT_CHECK((gates.sizes() == Dims{rows, width}) && from_input.size(1) == width &&
@@ -80,11 +74,10 @@ void Step(Context& context, CellKind kind, const Cell& cell, const Tensor& from_
   const bool is_in_place = !cell.projection && previous.size(1) == size;
   Tensor hidden = is_in_place ? previous : context.Empty(gates.dtype(), {rows, size});
   DispatchDType<float, double>(gates.dtype(), [&]<typename T>() {
-    for (int64_t row = 0; row < rows && size > 0; ++row) {
-      Advance(kind, size, from_input.data<T>() + (first + row) * width,
-              gates.mutable_data<T>() + row * width, carried.mutable_data<T>() + row * size,
-              hidden.mutable_data<T>() + row * size);
-    }
+    AdvanceRows<T>(kind,
+                   {size, from_input.data<T>() + first * width, gates.data<T>(),
+                    carried.mutable_data<T>(), hidden.mutable_data<T>()},
+                   rows);
   });
   if (is_in_place) return;
   if (cell.projection) hidden = cell.projection(context, hidden);
@@ -121,17 +114,49 @@ struct Direction {
     return {cell, is_backward, from_input, Transformed(state, rows), output, begin};
   }
 
+  // Whether a step is so short that making its tensors would take as long again.
+  bool HasShortSteps(CellKind kind) const {
+    const Layer* layer = cell.packed_hidden;
+    if (!layer || layer->weights.small || cell.projection) return false;
+    const int64_t rows = state.hidden.size(0), size = state.hidden.size(1);
+    return output.dtype() == DType::kFloat32 && Carried(kind, state).size(1) == size &&
+           layer->weights.sizes == Dims{GateCount(kind) * size, size} &&
+           from_input.size(1) == layer->filter.outputs &&
+           std::max<int64_t>(rows, 2) <= kParallelWork / (layer->filter.outputs * size + 1);
+  }
+
+  // As Step, for those.
+  void ShortStep(CellKind kind, int64_t first, int64_t rows, float* gates) const {
+    const Layer& layer = *cell.packed_hidden;
+    const int64_t size = layer.filter.inputs, width = layer.filter.outputs;
+    float* const hidden = state.hidden.mutable_data<float>();
+    kernels::Gemm({{rows, size, hidden, size},
+                   layer.weights.data.data<float>(),
+                   width,
+                   gates,
+                   width,
+                   layer.bias.data<float>()});
+    AdvanceRows<float>(kind,
+                       {size, from_input.data<float>() + first * width, gates,
+                        Carried(kind, state).mutable_data<float>(), hidden},
+                       rows);
+  }
+
   // `worker` computes, and `call` says when to stop.
   void Run(Context& worker, const Context& call, CellKind kind,
            std::span<const int64_t> batch_sizes) const {
     const int64_t size = output.element_size();
+    const bool is_short = HasShortSteps(kind);
+    const Scratch<float> gates =
+        worker.AllocateScratch<float>(is_short ? state.hidden.size(0) * from_input.size(1) : 0);
     int64_t done = 0;
     for (size_t step = 0; step < batch_sizes.size(); ++step) {
       call.CheckInterrupt();
       const int64_t all = batch_sizes[is_backward ? batch_sizes.size() - 1 - step : step];
       const int64_t first = first_sequence + (is_backward ? output.size(0) - done - all : done);
       const int64_t rows = std::min(all, state.hidden.size(0));
-      Step(worker, kind, cell, from_input, first, rows, state);
+      is_short ? ShortStep(kind, first, rows, gates.data())
+               : Step(worker, kind, cell, from_input, first, rows, state);
       CopyGrid({output.dtype(), state.hidden.mutable_bytes(), output.size(1) * size, size},
                {output.dtype(), output.mutable_bytes() + first * output.stride(0) * size,
                 output.stride(0) * size, size},

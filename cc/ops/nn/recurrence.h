@@ -6,6 +6,7 @@
 #include <span>
 
 #include "cc/core/value.h"
+#include "cc/ops/layer/layer.h"
 #include "cc/ops/nn/nn.h"
 
 namespace mrt::ops {
@@ -21,6 +22,7 @@ struct Cell {
   LinearMap from_hidden;
   LinearMap projection;           // Empty unless an LSTM projects its hidden state.
   bool keeps_rows_apart = false;  // A row's result does not depend on those that come with it.
+  const Layer* packed_hidden = nullptr;  // What `from_hidden` holds and runs, if it is of floats.
 };
 
 struct RecurrentState {

@@ -20,28 +20,44 @@ constexpr int64_t kFewSteps = 4;
 
 // A step of a few rows waits for its weights. Every other step reads them from the end, and so
 // starts with those that are still in the cache.
-LinearMap MapOf(const Ref<Layer>& layer) {
-  return [layer, from_end = true](Context& context, const Tensor& rows) mutable {
+struct PackedMap {
+  Tensor operator()(Context& context, const Tensor& rows) {
     return RunLinearLayer(context, *layer, rows, {}, from_end = !from_end);
-  };
+  }
+
+  Ref<Layer> layer;
+  bool from_end = true;
+};
+
+// Null if the weight is better used as it is. A pass may put a Layer for it, whose own bias is not
+// used.
+Ref<Layer> LayerOf(Context& context, const Value& weight, const OptionalTensor& bias,
+                   int64_t uses) {
+  if (weight.is(Value::kObject)) {
+    const Layer& layer = Layer::OfFloats(weight.AsObject());
+    const bool is_ready = bias && bias->dtype() == DType::kFloat32 && bias->IsContiguous();
+    return Make<Layer>(
+        layer.filter, layer.weights,
+        is_ready ? *bias : CopyOfVector(context, bias, layer.filter.outputs, "bias"));
+  }
+  const Tensor& matrix = weight.AsTensor();
+  if (LayerDType(matrix) != DType::kFloat32 || uses <= kFewSteps || matrix.numel() == 0)
+    return nullptr;
+  return Layer::Pack(context, Filter::OfMatrix(matrix.sizes()),
+                     ToDType(context, matrix, DType::kFloat32), bias);
 }
 
-// A pass may put a Layer for the weight. Its own bias is not used.
-LinearMap MapOf(Context& context, const Value& stored_weight, OptionalTensor bias,
-                int64_t uses = 1) {
-  if (stored_weight.is(Value::kObject)) {
-    const Layer& layer = Layer::OfFloats(stored_weight.AsObject());
-    const bool is_ready = bias && bias->dtype() == DType::kFloat32 && bias->IsContiguous();
-    return MapOf(
-        Make<Layer>(layer.filter, layer.weights,
-                    is_ready ? *bias : CopyOfVector(context, bias, layer.filter.outputs, "bias")));
+// `packed` gets the layer that the map holds, if any.
+LinearMap MapOf(Context& context, const Value& stored_weight, OptionalTensor bias, int64_t uses = 1,
+                const Layer** packed = nullptr) {
+  if (const Ref<Layer> layer = LayerOf(context, stored_weight, bias, uses)) {
+    if (packed) *packed = layer.get();
+    return PackedMap{layer};
   }
   const DType dtype = LayerDType(stored_weight.AsTensor());
   const Tensor weight = ToDType(context, stored_weight.AsTensor(), dtype);
   MRT_CHECK(weight.rank() == 2, "expected a matrix of weights, but got ", weight);
   if (bias) bias = ToDType(context, *bias, dtype);
-  if (dtype == DType::kFloat32 && uses > kFewSteps && weight.numel() > 0)
-    return MapOf(Layer::Pack(context, Filter::OfMatrix(weight.sizes()), weight, bias));
   return [weight, bias](Context& worker, const Tensor& rows) {
     return Linear(worker, rows, weight, bias);
   };
@@ -62,11 +78,12 @@ RecurrentResult Run(Context& context, CellKind kind, const Tensor& input, const 
     const auto bias = [&](int index) {
       return has_biases ? OptionalTensor(own[index].AsTensor()) : std::nullopt;
     };
+    Cell& cell = cells.emplace_back();
+    cell.from_input = MapOf(context, own[0], bias(2));
+    cell.from_hidden = MapOf(context, own[1], bias(3), steps, &cell.packed_hidden);
+    if (projects) cell.projection = MapOf(context, own[per_cell - 1], {}, steps);
     // Weights that are not packed, and half precision, choose their kernel by the number of rows.
-    const bool keeps_rows_apart = own[1].is(Value::kObject) && !context.allows_half_precision;
-    cells.push_back({MapOf(context, own[0], bias(2)), MapOf(context, own[1], bias(3), steps),
-                     projects ? MapOf(context, own[per_cell - 1], {}, steps) : nullptr,
-                     keeps_rows_apart});
+    cell.keeps_rows_apart = own[1].is(Value::kObject) && !context.allows_half_precision;
   }
   return RunRecurrence(context, kind, cells, input, state, options);
 }

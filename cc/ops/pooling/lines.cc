@@ -1,5 +1,6 @@
 #include "cc/ops/pooling/lines.h"
 
+#include "cc/kernels/layout.h"
 #include "cc/ops/convolution/channels_last.h"
 #include "cc/ops/copy/convert.h"
 
@@ -29,7 +30,7 @@ struct Interior {
   // pixels they overhang at most.
   int64_t Extend(std::span<const Span> spans, int64_t width) {
     const int64_t count = spans[spans.size() / 2].count;
-    if (2 * (end - begin) < std::ssize(spans)) return 0;
+    if (end - begin == std::ssize(spans) || 2 * (end - begin) < std::ssize(spans)) return 0;
     for (int64_t i = 0; i < std::ssize(spans); ++i) {
       const int64_t start = std::max<int64_t>(StartOf(spans, i), 0);
       if (spans[i].start != start || spans[i].count < 1 ||
@@ -74,43 +75,64 @@ Tensor PoolByLines(Context& context, const Tensor& image, const Regions& regions
   const int64_t plane_lines = regions.output_pixels() / std::ssize(spans);
   float* const results = output.mutable_data<float>();
 
-  const auto pool_line = [&](int64_t line, float* across, float* along) {
+  // Reduces the lines that an output line reads to one, unless that is there already.
+  const auto pool_across = [&](int64_t line, float* across) -> const float* {
     const float* plane =
         image.data<float>() + line / plane_lines * regions.input_pixels() * channels;
     Region first = regions.At(line % plane_lines, 0);
     first.first -= spans[0].start;
     first.counts[2] = 1;
-    kernel(first.In(plane, channels, width), nullptr, across);
-    const auto reduce = [&](int64_t position, int64_t pixels, float* to) {
-      const Region region = overhang > 0 ? middle : regions.At(line % plane_lines, position);
-      const int64_t start =
-          overhang > 0 ? interior.StartOf(spans, position) : spans[position].start;
-      kernel({across + start * channels,
-              pixels * channels,
-              {1, 1, region.counts[2]},
-              {0, 0, region.steps[2] * channels}},
-             &region, to);
-    };
+    const kernels::Box<float> box = first.In(plane, channels, width);
+    if (first.size() == 1 && overhang == 0) return box.first;
+    kernel(box, nullptr, across);
+    return across;
+  };
+  const auto pool_along = [&](int64_t line, const float* across, float* scratch) {
     float* const to = results + line * line_size;
-    for (int64_t i = 0; i < interior.begin; ++i) reduce(i, 1, to + i * channels);
-    for (int64_t i = interior.end; i < std::ssize(spans); ++i) reduce(i, 1, to + i * channels);
-    const int64_t count = interior.end - interior.begin;
-    if (interior.stride == 1) return reduce(interior.begin, count, to + interior.begin * channels);
-    reduce(interior.begin, (count - 1) * interior.stride + 1, along);
-    CopyGrid(PixelGrid(along, interior.stride * channels),
-             PixelGrid(to + interior.begin * channels, channels), count, channels);
+    const auto box_at = [&](const Region& region, int64_t start, int64_t pixels) {
+      return kernels::Box<float>{across + start * channels,
+                                 pixels * channels,
+                                 {1, 1, region.counts[2]},
+                                 {0, 0, region.steps[2] * channels}};
+    };
+    const auto pool_edge = [&](int64_t i) {
+      const Region region = regions.At(line % plane_lines, i);
+      kernel(box_at(region, spans[i].start, 1), &region, to + i * channels);
+    };
+    for (int64_t i = 0; i < interior.begin; ++i) pool_edge(i);
+    for (int64_t i = interior.end; i < std::ssize(spans); ++i) pool_edge(i);
+
+    const Region region = overhang > 0 ? middle : regions.At(line % plane_lines, interior.begin);
+    const int64_t count = interior.end - interior.begin, stride = interior.stride;
+    const kernels::Box<float> box =
+        box_at(region, interior.StartOf(spans, interior.begin), (count - 1) * stride + 1);
+    float* const inside = to + interior.begin * channels;
+    if (stride == 1) return kernel(box, &region, inside);
+    if (const int64_t taps = box.counts[2]; box.strides[2] == 1 && taps > 0 && taps % stride == 0) {
+      // Dealt into a phase for each step of the stride, no window is reduced in vain.
+      const int64_t length = count - 1 + taps / stride;
+      kernels::Transpose(box.first, stride, length, stride, scratch, length);
+      return kernel({scratch, count, {1, taps / stride, stride}, {0, 1, length}}, &region, inside);
+    }
+    kernel(box, &region, scratch);
+    CopyGrid(PixelGrid(scratch, stride * channels), PixelGrid(inside, channels), count, channels);
+  };
+  const auto pool_lines = [&](int64_t begin, int64_t end) {
+    // The first step is a line ahead, since loads that straddle recent stores would wait for them.
+    const int64_t margin = overhang * channels, padded = width + 2 * margin;
+    const auto lines = context.AllocateScratch<float>(3 * padded);
+    if (margin > 0) std::fill_n(lines.data(), 2 * padded, neutral.value_or(0));
+    const float* previous = nullptr;
+    for (int64_t line = begin; line <= end; ++line) {
+      context.CheckInterrupt();
+      const float* next =
+          line < end ? pool_across(line, &lines[line % 2 * padded + margin]) : nullptr;
+      if (line > begin) pool_along(line - 1, previous, &lines[2 * padded]);
+      previous = next;
+    }
   };
   context.threads().ParallelRanges(output.numel() / line_size, DivideRoundingUp(1 << 14, width),
-                                   [&](int64_t begin, int64_t end) {
-                                     const int64_t margin = overhang * channels,
-                                                   padded = width + 2 * margin;
-                                     const auto lines = context.AllocateScratch<float>(2 * padded);
-                                     std::fill_n(lines.data(), padded, neutral.value_or(0));
-                                     for (int64_t line = begin; line < end; ++line) {
-                                       context.CheckInterrupt();
-                                       pool_line(line, &lines[margin], &lines[padded]);
-                                     }
-                                   });
+                                   pool_lines);
   return output;
 }
 

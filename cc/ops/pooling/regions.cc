@@ -43,9 +43,10 @@ Regions Regions::Strided(Context& context, const Tensor& image, const Dims& kern
   const auto place = [&](int64_t dim, int64_t position) {
     const int64_t size = image.size(dim + 2), step = sliding.dilation[dim];
     const int64_t origin = position * sliding.stride[dim] - sliding.padding[dim];
+    const int64_t taps = sliding.kernel[dim];
+    if (origin >= 0 && origin + (taps - 1) * step < size) return Span{origin, taps, taps};
     const auto taps_before = [&](int64_t limit) {
-      return std::min(DivideRoundingUp(std::max<int64_t>(limit - origin, 0), step),
-                      sliding.kernel[dim]);
+      return std::min(DivideRoundingUp(std::max<int64_t>(limit - origin, 0), step), taps);
     };
     const int64_t count = taps_before(size) - taps_before(0);
     return Span{count > 0 ? origin + taps_before(0) * step : 0, count,

@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <cstring>
 
 #include "cc/ops/copy/copy.h"
+#include "cc/ops/copy/strided_loop.h"
 #include "cc/ops/define.h"
 #include "cc/ops/pooling/regions.h"
 
@@ -21,18 +23,32 @@ Tensor MaxUnpool(Context& context, int64_t rank, const Tensor& input, const Tens
 
   Dims sizes = {image.size(0), image.size(1)};
   sizes.append(size.begin(), size.end());
-  const Tensor output = Full(context, input.dtype(), sizes, 0);
-  const Tensor values = Contiguous(context, input), places = Contiguous(context, indices);
+  const MemoryFormat format = image.SuggestedFormat();
+  const Tensor output = context.Empty(input.dtype(), sizes, format);
+  Fill(context, output, 0);
+  // Each plane is visited in row-major order, so that of equal indices the last wins.
+  const Tensor places = Contiguous(context, Batched(indices, rank).image(), format);
   const int64_t output_pixels = ElementCount(size), element = input.element_size();
-  std::byte* const results = output.mutable_bytes();
-  for (int64_t i = 0; i < values.numel(); ++i) {
-    const int64_t place = places.data<int64_t>()[i];
-    MRT_CHECK(place >= 0 && place < output_pixels, "index ", place,
-              " is out of range for an output of size ", size);
-    std::memcpy(results + (i / input_pixels * output_pixels + place) * element,
-                values.bytes() + i * element, element);
-  }
-  return batched.Restore(LaidOutFor(context, image, output, input.dtype()));
+  const int64_t pixel_stride = output.stride(-1) * element;
+  const auto scatter = [&](const StridedLoop::Run& shared_run) {
+    const StridedLoop::Run run = shared_run;  // A local, which no store can change.
+    for (int64_t i = 0; i < run.count; ++i) {
+      const int64_t place = *reinterpret_cast<const int64_t*>(run.data[0] + i * run.strides[0]);
+      MRT_CHECK(place >= 0 && place < output_pixels, "index ", place,
+                " is out of range for an output of size ", size);
+      std::byte* const to = run.data[2] + i * run.strides[2] + place * pixel_stride;
+      const std::byte* const from = run.data[1] + i * run.strides[1];
+      element == 4 ? std::memcpy(to, from, 4) : std::memcpy(to, from, element);
+    }
+  };
+  MRT_CHECK(output_pixels > 0 || image.size(0) == 0, "no index fits an output of size ", size);
+  std::fill(sizes.begin() + 2, sizes.end(), 1);
+  StridedLoop(image.sizes())
+      .Read(places)
+      .Read(image)
+      .Write(output.View(sizes, output.strides(), 0))
+      .ForEachRun(context, scatter, StridedLoop::kSerial);
+  return batched.Restore(output);
 }
 
 }  // namespace

@@ -229,5 +229,7 @@ MRT_OPERATOR("aten::allclose", [](Context& context, const Tensor& self, const Te
 });
 
 MRT_FACTS("aten::{amax,amin,{max,min}{,.dim}}", Reduced);
+MRT_IDENTITY("max.dim(x, d, keep) => amax(x, [d], keep) where is_floating_point(x)");
+MRT_IDENTITY("min.dim(x, d, keep) => amin(x, [d], keep) where is_floating_point(x)");
 
 }  // namespace mrt::ops

@@ -4,7 +4,6 @@
 #include <cstring>
 #include <optional>
 
-#include "cc/kernels/wide_vectors.h"
 #include "cc/ops/copy/strided_loop.h"
 
 namespace mrt::ops {
@@ -50,22 +49,20 @@ void GatherPlane(const Plane& plane, void (*gather)(const Plane&)) {
   }
 }
 
-// Where each element of a row comes from. A stretch in the middle that reads neighbours, forward or
-// backward, needs no table.
+// Where each element of a row comes from. A stretch in the middle that reads neighbours needs no
+// table.
 struct RowMap {
   explicit RowMap(std::span<const int64_t> table) : sources(table) {
     size_t first = table.size() / 2, last = first;
-    const int64_t gap = table[first + 1] - table[first];
-    if (std::abs(gap) != 1) return;
-    while (first > 0 && table[first] - table[first - 1] == gap) --first;
-    while (last + 1 < table.size() && table[last + 1] - table[last] == gap) ++last;
-    begin = first, end = last + 1, backward = gap < 0;
+    if (table[first + 1] - table[first] != 1) return;
+    while (first > 0 && table[first] - table[first - 1] == 1) --first;
+    while (last + 1 < table.size() && table[last + 1] - table[last] == 1) ++last;
+    begin = first, end = last + 1;
   }
 
   std::span<const int64_t> sources;
   size_t begin = 0;
   size_t end = 0;
-  bool backward = false;
 };
 
 template <typename Word>
@@ -77,12 +74,7 @@ void RemapRow(const RowMap& map, const std::byte* from_bytes, std::byte* to_byte
   for (size_t i = 0; i < begin; ++i) to[i] = from[sources[i]];
 #pragma clang loop unroll_count(4)
   for (size_t i = end; i < sources.size(); ++i) to[i] = from[sources[i]];
-  if (!map.backward) {
-    std::copy_n(from + sources[begin], end - begin, to + begin);
-    return;
-  }
-  const Word* const lowest = from + sources[end - 1];
-  kernels::WithWideVectors([=] { std::reverse_copy(lowest, lowest + (end - begin), to + begin); });
+  std::copy_n(from + sources[begin], end - begin, to + begin);
 }
 
 // The rows of `to` along `dim` are dense, and `origins` and `offsets` lead to their sources.

@@ -1,4 +1,4 @@
-// The one loop behind everything that picks elements: indexing, flips, rolls, padding and
+// The one loop behind everything that picks elements: indexing, padding and
 // nearest-neighbour resizing. It moves bytes, and never looks at a dtype.
 #pragma once
 

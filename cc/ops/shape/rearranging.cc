@@ -4,7 +4,6 @@
 #include "cc/kernels/layout.h"
 #include "cc/ops/copy/copy.h"
 #include "cc/ops/define.h"
-#include "cc/ops/shape/gather.h"
 #include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
@@ -102,18 +101,35 @@ Tensor ShuffleChannels(Context& context, const Tensor& self, int64_t groups) {
 
 Tensor Flip(Context& context, const Tensor& self, const Dims& dims) {
   const Dims flipped = WrapDistinctDims(dims, self.rank());
-  if (self.rank() == 0) return Clone(context, self);
-  Tensor result = context.EmptyLike(self, self.dtype());
-  const int64_t size = self.element_size();
-  if (flipped.size() == 1 && self.size(flipped[0]) == 3 && self.stride(flipped[0]) == 1 &&
-      self.IsDense() && self.numel() >= 3 * kernels::kLeastReversedPixels &&
-      (size == 1 || size == 4)) {
-    kernels::ReverseChannels(self.bytes(), result.mutable_bytes(), self.numel() / 3, size == 4);
-    return result;
+  if (self.rank() == 0 || self.numel() == 0) return Clone(context, self);
+  Tensor result = self.IsDense() ? self : Clone(context, self);
+  // A pass for each set of dimensions that are neighbours in memory.
+  int64_t count = 1, size = self.element_size();
+  const auto reverse = [&] {
+    const Tensor from = std::exchange(result, context.EmptyLike(self, self.dtype()));
+    const auto* source = reinterpret_cast<const uint8_t*>(from.bytes());
+    auto* const target = reinterpret_cast<uint8_t*>(result.mutable_bytes());
+    const int64_t run = count * size;
+    context.threads().ParallelRanges(
+        self.numel() * self.element_size() / run, DivideRoundingUp(1 << 17, run),
+        [&](int64_t begin, int64_t end) {
+          kernels::ReverseRuns(source + begin * run, target + begin * run, end - begin, count,
+                               size);
+        });
+    size *= std::exchange(count, 1);
+  };
+  const Dims order = MemoryOrder(result.sizes(), result.strides());
+  for (size_t i = order.size(); i-- > 0;) {
+    const int64_t length = self.size(order[i]);
+    if (length == 1 || std::ranges::count(flipped, order[i]) > 0) {
+      count *= length;
+      continue;
+    }
+    if (count > 1) reverse();
+    size *= length;
   }
-  Remap(context, self, result, flipped,
-        [&](size_t k, int64_t index) { return self.sizes()[flipped[k]] - 1 - index; });
-  return result;
+  if (count > 1) reverse();
+  return IsSameView(result, self) ? Clone(context, self) : result;
 }
 
 Tensor Roll(Context& context, const Tensor& self, const Dims& shifts, const Dims& dims) {
