@@ -143,13 +143,15 @@ TEST_P(Products, RowsThatShareTheirPlaceInTheCacheAreTransposedToo) {
   }
 }
 
-TEST_P(Products, ChannelsAreReversed) {
-  const auto bytes = RandomInts<uint8_t>(45 * 12, 0, 255);
-  const Guarded<uint8_t> reversed(bytes.size());
-  for (const size_t size : {1, 4}) {
-    ReverseChannels(bytes.data(), reversed.data(), bytes.size() / size / 3, size == 4);
-    for (size_t i = 0; i < bytes.size(); ++i)
-      ASSERT_EQ(reversed[i], bytes[i + 2 * size - i / size % 3 * 2 * size]);
+TEST_P(Products, RunsAreReversed) {
+  for (int round = 0; round < 300; ++round) {
+    const int64_t rows = RandomInt(1, 12), count = RandomInt(1, round % 2 ? 5 : 40),
+                  size = round % 19 + 1, run = count * size;
+    const auto bytes = RandomInts<uint8_t>(rows * run, 0, 255);
+    const Guarded<uint8_t> reversed(bytes.size());
+    ReverseRuns(bytes.data(), reversed.data(), rows, count, size);
+    for (int64_t i = 0; i < rows * run; ++i)
+      ASSERT_EQ(reversed[i], bytes[i / run * run + (count - 1 - i % run / size) * size + i % size]);
   }
 }
 

@@ -16,7 +16,7 @@ HWY_INLINE void ZipBytes(const uint8_t* a, const uint8_t* b, uint8_t* y, int64_t
   });
 }
 
-// Returns how many were done. Only these two tiers can index a table that is held in registers.
+// Returns how many were done. Only these tiers can index a table that is held in registers.
 int64_t LookUpVectors([[maybe_unused]] const uint8_t* x, [[maybe_unused]] uint8_t* y,
                       [[maybe_unused]] int64_t count, [[maybe_unused]] const uint8_t* table) {
   int64_t i = 0;
@@ -32,6 +32,23 @@ int64_t LookUpVectors([[maybe_unused]] const uint8_t* x, [[maybe_unused]] uint8_
         _mm512_permutex2var_epi16(parts[2], pair, parts[3]));
     const __mmask32 odd = _mm512_test_epi16_mask(index, _mm512_set1_epi16(1));
     _mm256_storeu_epi8(y + i, _mm512_cvtepi16_epi8(_mm512_mask_srli_epi16(pairs, odd, pairs, 8)));
+  }
+#elif defined(MRT_TIER_AVX2)
+  // A shuffle takes 16 entries, and gives zero for a negative index. So in each half of the table,
+  // every row is held as its difference from the one before, and those up to the wanted one add up.
+  constexpr hn::ScalableTag<uint8_t> kBytes;
+  const auto row_at = [&](ptrdiff_t row) { return hn::LoadDup128(kBytes, table + 16 * row); };
+  hn::Vec<decltype(kBytes)> rows[16];
+  for (int row = 0; row < 16; ++row)
+    rows[row] = row % 8 == 0 ? row_at(row) : row_at(row) ^ row_at(row - 1);
+  for (; i + 32 <= count; i += 32) {
+    const auto bytes = hn::LoadU(kBytes, x + i);
+    auto index = bytes & hn::Set(kBytes, 127), low = hn::Zero(kBytes), high = low;
+    MRT_UNROLL for (int row = 0; row < 8; ++row, index -= hn::Set(kBytes, 16)) {
+      low ^= hn::TableLookupBytesOr0(rows[row], index);
+      high ^= hn::TableLookupBytesOr0(rows[8 + row], index);
+    }
+    hn::StoreU(hn::IfThenElse(bytes > hn::Set(kBytes, 127), high, low), kBytes, y + i);
   }
 #elif HWY_ARCH_ARM_A64
   const uint8x16x4_t parts[] = {vld1q_u8_x4(table), vld1q_u8_x4(table + 64),

@@ -41,21 +41,26 @@ TEST_P(Bytes, RunsAreExactAtEveryLength) {
   }
 }
 
-TEST_P(Bytes, Interleave) {
-  for (int count = 0; count < 50; ++count) {
-    const int rows = count % 3 + 2;
-    const auto planes = RandomInts<uint8_t>(rows * count, 0, 255);
-    const Guarded<uint8_t> pixels(planes.size());
-    InterleaveBytes(planes.data(), count, rows, count, pixels.data());
-    for (int i = 0; i < rows * count; ++i)
-      ASSERT_EQ(pixels[i], planes[i % rows * count + i / rows]);
+TEST_P(Bytes, Transpose) {
+  for (int round = 0; round < 200; ++round) {
+    const int64_t rows = RandomInt(1, round % 3 ? 40 : 5),
+                  columns = RandomInt(1, round % 4 ? 40 : 5);
+    const int64_t from_stride = columns + (round % 5 == 0), to_stride = rows + (round % 7 == 0);
+    const auto from = RandomInts<uint8_t>((rows - 1) * from_stride + columns, 1, 255);
+    const Guarded<uint8_t> to((columns - 1) * to_stride + rows);
+    TransposeBytes(from.data(), from_stride, rows, columns, to.data(), to_stride);
+    for (int64_t i = 0; i < std::ssize(to); ++i)
+      ASSERT_EQ(to[i],
+                i % to_stride < rows ? from[i % to_stride * from_stride + i / to_stride] : 0);
   }
 }
 
 TEST_P(Bytes, ProductsAreExactForEveryTileShape) {
   for (int round = 0; round < 400; ++round) {
-    const int64_t rows = round % 50 == 7 ? 107 : round % 19 + 1, taps = RandomInt(1, 2),
-                  depth = RandomInt(1, 38);
+    const bool is_one_run = round % 7 == 0;  // As at a recurrent layer's step.
+    const int64_t rows = is_one_run ? 1 : round % 50 == 8 ? 107 : round % 19 + 1;
+    const int64_t taps = is_one_run ? 1 : RandomInt(1, 2),
+                  depth = is_one_run ? 4 * RandomInt(1, 20) : RandomInt(1, 38);
     const int64_t columns = round % 2 ? RandomInt(1, 70) : 4 * RandomInt(1, 20);
     const int64_t padded = PanelCount(columns) * kPanelWidth;
     // The extremes would saturate a sum of pairs in 16 bits.

@@ -136,8 +136,8 @@ class DepthwiseLoops {
     for (int64_t x = 0; x < line.x.output; x += kTile) {
       const int64_t first = line.x.Source(x, 0);
       const uint32_t present = bits_below(line.x.input - first) & ~bits_below(-first);
-      // Groups at a stride of 2 are too rare for a second copy of the code.
-      constexpr bool kHasInnerTile = kStride == 1 || !requires { math.ForRow(0); };
+      // On phones, groups at a stride of 2 are too rare for a second copy of the code.
+      constexpr bool kHasInnerTile = kStride == 1 || kLanes > 4 || !requires { math.ForRow(0); };
       if (kHasInnerTile && present == bits_below(kSpan) && x + kTile <= line.x.output) {
         SlidingTile<kTaps, kStride, false>(line, math, x, origin, present);
       } else {

@@ -81,8 +81,8 @@ class ExpParts {
     biased_ = hn::MulAdd(x, Splat(1.44269504F), Splat(kRounder));
     const Floats n = biased_ - Splat(kRounder);
     const Floats r = hn::NegMulAdd(n, Splat(kLn2Tail), hn::NegMulAdd(n, Splat(kLn2Head), x));
-    const Floats tail = PairedPolynomial(r, 0.49999997F, 0.166665435F, 0.0416672006F,
-                                         0.00836654101F, 0.0013882526F);
+    const Floats tail =
+        Polynomial(r, 0.49999997F, 0.166665435F, 0.0416672006F, 0.00836654101F, 0.0013882526F);
     excess_ = hn::MulAdd(r * r, tail, r);
   }
 

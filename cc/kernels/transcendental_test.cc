@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <numbers>
 
 #include "cc/kernels/testing.h"
 
@@ -53,6 +54,12 @@ TEST_P(Transcendental, UnaryFunctionsAgreeWithTheCLibrary) {
       {"asinh", Asinh, std::asinh},
       {"acosh", Acosh, std::acosh},
       {"atanh", Atanh, std::atanh},
+      {"sinc", Sinc,
+       [](double x) {
+         const double angle = static_cast<float>(x * std::numbers::pi_v<float>);
+         return x == 0 ? 1 : std::sin(angle) / angle;
+       },
+       1e-9},
       {"mish", Mish, [](double x) { return x * std::tanh(SoftplusOf(x)); }},
       {"log_sigmoid", LogSigmoid, [](double x) { return -SoftplusOf(-x); }},
       {"softplus", [](const float* x, float* y, int64_t count) { Softplus(x, y, count, 2, 5); },
@@ -92,6 +99,13 @@ TEST_P(Transcendental, BinaryFunctionsAgreeWithTheCLibrary) {
          return std::max(a, b) + SoftplusOf(a == b ? 0 : -std::abs(a - b));
        },
        4e-7, 2e-7},
+      {"logaddexp2", LogAddExp2,
+       [](double a, double b) {
+         return std::max(a, b) + std::log2(1 + std::exp2(a == b ? 0 : -std::abs(a - b)));
+       },
+       4e-7, 3e-7},
+      {"xlog1py", XLog1pY,
+       [](double a, double b) { return a == 0 && !std::isnan(b) ? 0 : a * std::log1p(b); }, 4e-7},
       {"xlogy", XLogY,
        [](double a, double b) { return a == 0 && !std::isnan(b) ? 0 : a * std::log(b); }, 4e-7},
   };

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "cc/base/arithmetic.h"
 #include "cc/kernels/elementwise.h"
 #include "cc/kernels/window.h"
 
@@ -81,5 +82,38 @@ struct WinogradResult {
 extern const Kernel<void(const WinogradTiles& tiles, WinogradMatrices from,
                          const WinogradResult& result)>
     WinogradOutput;
+
+// F(4, 3) along the lines alone serves any other window of stride 1 there, with half the
+// multiplications. It has six positions. Each row of the filter is cut into triples of taps, and
+// the depth runs over rows, triples and channels. A tile's four outputs lie a dilation apart.
+inline constexpr int64_t kLinePositions = 6;
+
+struct LineTiles {
+  static int64_t Along(const Axis& x) {
+    return DivideRoundingUp(x.output, kWinogradTile * x.dilation) * x.dilation;
+  }
+  static int64_t Total(const Window& window) { return window.output_lines() * Along(window.x); }
+  static int64_t Triples(const Axis& x) { return DivideRoundingUp(x.kernel, 3); }
+  static int64_t Pieces(const Window& window) {
+    return window.z.kernel * window.y.kernel * Triples(window.x);
+  }
+  // The first output of a line's tile.
+  static int64_t Start(const Axis& x, int64_t tile) {
+    return tile + (kWinogradTile - 1) * (x.dilation == 1 ? tile : tile - tile % x.dilation);
+  }
+};
+
+// As WinogradInput and WinogradOutput, for those tiles.
+extern const Kernel<void(const WinogradTiles& tiles, const float* image, int64_t pixel_stride,
+                         int64_t channels, WinogradMatrices to)>
+    LineInput;
+extern const Kernel<void(const WinogradTiles& tiles, WinogradMatrices from,
+                         const WinogradResult& result)>
+    LineOutput;
+
+// Writes panels of `depth` steps, from those of up to three taps that are `tap_stride` apart.
+extern const Kernel<void(const float* panel, int64_t tap_stride, int64_t taps, int64_t depth,
+                         WinogradMatrices to)>
+    LineWeights;
 
 }  // namespace mrt::kernels

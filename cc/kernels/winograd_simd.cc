@@ -122,6 +122,14 @@ HWY_INLINE void ForEachChannelVector(int64_t channels, const auto& visit) {
                      [&](int64_t channel) MRT_INLINE_LAMBDA { visit(channel, AllLanes()); });
 }
 
+HWY_INLINE void Finish(Floats sum, const WinogradResult& result, const Activation& clamp,
+                       int64_t pixel, int64_t channel, auto lanes) {
+  if (result.residual)
+    sum += Load(result.residual + pixel * result.residual_stride + channel, lanes);
+  Store(Clamped(sum, Splat(clamp.a), Splat(clamp.b)),
+        result.output + pixel * result.output_stride + channel, lanes);
+}
+
 // Where a tile's first output pixel is.
 struct Corner {
   Corner(const Window& window, int64_t tile) {
@@ -192,12 +200,7 @@ void WinogradOutput(const WinogradTiles& tiles, WinogradMatrices from,
           },
           [&](int i, int j, Floats value) MRT_INLINE_LAMBDA {
             if (i >= rows || j >= columns) return;
-            const int64_t pixel = first + i * width + j;
-            value += bias;
-            if (result.residual)
-              value += Load(result.residual + pixel * result.residual_stride + channel, lanes);
-            Store(Clamped(value, Splat(clamp.a), Splat(clamp.b)),
-                  result.output + pixel * result.output_stride + channel, lanes);
+            Finish(value + bias, result, clamp, first + i * width + j, channel, lanes);
           });
     });
   }
@@ -216,9 +219,87 @@ void WinogradOutput(const WinogradTiles& tiles, WinogradMatrices from,
   }
 }
 
+void LineInput(const WinogradTiles& tiles, const float* image, int64_t pixel_stride,
+               int64_t channels, WinogradMatrices to) {
+  const Window& window = tiles.window;
+  const Axis x = window.x;
+  const int64_t along = LineTiles::Along(x), triples = LineTiles::Triples(x),
+                depth = LineTiles::Pieces(window) * channels;
+  for (int64_t done = 0, run; done < tiles.count; done += run) {
+    const int64_t line = (tiles.first + done) / along, first = (tiles.first + done) % along;
+    run = std::min(tiles.count - done, along - first);
+    for (int64_t piece = 0; piece * channels < depth; ++piece) {
+      const int64_t row = piece / triples, tap = piece % triples * 3;
+      const int64_t source = window.SourceLine(line, row / window.y.kernel, row % window.y.kernel);
+      for (int64_t tile = 0; tile < run; ++tile) {
+        const float* pixels[6];
+        const int64_t start = x.Source(LineTiles::Start(x, first + tile), tap);
+        MRT_UNROLL for (int i = 0; i < 6; ++i) {
+          const int64_t column = start + i * x.dilation;
+          pixels[i] = source >= 0 && x.Contains(column)
+                          ? image + (source * x.input + column) * pixel_stride
+                          : nullptr;
+        }
+        const int64_t offset = (done + tile) * depth + piece * channels;
+        ForEachChannelVector(channels, [&](int64_t channel, auto lanes) MRT_INLINE_LAMBDA {
+          Line<6> values;
+          MRT_UNROLL for (int i = 0; i < 6; ++i) values[i] =
+              pixels[i] ? Load(pixels[i] + channel, lanes) : Splat(0);
+          values = InputTransform::Apply(values);
+          MRT_UNROLL for (int i = 0; i < 6; ++i) Store(values[i], to[i] + offset + channel, lanes);
+        });
+      }
+    }
+  }
+}
+
+void LineWeights(const float* panel, int64_t tap_stride, int64_t taps, int64_t depth,
+                 WinogradMatrices to) {
+  MRT_NO_UNROLL for (int64_t k = 0; k < depth * kPanelWidth; k += kLanes) {
+    const auto tap = [&](int i) MRT_INLINE_LAMBDA {
+      return i < taps ? Load(panel + i * tap_stride + k) : Splat(0);
+    };
+    const Line<6> values = WeightTransform::Apply({Load(panel + k), tap(1), tap(2)});
+    MRT_UNROLL for (int i = 0; i < 6; ++i) Store(values[i], to[i] + k);
+  }
+}
+
+void LineOutput(const WinogradTiles& tiles, WinogradMatrices from,
+                const WinogradResult& arguments) {
+  const WinogradResult result = arguments;  // A copy, which no store can alias.
+  const bool clamps = result.activation.kind == Activation::kClamp;
+  const Activation clamp = clamps ? result.activation : Activation();
+  const Axis x = tiles.window.x;
+  const int64_t along = LineTiles::Along(x);
+  for (int64_t tile = 0; tile < tiles.count; ++tile) {
+    const int64_t start = LineTiles::Start(x, (tiles.first + tile) % along);
+    const int64_t first = (tiles.first + tile) / along * x.output + start;
+    int64_t count = kWinogradTile;
+    while (count > 0 && start + (count - 1) * x.dilation >= x.output) --count;
+    if (count == 0) continue;
+    ForEachChannelVector(result.channels, [&](int64_t channel, auto lanes) MRT_INLINE_LAMBDA {
+      Line<6> sums;
+      MRT_UNROLL for (int i = 0; i < 6; ++i) sums[i] =
+          Load(from[i] + tile * result.channels + channel, lanes);
+      const Line<4> values = OutputTransform::Apply(sums);
+      const Floats bias = Load(result.bias + channel, lanes);
+      MRT_UNROLL for (int i = 0; i < 4; ++i) {
+        if (i < count)
+          Finish(values[i] + bias, result, clamp, first + i * x.dilation, channel, lanes);
+      }
+    });
+    if (clamps) continue;
+    kernels::Activate(result.activation, result.output + first * result.output_stride, count,
+                      result.channels, x.dilation * result.output_stride);
+  }
+}
+
 MRT_END_TIER
 
 MRT_EXPORT_KERNEL(WinogradInput);
 MRT_EXPORT_KERNEL(WinogradWeights);
 MRT_EXPORT_KERNEL(WinogradGroupMultiplier);
 MRT_EXPORT_KERNEL(WinogradOutput);
+MRT_EXPORT_KERNEL(LineInput);
+MRT_EXPORT_KERNEL(LineWeights);
+MRT_EXPORT_KERNEL(LineOutput);

@@ -80,5 +80,45 @@ TEST_P(Winograd, AGroupProductEqualsItsSeparateSteps) {
   }
 }
 
+TEST_P(Winograd, TheTransformsOfLinesMakeAConvolution) {
+  for (int round = 0; round < 12; ++round) {
+    const int64_t kernel = RandomInt(3, 7), dilation = RandomInt(1, 3), padding = RandomInt(0, 4),
+                  length = RandomInt(19, 30), channels = RandomInt(kWinogradChannels, 19);
+    const Window window = {.batch = 2,
+                           .x = {length, length + 2 * padding - (kernel - 1) * dilation, kernel, 1,
+                                 padding, dilation}};
+    const int64_t count = LineTiles::Total(window), depth = LineTiles::Pieces(window) * channels,
+                  tap_size = channels * kPanelWidth;
+    const Guarded<float> signal = RandomFloats(window.input_pixels() * channels),
+                         taps = RandomFloats(kernel * tap_size), no_bias(kPanelWidth),
+                         output(window.output_pixels() * kPanelWidth);
+    std::vector<double> expected(output.size());
+    ForEachTap(window, [&](int64_t to, int64_t tap, int64_t from) {
+      for (int64_t i = 0; i < tap_size; ++i) {
+        expected[to * kPanelWidth + i % kPanelWidth] +=
+            signal[from * channels + i / kPanelWidth] * taps[tap * tap_size + i];
+      }
+    });
+
+    const Guarded<float> v(kLinePositions * count * depth), u(kLinePositions * depth * kPanelWidth),
+        m(kLinePositions * count * kPanelWidth);
+    LineInput({window, 0, count}, signal.data(), channels, channels, {v.data(), count * depth});
+    for (int64_t tap = 0; tap < kernel; tap += 3) {
+      LineWeights(&taps[tap * tap_size], tap_size, kernel - tap, channels,
+                  {&u[tap / 3 * tap_size], depth * kPanelWidth});
+    }
+    for (int64_t i = 0; i < kLinePositions; ++i) {
+      Gemm({{count, depth, &v[i * count * depth], depth},
+            &u[i * depth * kPanelWidth],
+            kPanelWidth,
+            &m[i * count * kPanelWidth],
+            kPanelWidth});
+    }
+    LineOutput({window, 0, count}, {m.data(), count * kPanelWidth},
+               {kPanelWidth, no_bias.data(), nullptr, 0, output.data(), kPanelWidth});
+    ASSERT_TRUE(Near(output, expected, 5e-5)) << round;
+  }
+}
+
 }  // namespace
 }  // namespace mrt::kernels

@@ -164,7 +164,8 @@ class Canonicalizer {
     builder.holds_weights = true;
     const auto definition = [&](Var var) {
       const Node* maker = At(var).block == &block ? &block.nodes[At(var).position] : nullptr;
-      return maker && IsPure(function_, *maker) ? maker : nullptr;
+      const bool is_usable = maker && (maker->kind == Node::kNewList || IsPure(function_, *maker));
+      return is_usable ? maker : nullptr;
     };
     const Var result =
         identities_.Apply(node, builder, definition, [&](const Match& match, Var made) {

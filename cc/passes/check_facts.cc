@@ -1,5 +1,5 @@
 #include "cc/ops/steps.h"
-#include "cc/passes/packed.h"
+#include "cc/passes/passes.h"
 
 namespace mrt::passes {
 namespace {
@@ -17,9 +17,8 @@ Node CheckOf(const Operator& check, ir::Function& function, const Node& node) {
   const Signature& signature = node.op->signature;
   std::string roles;
   for (size_t i = 0; i < node.inputs.size(); ++i) {
-    const bool is_place = i == packed::kLayout && packed::IsConvolution(node);
-    const bool is_read = !is_place && (i >= signature.parameters.size() ||
-                                       signature.parameters[i].access == Parameter::kRead);
+    const bool is_read =
+        i >= signature.parameters.size() || signature.parameters[i].access == Parameter::kRead;
     roles += i == 0 && signature.view ? 'v' : is_read && !signature.WritesArguments() ? 'i' : ' ';
   }
   roles.append(node.outputs.size(), 'r');

@@ -65,6 +65,11 @@ class Matcher {
 
   // These call `rest` for each way in which the pattern fits, until it returns true.
   bool Call(const Formula& pattern, const Node& node, Rest rest) {
+    if (pattern.name == "list") {
+      const bool fits =
+          node.kind == Node::kNewList && node.inputs.size() == pattern.operands.size();
+      return fits && Through(node, [&] { return Operands(pattern, node.inputs, 0, rest); });
+    }
     if (!node.op || !IsNamed(*node.op, pattern.name)) return false;
     const std::vector<Parameter>& parameters = node.op->signature.parameters;
     for (size_t i = node.inputs.size(); i < pattern.operands.size(); ++i) {
@@ -75,17 +80,22 @@ class Matcher {
       if (i >= pattern.operands.size() && !Is(node.inputs[i], parameters[i].default_value))
         return false;
     }
-    match_.nodes.push_back(&node);
     const bool commutes = pattern.operands.size() == 2 && node.op->name().ends_with(".Tensor") &&
                           (pattern.name == "aten::add" || pattern.name == "aten::mul");
-    if (Operands(pattern, node.inputs, 0, rest) ||
-        (commutes && Operands(pattern, {node.inputs[1], node.inputs[0]}, 0, rest)))
-      return true;
+    return Through(node, [&] {
+      return Operands(pattern, node.inputs, 0, rest) ||
+             (commutes && Operands(pattern, {node.inputs[1], node.inputs[0]}, 0, rest));
+    });
+  }
+
+ private:
+  bool Through(const Node& node, Rest rest) {
+    match_.nodes.push_back(&node);
+    if (rest()) return true;
     match_.nodes.pop_back();
     return false;
   }
 
- private:
   bool Is(Var var, const std::optional<Value>& literal) const {
     const Value* constant = facts_.Stable(var);
     return constant && literal && IsNear(*constant, *literal);

@@ -11,8 +11,8 @@ struct Spellings {
   std::vector<const char*> expressions;
 };
 
-// x is [2, 4, 6, 8]. C is a convolution of it, J the two joined, B bytes, L a linear layer, and H
-// and G two heads each. As in a trace, self.three and self.six are 0-d tensors.
+// x is [2, 4, 6, 8]. C is a convolution of it, J the two joined, B bytes, L a linear layer, H and
+// G two heads each, and A one head. As in a trace, self.three and self.six are 0-d tensors.
 const Spellings kTable[] = {
     {"mrt::conv2d",
      {"torch.conv2d(x, self.filter, self.bias, [1, 1], [1, 1])",
@@ -98,6 +98,20 @@ const Spellings kTable[] = {
       "torch.upsample_bilinear2d(torch.mul(torch.to(B, 6), 0.5), None, False, [0.6, 1.5])",
       "torch.upsample_bilinear2d(torch.unsqueeze(torch.to(torch.select(B, 0, 1), 6), 0), None, "
       "False, [2., 2.])"}},
+    {"aten::cos, aten::sin, mrt::rotary",
+     {"torch.add(torch.mul(x, torch.cos(A)), torch.mul(torch.cat([torch.neg(torch.slice(x, 3, 4)), "
+      "torch.slice(x, 3, 0, 4)], -1), torch.sin(A)))",
+      // Parts that are no halves, and an angle for each row.
+      "torch.add(torch.mul(x, torch.cos(A)), torch.mul(torch.sin(A), "
+      "torch.cat([torch.neg(torch.slice(x, 3, 3)), torch.slice(x, 3, 0, 3)], 3)))",
+      "torch.add(torch.mul(x, torch.cos(torch.slice(x, 3, 0, 1))), torch.mul(torch.cat(["
+      "torch.neg(torch.slice(x, 3, 4)), torch.slice(x, 3, 0, 4)], -1), torch.sin(A)))"}},
+    {"mrt::conv2d, aten::channel_shuffle",
+     {"torch.channel_shuffle(C, 2)",
+      "torch.view(torch.contiguous(torch.transpose(torch.view(C, [2, 2, -1, 6, 8]), 1, 2)), [2, "
+      "-1, "
+      "6, 8])"}},
+    {"aten::amax", {"torch.amax(x, [1])", "torch.max(x, 1)[0]"}},
     {"aten::mish", {"torch.mish(x)", "torch.mul(x, torch.tanh(torch.softplus(x)))"}},
     {"aten::layer_norm",
      {"torch.layer_norm(x, [8], self.row, self.row, 0.01)",
@@ -172,6 +186,7 @@ std::shared_ptr<Model> Compiled(const std::string& expression, const PassSet& pa
       "    M = torch.mean(x, [-1], True)\n"
       "    H = torch.narrow(x, 1, 0, 2)\n"
       "    G = torch.narrow(x, 1, 2, 2)\n"
+      "    A = torch.narrow(x, 1, 3, 1)\n"
       "    Q, K = torch.unbind(torch.unflatten(x, 1, [2, -1]), 1)\n"
       "    return ",
       expression, "\n");

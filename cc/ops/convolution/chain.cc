@@ -38,7 +38,8 @@ struct Stage {
   bool CanLead() const {
     if (SuitsPlanes(*layer, window)) return false;
     return IsPlainDepthwise() ||
-           (filter().groups == 1 && !WinogradPays(filter(), window) && !IsThin(*layer, window));
+           (filter().groups == 1 && WinogradTilesFor(filter(), window) == Tiles::kNone &&
+            !IsThin(*layer, window));
   }
   bool CanFollow() const {
     if (SuitsPlanes(*layer, window)) return false;
@@ -250,20 +251,20 @@ Tensor GatedConv2d(Context& context, const Operand& left, const Object& packed,
 // As mrt::linear, for a convolution in one to three dimensions. See WithEpilogue for the layout.
 MRT_OPERATOR(
     "mrt::conv2d(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "
-    "a: Union[float, Tensor], b: float, layout: Union[int, Tensor]) -> Tensor",
+    "a: Union[float, Tensor], b: float, layout: Union[int, Tensor]&) -> Tensor",
     Conv2dChain);
 
 // As mrt::conv2d, on the result of earlier layers: for each, its packed weights, activation, a and
 // b.
 MRT_OPERATOR(
     "mrt::conv2d_chain(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "
-    "a: Union[float, Tensor], b: float, layout: Union[int, Tensor], ...) -> Tensor",
+    "a: Union[float, Tensor], b: float, layout: Union[int, Tensor]&, ...) -> Tensor",
     Conv2dChain);
 
 // As mrt::conv2d_chain, on input * gate. Either of the two may be the image.
 MRT_OPERATOR(
     "mrt::conv2d_gated(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "
-    "a: Union[float, Tensor], b: float, layout: Union[int, Tensor], gate: Tensor, ...) -> Tensor",
+    "a: Union[float, Tensor], b: float, layout: Union[int, Tensor]&, gate: Tensor, ...) -> Tensor",
     GatedConv2d);
 
 MRT_TRAITS("mrt::conv2d{,_chain,_gated} #epilogue");

@@ -113,12 +113,13 @@ TEST(Convolution, MatchesTheDefinitionOnEveryPath) {
     bool transposed = false;
   } shapes[] = {
       {{1, 16, 9, 11}, {3, 16, 3, 3}, 1, 1, 1, 1},  // Thin.
-      {{2, 5, 300}, {1, 5, 11}, 2, 0, 1, 1},        // Thin, with a row of taps for a piece.
+      {{2, 8, 300}, {1, 8, 11}, 2, 0, 1, 1},        // Thin, with a row of taps for a piece.
       {{1, 20, 6, 7}, {5, 20, 3, 3}, 1, 6, 6, 1},   // Most taps read padding.
       {{2, 24, 7, 9}, {24, 4, 3, 3}, 1, 1, 1, 6},   // Narrow groups.
       {{1, 16, 3, 5, 9}, {16, 8, 2, 3, 3}, 2, 1, 1, 2},
-      {{1, 40, 700}, {40, 1, 3}, 1, 5, 5, 40},  // A signal in pieces.
-      {{1, 3, 6000}, {3, 1, 5}, 1, 2, 1, 3},
+      {{1, 40, 700}, {40, 1, 3}, 1, 5, 5, 40},           // A signal in pieces.
+      {{1, 3, 6000}, {3, 1, 5}, 1, 2, 1, 3},             // Likewise, in planes.
+      {{2, 5, 6, 7}, {5, 1, 4, 4}, 2, 1, 1, 5, true},    // Transposed and depthwise.
       {{1, 6, 40, 21}, {6, 9, 4, 4}, 2, 1, 1, 1, true},  // Bands, and several rounds of patches.
       {{1, 4, 900}, {4, 5, 16}, 8, 4, 1, 2, true},
       {{1, 3, 300}, {3, 2, 2}, 5, 3, 2, 1, true},  // Some outputs get no patch.
@@ -210,6 +211,52 @@ TEST(Winograd, TakesAnyNumberOfOutputs) {
     const Tensor result =
         CallOperator("mrt::conv2d", {c.input, packed, {}, "none", 0.0, 0.0, 2}).AsTensor();
     EXPECT_TRUE(Matches(result, c.Expected(result.sizes()), 3e-5)) << outputs;
+  }
+}
+
+Tensor RunPacked(const Case& c, const Value& residual, const char* activation, bool winograd) {
+  const Value packed = CallOperator("mrt::pack_layer", {c.weight,
+                                                        c.bias,
+                                                        {},
+                                                        Ints(c.stride),
+                                                        Ints(c.padding),
+                                                        Ints(c.dilation),
+                                                        c.groups,
+                                                        winograd});
+  return CallOperator("mrt::conv2d", {c.input, packed, residual, activation, -1.0, 2.0, 2})
+      .AsTensor();
+}
+
+TEST(Winograd, RunsAlongTheLinesOfOtherFilters) {
+  const struct {
+    Dims input, weight, stride, padding, dilation;
+  } shapes[] = {
+      {{2, 33, 301}, {37, 33, 3}, {1}, {1}, {1}},
+      {{1, 32, 403}, {64, 32, 11}, {1}, {15}, {3}},
+      {{1, 150, 230}, {40, 150, 7}, {1}, {0}, {1}},  // Deeper than a block.
+      {{1, 24, 13, 31}, {40, 24, 5, 5}, {2, 1}, {2, 2}, {1, 1}},
+      {{2, 32, 21, 30}, {32, 32, 3, 3}, {1, 1}, {2, 2}, {2, 2}},
+      {{1, 16, 7, 8, 15}, {32, 16, 3, 3, 3}, {1, 1, 1}, {1, 1, 1}, {1, 1, 1}},
+  };
+  for (const auto& [input, weight, stride, padding, dilation] : shapes) {
+    const Case c = {RandomTensor(input, 1),
+                    RandomTensor(weight, 2),
+                    RandomTensor({weight[0]}, 3),
+                    stride,
+                    padding,
+                    dilation};
+    const Tensor residual = RandomTensor(RunPacked(c, {}, "none", false).sizes(), 4);
+    for (const char* activation : {"clamp", "silu"}) {
+      const Tensor quick = RunPacked(c, residual, activation, true),
+                   direct = RunPacked(c, residual, activation, false);
+      EXPECT_TRUE(Matches(quick, direct, 3e-5)) << Concat(weight);
+      EXPECT_NE(ElementsOf(quick), ElementsOf(direct)) << Concat(weight);
+    }
+    for (const double outlier : {double{NAN}, 1e9}) {
+      Fill(TestContext(), Select(c.input, -1, 10), outlier);
+      EXPECT_TRUE(Matches(RunPacked(c, {}, "none", true), RunPacked(c, {}, "none", false), 0))
+          << Concat(weight);
+    }
   }
 }
 
@@ -365,18 +412,32 @@ TEST(Convolution, NamesWhatIsWrong) {
   EXPECT_EQ(conv({Narrow(input, 0, 0, 0), weight}).AsTensor().sizes(), (Dims{0, 6, 2, 2}));
 }
 
-TEST(Convolution, FiltersLongLinesOfFewChannels) {
-  for (const int64_t width : {16, 37, 150}) {
-    const Case c = {.input = RandomTensor({2, 3, 4, width}, 1),
-                    .weight = RandomTensor({3, 1, 3, 4}, 2),
-                    .bias = RandomTensor({3}, 3),
-                    .stride = {2, 1},
-                    .padding = {1, 3},
-                    .dilation = {1, 2},
-                    .extra = {0, 0},
-                    .groups = 3};
-    const Tensor result = c.Run(DType::kFloat32).AsTensor();
-    EXPECT_TRUE(Matches(result, c.Expected(result.sizes()))) << width;
+TEST(Convolution, FiltersPlanesOfFewChannels) {
+  std::mt19937 random(2);
+  const auto between = [&](int low, int high) -> int64_t {
+    return low + random() % (high - low + 1);
+  };
+  for (int round = 0; round < 60; ++round) {
+    Case c = {.groups = between(1, 3)};
+    const int64_t rank = between(1, 3), inputs = between(1, 2),
+                  outputs = between(1, c.groups > 1 ? 2 : 4) * c.groups;
+    Dims input = {between(1, 2), inputs * c.groups}, weight = {outputs, inputs};
+    for (int64_t dim = 0; dim < rank; ++dim) {
+      weight.push_back(between(1, 3));
+      c.stride.push_back(between(1, 3));
+      c.dilation.push_back(between(1, 2));
+      c.padding.push_back(between(0, 3));
+      input.push_back(dim + 1 < rank ? 5 : between(52, 70));
+    }
+    c.input = Scattered(input, DType::kFloat32, random);
+    c.weight = RandomTensor(weight, random());
+    c.bias = RandomTensor({outputs}, random());
+    const Tensor sums = c.Expected(RunPacked(c, {}, "none", false).sizes());
+    const Tensor residual = Scattered(sums.sizes(), DType::kFloat32, random);
+    ASSERT_TRUE(
+        Matches(RunPacked(c, residual, "silu", false),
+                CallOperator("aten::silu", {CallOperator("aten::add.Tensor", {sums, residual})})))
+        << round;
   }
 }
 

@@ -48,7 +48,7 @@ bool HasHalfKernel(const Layer& layer, const kernels::Window& window, const Epil
   if (!kernels::NativeHalfLayers() || filter.inputs == 0 || filter.outputs < 8) return false;
   if (filter.IsDepthwise()) return !epilogue.residual;
   return filter.groups == 1 && window.output_pixels() >= kLeastPixels &&
-         !(layer.allows_winograd && WinogradPays(filter, window));
+         !(layer.allows_winograd && WinogradTilesFor(filter, window) == Tiles::kSquares);
 }
 
 // A residual must have the result's sizes.

@@ -85,11 +85,12 @@ Tensor RunConvolution(Context& context, const Layer& layer, const Tensor& image,
   const OutputImage output(context, filter.OutputSizes(window), epilogue, place);
   if (output.image.numel() == 0 || TryChannelwise(context, layer, image, window, output.to))
     return output.image;
-  if (layer.allows_winograd && WinogradPays(filter, window) && IsTrained(context, layer)) {
+  const Tiles tiles = layer.allows_winograd ? WinogradTilesFor(filter, window) : Tiles::kNone;
+  if (tiles != Tiles::kNone && IsTrained(context, layer)) {
     const Tensor input = ToChannelsLast(context, image);
-    NeedsDirectProduct(context, input, window)
+    NeedsDirectProduct(context, input, window, tiles)
         ? RunAsProduct(context, layer, input, window, output.to, gate)
-        : RunWinograd(context, layer, input, window, output.to);
+        : RunWinograd(context, layer, input, window, tiles, output.to);
   } else {
     RunAsProduct(context, layer, image, window, output.to, gate);
   }

@@ -5,8 +5,9 @@
 
 namespace mrt::ops {
 
-// A float32 convolution in one to three dimensions, not transposed. The result is channels-last.
-// The gate must suit, and the epilogue and the place are an OutputImage's.
+// A float32 convolution in one to three dimensions, not transposed. The result is channels-last,
+// or row-major if the layer SuitsPlanes. The gate must suit, and the epilogue and the place are an
+// OutputImage's.
 Tensor RunConvolution(Context& context, const Layer& layer, const Tensor& image,
                       const Epilogue& epilogue = {}, const Gate* gate = nullptr,
                       const Tensor& place = {});

@@ -243,7 +243,7 @@ MRT_OPERATOR(
 // As mrt::conv2d.
 MRT_OPERATOR(
     "mrt::conv_transposed(input: Tensor, packed: Any, residual: Optional[Tensor], activation: str, "
-    "a: Union[float, Tensor], b: float, layout: Union[int, Tensor]) -> Tensor",
+    "a: Union[float, Tensor], b: float, layout: Union[int, Tensor]&) -> Tensor",
     TransposedConvolution);
 
 MRT_TRAITS("mrt::conv_transposed #epilogue");

@@ -13,6 +13,7 @@ namespace {
 using kernels::kPanelWidth;
 using kernels::kWinogradGroup;
 using kernels::kWinogradPositions;
+using kernels::LineTiles;
 using kernels::WinogradMatrices;
 using kernels::WinogradTiles;
 
@@ -26,9 +27,9 @@ constexpr int64_t kBlockDepth = 64;
 class MatricesScratch {
  public:
   // An odd number of cache lines apart, the matrices do not evict each other.
-  MatricesScratch(Context& context, int64_t size)
+  MatricesScratch(Context& context, int64_t size, int64_t positions)
       : stride_(RoundUp(size, 2 * kPanelWidth) + kPanelWidth),
-        memory_(context, CheckedMul(stride_, kWinogradPositions)) {}
+        memory_(context, CheckedMul(stride_, positions)) {}
 
   WinogradMatrices operator[](int worker) const { return {memory_[worker], stride_}; }
 
@@ -37,20 +38,50 @@ class MatricesScratch {
   WorkerScratch<float> memory_;
 };
 
+// What differs between the two kinds of tiles.
+struct Scheme {
+  Scheme(Tiles tiles, const kernels::Window& window, int64_t channels)
+      : by_lines(tiles == Tiles::kLines),
+        window(window),
+        channels(channels),
+        positions(by_lines ? kernels::kLinePositions : kWinogradPositions),
+        total(by_lines ? LineTiles::Total(window) : WinogradTiles::Total(window)),
+        depth(by_lines ? LineTiles::Pieces(window) * channels : channels),
+        block_depth(kBlockDepth * kWinogradPositions / positions),
+        most_tiles(by_lines ? std::clamp<int64_t>((32 << 10) / depth, 24, kBlockTiles)
+                            : kBlockTiles) {}
+
+  // Steps from `start` to `end` of one panel.
+  void TransformWeights(const float* panel, int64_t start, int64_t end, WinogradMatrices to) const {
+    const int64_t tap_stride = channels * kPanelWidth, triples = LineTiles::Triples(window.x);
+    if (!by_lines)
+      return kernels::WinogradWeights(panel + start * kPanelWidth, tap_stride, end - start, to);
+    for (int64_t run; start < end; start += run, to.first += run * kPanelWidth) {
+      const int64_t piece = start / channels, channel = start % channels, tap = piece % triples * 3;
+      run = std::min(channels - channel, end - start);
+      kernels::LineWeights(
+          panel + (piece / triples * window.x.kernel + tap) * tap_stride + channel * kPanelWidth,
+          tap_stride, window.x.kernel - tap, run, to);
+    }
+  }
+
+  const bool by_lines;
+  const kernels::Window& window;
+  const int64_t channels, positions, total, depth, block_depth, most_tiles;
+};
+
 // Multiplies the transformed input of some tiles by the weights of some output channels.
-void MultiplyBlock(GemmFunction gemm, const float* panels, int64_t channels, int64_t tiles,
+void MultiplyBlock(GemmFunction gemm, const Scheme& scheme, const float* panels, int64_t tiles,
                    int64_t columns, WinogradMatrices inputs, WinogradMatrices weights,
                    WinogradMatrices sums) {
-  constexpr int64_t kTaps = 9;
-  for (int64_t start = 0; start < channels; start += kBlockDepth) {
-    const int64_t depth = std::min(kBlockDepth, channels - start);
+  for (int64_t start = 0; start < scheme.depth; start += scheme.block_depth) {
+    const int64_t depth = std::min(scheme.block_depth, scheme.depth - start);
     for (int64_t i = 0; i < columns; i += kPanelWidth) {
-      kernels::WinogradWeights(panels + i * kTaps * channels + start * kPanelWidth,
-                               channels * kPanelWidth, depth,
-                               {weights.first + i * depth, weights.stride});
+      scheme.TransformWeights(panels + i * scheme.window.taps() * scheme.channels, start,
+                              start + depth, {weights.first + i * depth, weights.stride});
     }
-    for (int64_t position = 0; position < kWinogradPositions; ++position) {
-      gemm({.input = {tiles, depth, inputs[position] + start, channels},
+    for (int64_t position = 0; position < scheme.positions; ++position) {
+      gemm({.input = {tiles, depth, inputs[position] + start, scheme.depth},
             .panels = weights[position],
             .columns = columns,
             .output = sums[position],
@@ -94,7 +125,7 @@ void RunInGroups(Context& context, const Layer& layer, const Tensor& input,
     }
   });
   const kernels::WinogradGroupFunction multiply = kernels::WinogradGroupMultiplier();
-  const MatricesScratch sums(context, kWinogradGroup * kPanelWidth);
+  const MatricesScratch sums(context, kWinogradGroup * kPanelWidth, kWinogradPositions);
   const PanelReader panels(context, layer.weights, kPanelWidth, context.threads().size());
   context.threads().ParallelFor(layer.filter.outputs / kPanelWidth, [&](int64_t panel, int worker) {
     context.CheckInterrupt();
@@ -107,13 +138,8 @@ void RunInGroups(Context& context, const Layer& layer, const Tensor& input,
   });
 }
 
-}  // namespace
-
-bool WinogradPays(const Filter& filter, const kernels::Window& window) {
-  if (!filter.IsPlain3x3() || filter.inputs < kPanelWidth ||
-      filter.outputs < kernels::kWinogradChannels)
-    return false;
-  // Measured times for a vector of channels, in multiplications.
+// Costs are measured times for a vector of channels, in multiplications.
+bool SquaresPay(const Filter& filter, const kernels::Window& window) {
   constexpr double kTileTransform = 150, kWeightTransform = 200;
   const int64_t tiles = WinogradTiles::Total(window);
   const double cost = tiles * (kWinogradPositions + kTileTransform / filter.inputs +
@@ -122,14 +148,43 @@ bool WinogradPays(const Filter& filter, const kernels::Window& window) {
   return cost < 0.9 * window.taps() * window.output_pixels();
 }
 
+bool LinesPay(const Filter& filter, const kernels::Window& window) {
+  constexpr double kInputTransform = 20, kOutputTransform = 45, kWeightTransform = 20;
+  constexpr int64_t kDeepest = 8 << 10;
+  const Scheme scheme(Tiles::kLines, window, filter.inputs);
+  const double pieces = LineTiles::Pieces(window);
+  const double cost =
+      scheme.total * (pieces * (scheme.positions + kInputTransform / filter.outputs) +
+                      kOutputTransform / filter.inputs) +
+      DivideRoundingUp(scheme.total, scheme.most_tiles) * pieces * kWeightTransform;
+  // The direct product skips the lines in the padding.
+  const auto inside = [](const kernels::Axis& axis) {
+    const double skipped = axis.padding * (1.0 * axis.padding / axis.dilation + 1);
+    return std::max(1 - skipped / axis.kernel / axis.output, 0.0);
+  };
+  return scheme.depth <= kDeepest &&
+         cost < 0.9 * inside(window.z) * inside(window.y) * window.taps() * window.output_pixels();
+}
+
+}  // namespace
+
+Tiles WinogradTilesFor(const Filter& filter, const kernels::Window& window) {
+  if (filter.groups > 1 || window.x.stride > 1 || window.x.kernel < 3 ||
+      filter.inputs < kPanelWidth || filter.outputs < kernels::kWinogradChannels)
+    return Tiles::kNone;
+  if (filter.IsPlain3x3() && SquaresPay(filter, window)) return Tiles::kSquares;
+  return LinesPay(filter, window) ? Tiles::kLines : Tiles::kNone;
+}
+
 void RunWinograd(Context& context, const Layer& layer, const Tensor& input,
-                 const kernels::Window& window, const Destination& to) {
+                 const kernels::Window& window, Tiles kind, const Destination& to) {
   const int64_t channels = layer.filter.inputs, outputs = layer.filter.outputs;
-  const int64_t total = WinogradTiles::Total(window), threads = context.threads().size();
-  if (kernels::kMayMultiplyGroups && total <= 2 * kWinogradGroup && outputs % kPanelWidth == 0 &&
-      kernels::WinogradGroupMultiplier())
+  const Scheme scheme(kind, window, channels);
+  const int64_t total = scheme.total, threads = context.threads().size();
+  if (kernels::kMayMultiplyGroups && !scheme.by_lines && total <= 2 * kWinogradGroup &&
+      outputs % kPanelWidth == 0 && kernels::WinogradGroupMultiplier())
     return RunInGroups(context, layer, input, window, to);
-  const int64_t down = DivideRoundingUp(total, kBlockTiles),
+  const int64_t down = DivideRoundingUp(total, scheme.most_tiles),
                 block_tiles = DivideRoundingUp(total, down);
   // With too few tiles, threads share out the columns, and each transforms the input for itself.
   const int64_t shares = DivideRoundingUp(threads, down);
@@ -144,24 +199,25 @@ void RunWinograd(Context& context, const Layer& layer, const Tensor& input,
                : std::min(kBlockColumns, (rest - kernels::kWinogradChannels) & -kPanelWidth);
   };
 
-  const GemmFunction gemm = InnerGemmFor(context, {1, block_tiles, outputs, channels});
-  const MatricesScratch inputs(context, block_tiles * channels);
-  const MatricesScratch weights(context, kBlockDepth * kBlockColumns);
-  const MatricesScratch sums(context, block_tiles * kBlockColumns);
+  const GemmFunction gemm = InnerGemmFor(context, {1, block_tiles, outputs, scheme.depth});
+  const MatricesScratch inputs(context, block_tiles * scheme.depth, scheme.positions);
+  const MatricesScratch weights(context, scheme.block_depth * kBlockColumns, scheme.positions);
+  const MatricesScratch sums(context, block_tiles * kBlockColumns, scheme.positions);
   const PanelReader panels(context, layer.weights, kBlockColumns, context.threads().size());
   context.threads().ParallelFor(down * shares, [&](int64_t task, int worker) {
     const int64_t first = task / shares * block_tiles, begin = start_of(task % shares);
     const WinogradTiles tiles = {window, first, std::min(block_tiles, total - first)};
     if (tiles.count <= 0 || begin >= outputs) return;
-    kernels::WinogradInput(tiles, input.data<float>(), *PixelStride(input), channels,
-                           inputs[worker]);
+    (scheme.by_lines ? kernels::LineInput : kernels::WinogradInput)(
+        tiles, input.data<float>(), *PixelStride(input), channels, inputs[worker]);
     const int64_t end = start_of(task % shares + 1);
     for (int64_t column = begin, columns; column < end; column += columns) {
       context.CheckInterrupt();
       columns = block_of(end - column);
-      MultiplyBlock(gemm, panels.Read(worker, 0, column, columns), channels, tiles.count, columns,
+      MultiplyBlock(gemm, scheme, panels.Read(worker, 0, column, columns), tiles.count, columns,
                     inputs[worker], weights[worker], sums[worker]);
-      kernels::WinogradOutput(tiles, sums[worker], ResultOf(layer, to, column, columns));
+      (scheme.by_lines ? kernels::LineOutput : kernels::WinogradOutput)(
+          tiles, sums[worker], ResultOf(layer, to, column, columns));
     }
   });
 }

@@ -84,5 +84,22 @@ TEST(Layout, AGreyImageStaysChannelsLastOnlyBesideANumber) {
             MemoryFormat::kChannelsLast);
 }
 
+TEST(Floats, AreTakenApartAndSteppedAsTheCLibraryDoes) {
+  const std::vector<double> values = {0,       -0.0,    1,        -0.75,    3e-310,
+                                      -5e-324, 1.7e308, HUGE_VAL, -HUGE_VAL};
+  for (const double x : values) {
+    const Tensor single = TensorOf({1}, {x}, DType::kFloat64);
+    const Value parts = CallOperator("aten::frexp.Tensor", {single});
+    int exponent = 0;
+    EXPECT_EQ(ElementsOf(parts.AsTuple()[0].AsTensor())[0], std::frexp(x, &exponent));
+    EXPECT_EQ(ElementsOf(parts.AsTuple()[1].AsTensor())[0], exponent) << x;
+    for (const double toward : values) {
+      const Value next =
+          CallOperator("aten::nextafter", {single, TensorOf({1}, {toward}, DType::kFloat64)});
+      EXPECT_EQ(ElementsOf(next.AsTensor())[0], std::nextafter(x, toward)) << x << " " << toward;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace mrt::ops

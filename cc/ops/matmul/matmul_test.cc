@@ -114,5 +114,29 @@ TEST(Einsum, LiesInMemoryAsPyTorchsDoes) {
   EXPECT_EQ(strides("bid,cjd->jbi"), "[1, 12, 4]");
 }
 
+TEST(Matmul, MultipliesComplexNumbersAsTheirParts) {
+  const Tensor a = RandomTensor({2, 5, 7}, 1), b = RandomTensor({2, 5, 7}, 2),
+               c = RandomTensor({7, 3}, 3), d = RandomTensor({7, 3}, 4);
+  const auto complex = [](const Value& real, const Value& imaginary) {
+    return CallOperator("aten::complex", {real, imaginary});
+  };
+  const auto times = [](const Value& x, const Value& y) {
+    return CallOperator("aten::matmul", {x, y});
+  };
+  EXPECT_TRUE(Matches(times(complex(a, b), complex(c, d)),
+                      complex(CallOperator("aten::sub.Tensor", {times(a, c), times(b, d)}),
+                              CallOperator("aten::add.Tensor", {times(a, d), times(b, c)}))));
+}
+
+TEST(Matmul, OneColumnIsThatOfMany) {
+  std::mt19937 random(1);
+  const Tensor b = RandomTensor({3, 40, 2}, 2);
+  for (const Tensor& a :
+       {RandomTensor({3, 9, 40}, 1), Scattered({9, 40}, DType::kFloat32, random)}) {
+    EXPECT_TRUE(Matches(Matmul(TestContext(), a, Narrow(b, 2, 1, 1)),
+                        Narrow(Matmul(TestContext(), a, b), 2, 1, 1)));
+  }
+}
+
 }  // namespace
 }  // namespace mrt::ops

@@ -112,5 +112,18 @@ TEST(Scan, RowsAndColumnsAgree) {
                       CallOperator("aten::argmax", {turned(input), 0})));
 }
 
+TEST(Reduce, ShortRowsAgreeWithThoseOfDoubles) {
+  for (const int64_t length : {2, 3, 7, 16}) {
+    const Tensor rows = RandomTensor({601, length}, 1),
+                 wide = ToDType(TestContext(), rows, DType::kFloat64);
+    for (const char* name : {"aten::argmax", "aten::prod.dim_int"}) {
+      const Tensor result = CallOperator(name, {rows, 1}).AsTensor();
+      EXPECT_TRUE(Matches(
+          result, ToDType(TestContext(), CallOperator(name, {wide, 1}).AsTensor(), result.dtype())))
+          << name << length;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace mrt::ops

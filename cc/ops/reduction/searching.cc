@@ -1,6 +1,7 @@
 // Binary search in sorted tensors.
 #include "cc/ops/copy/convert.h"
 #include "cc/ops/copy/copy.h"
+#include "cc/ops/elementwise/comparison.h"
 #include "cc/ops/engine/operand.h"
 #include "cc/ops/engine/pacer.h"
 #include "cc/ops/reduction/order_keys.h"
@@ -125,6 +126,8 @@ Tensor Bucketize(Context& context, const Operand& self, const Tensor& boundaries
 
 Tensor IsIn(Context& context, const Operand& elements, const Operand& candidates,
             Ignored /*assume_unique*/, bool invert) {
+  if (elements.is_tensor() && !candidates.is_tensor())
+    return Contiguous(context, (invert ? Ne : Eq)(context, elements, candidates));
   const DType dtype = CommonDType({elements, candidates});
   const Tensor wanted = OrderKeys(context, ToTensor(context, elements, dtype));
   const Tensor keys = OrderKeys(context, ToTensor(context, candidates, dtype));

@@ -1,4 +1,3 @@
-#include <cstring>
 #include <span>
 
 #include "cc/ops/copy/copy.h"
@@ -6,6 +5,7 @@
 #include "cc/ops/engine/pacer.h"
 #include "cc/ops/reduction/order_keys.h"
 #include "cc/ops/reduction/sorting.h"
+#include "cc/ops/shape/gather.h"
 #include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
@@ -36,32 +36,35 @@ Groups GroupSlices(Context& context, const Tensor& tensor, bool consecutive) {
   } else if (!consecutive) {
     std::sort(order.data(), order.data() + count, [&](int64_t a, int64_t b) {
       pacer.Count(width);
-      return std::ranges::lexicographical_compare(keys_of(a), keys_of(b));
+      const auto [left, right] = std::ranges::mismatch(keys_of(a), keys_of(b));
+      return left == keys_of(a).end() ? a < b : *left < *right;
     });
   }
 
   const Tensor inverse = context.Empty(DType::kInt64, {count});
   int64_t* const group_of = inverse.mutable_data<int64_t>();
+  const Scratch<int64_t> starts = context.AllocateScratch<int64_t>(count + 1);
   int64_t groups = 0;
   for (int64_t i = 0; i < count; ++i) {
     pacer.Count(width);
-    if (i == 0 || !std::ranges::equal(keys_of(order[i - 1]), keys_of(order[i]), same)) ++groups;
+    starts[groups] = i;
+    groups += i == 0 || !std::ranges::equal(keys_of(order[i - 1]), keys_of(order[i]), same) ? 1 : 0;
     group_of[order[i]] = groups - 1;
   }
+  starts[groups] = count;
 
+  const Tensor counts = context.Empty(DType::kInt64, {groups});
+  const Tensor offsets = context.Empty(DType::kInt64, {groups});
+  pacer.Repeat(groups, [&, members = counts.mutable_data<int64_t>(),
+                        firsts = offsets.mutable_data<int64_t>()](int64_t group) {
+    members[group] = starts[group + 1] - starts[group];
+    firsts[group] = order[starts[group]] * width;
+  });
   Dims sizes = slices.sizes();
   sizes[0] = groups;
   const Tensor distinct = context.Empty(tensor.dtype(), sizes);
-  const Tensor counts = Full(context, DType::kInt64, {groups}, 0);
-  int64_t* const members = counts.mutable_data<int64_t>();
-  const int64_t bytes = width * tensor.element_size();
-  const std::byte* const from = slices.bytes();
-  std::byte* const to = distinct.mutable_bytes();
-  for (int64_t i = 0; i < count; ++i) {
-    pacer.Count(width);
-    if (members[group_of[i]]++ > 0) continue;
-    std::memcpy(to + group_of[i] * bytes, from + i * bytes, bytes);
-  }
+  if (groups > 0)
+    GatherAtOffsets(context, Select(slices, 0, 0), ViewAlong(offsets, 0, slices.rank()), distinct);
   return {distinct, inverse, counts};
 }
 

@@ -92,6 +92,19 @@ Tensor ShuffleChannels(Context& context, const Tensor& self, int64_t groups) {
   const int64_t members = self.size(1) / groups;
   Tensor result = NewEmpty(context, self, self.sizes(),
                            kNative ? ShuffledFormat(self) : self.SuggestedFormat());
+  if (self.dtype() == DType::kFloat32 && self.rank() == 4 && self.numel() > 0 &&
+      self.IsContiguous(MemoryFormat::kChannelsLast) &&
+      result.IsContiguous(MemoryFormat::kChannelsLast)) {
+    const int64_t channels = self.size(1);
+    const float* const from = self.data<float>();
+    float* const to = result.mutable_data<float>();
+    const auto shuffle = [=](int64_t begin, int64_t end) {
+      for (int64_t i = begin * channels; i < end * channels; i += channels)
+        kernels::Transpose(from + i, members, groups, members, to + i, groups);
+    };
+    context.threads().ParallelRanges(self.numel() / channels, 1 + (1 << 14) / channels, shuffle);
+    return result;
+  }
   Copy(context, Transpose(Unflatten(self, 1, {groups, members}), 1, 2),
        Unflatten(result, 1, {members, groups}));
   return result;
@@ -181,5 +194,11 @@ MRT_IDENTITY(
 MRT_IDENTITY(
     "channel_shuffle(x, n) := reshape(transpose(reshape(x, [-1, n, floordiv(size(x, 1), n), "
     "size(x, 2), size(x, 3)]), 1, 2), [-1, size(x, 1), size(x, 2), size(x, 3)]) where dim(x) == 4");
+MRT_IDENTITY(
+    "{view.default,reshape}(transpose({view.default,reshape}(x, s), 1, 2), t) => "
+    "channel_shuffle(x, "
+    "s[1]) where len(s) == 5 and len(t) == 4 and dim(x) == 4 and s[1] > 1 and s[0] == size(x, 0) "
+    "and "
+    "s[3] == size(x, 2) and s[4] == size(x, 3) and t[0] == s[0] and t[2] == s[3] and t[3] == s[4]");
 
 }  // namespace mrt::ops

@@ -152,5 +152,28 @@ TEST(Remap, LongRowsAreReversedAndMirrored) {
   }
 }
 
+TEST(Flip, ReversesAnyDimensionsOfAnyLayout) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 200; ++round) {
+    Dims sizes, dims;
+    for (int64_t dim = 0; dim <= round % 4; ++dim) {
+      sizes.push_back(1 + random() % 9);
+      if (random() % 2) dims.push_back(dim);
+    }
+    Tensor input = Scattered(sizes, round % 3 ? DType::kFloat32 : DType::kFloat16, random);
+    if (round % 5) input = Clone(TestContext(), input);
+    Value expected = input;
+    for (const int64_t dim : dims) {
+      std::vector<double> backward;
+      for (int64_t i = sizes[dim]; i-- > 0;) backward.push_back(i);
+      expected = CallOperator("aten::index_select",
+                              {expected, dim, TensorOf({sizes[dim]}, backward, DType::kInt64)});
+    }
+    const Tensor flipped = Flip(TestContext(), input, dims);
+    ASSERT_TRUE(Matches(flipped, expected, 0)) << round;
+    ASSERT_FALSE(MayOverlap(flipped, input));
+  }
+}
+
 }  // namespace
 }  // namespace mrt::ops
