@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torchvision import models as tv
 
 from benchmarks.workloads.case import Workload, write_case
-from benchmarks.workloads.models import picture, signal, static_int8, transformer
+from benchmarks.workloads.models import dynamic_int8, picture, signal, static_int8, transformer
 from benchmarks.workloads.vision import First, Residual
 from tools.cases.exporter import export
 from tools.cases.zoo.vision import timm_model
@@ -41,6 +41,14 @@ def speech_features() -> nn.Module:
     for kernel in (3, 3, 3, 2):
         layers += [nn.Conv1d(128, 128, kernel, 2), nn.GELU()]
     return nn.Sequential(*layers, nn.Conv1d(128, 128, 65, padding=32, groups=16))
+
+
+def heartbeats() -> nn.Module:
+    def conv() -> nn.Module:
+        return nn.Conv1d(64, 64, 3, padding=1)
+
+    blocks = (Residual(conv(), nn.ReLU(), conv()) for _ in range(4))
+    return nn.Sequential(nn.Conv1d(12, 64, 15, 2, 7), nn.ReLU(), nn.MaxPool1d(3, 2, 1), *blocks)
 
 
 def separator() -> nn.Module:
@@ -142,6 +150,7 @@ def encoder() -> nn.Module:
     return nn.TransformerEncoder(layer, 3)
 
 
+GRU = signal(lambda: First(nn.GRU(64, 256, 2, batch_first=True)), (1, 150, 64))
 NARROW: dict[str, Any] = {"hidden_size": 256, "num_hidden_layers": 3, "num_attention_heads": 4}
 WORKLOADS: dict[str, Workload] = {
     "shufflenet": picture(tv.shufflenet_v2_x1_0, 224),
@@ -172,11 +181,14 @@ WORKLOADS: dict[str, Workload] = {
     "speech_features": signal(speech_features, (1, 1, 32000)),
     "separator": signal(separator, (1, 1, 16000)),
     "wavenet": signal(lambda: nn.Sequential(*(GatedCausal(2**i) for i in range(8))), (1, 32, 8000)),
-    "gru": signal(lambda: First(nn.GRU(64, 256, 2, batch_first=True)), (1, 150, 64)),
+    "gru": GRU,
     "lstm_batch": signal(lambda: First(nn.LSTM(64, 128, batch_first=True)), (8, 100, 64)),
+    "lstm_small": signal(lambda: First(nn.LSTM(9, 32, 2, batch_first=True)), (1, 512, 9)),
+    "heartbeats": signal(heartbeats, (1, 12, 4096)),
     "encoder": signal(encoder, (1, 200, 192)),
     "distilbert": transformer("distilbert", 96, hidden_dim=1024, dim=256, n_layers=3, n_heads=4),
     "qwen_prompt": transformer("qwen2", 64, intermediate_size=768, num_key_value_heads=2, **NARROW),
+    "quant_gru": dynamic_int8(GRU),
     "quant_shufflenet": static_int8(tv.quantization.shufflenet_v2_x1_0, 224),
 }
 

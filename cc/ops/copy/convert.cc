@@ -130,6 +130,11 @@ void MoveRows(const Grid& source, const Grid& target, int64_t rows, int64_t colu
       Word word;
       std::memcpy(&word, from.data, kSize);
       for (int64_t i = 0; i < columns; ++i) std::memcpy(to.data + i * kSize, &word, kSize);
+    } else if (kSize == 4 && to.stride == kSize && from.stride == 2 * kSize) {
+      const auto* __restrict pairs = reinterpret_cast<const Word*>(from.data);
+      auto* __restrict words = reinterpret_cast<Word*>(to.data);
+#pragma clang loop unroll(disable) interleave_count(1)
+      for (int64_t i = 0; i < columns; ++i) words[i] = pairs[2 * i];
     } else {
 #pragma clang loop unroll_count(4) vectorize(disable)
       for (int64_t i = 0; i < columns; ++i)
@@ -190,7 +195,9 @@ void CopyGrid(const Grid& from, const Grid& to, int64_t rows, int64_t columns) {
   const bool turns = columns <= 4 && rows > columns;
   Grid source = turns ? Turned(from) : from, target = turns ? Turned(to) : to;
   if (turns) std::swap(rows, columns);
-  const int64_t strip = turns ? 256 : rows > 1 && from.row_stride < from.stride ? 64 : columns;
+  // Lines that lie a multiple of 1 KB apart compete for a few places there.
+  const int64_t lines = from.stride % 1024 == 0 ? 8 : 64;
+  const int64_t strip = turns ? 256 : rows > 1 && from.row_stride < from.stride ? lines : columns;
   for (; columns > 0; columns -= strip) {
     copy(source, target, rows, std::min(strip, columns));
     source.data += strip * source.stride;

@@ -39,11 +39,12 @@ StridedLoop::Axes StridedLoop::MergedAxes() const {
   }
   while (axes.size() < 2) axes.push_back({1, {}});
   if (in_any_order_) {
-    constexpr int64_t kLong = 16;
+    constexpr int64_t kLong = 16, kLeastPlane = 128;
     Axis* best = &axes[1];
     for (Axis* axis = best + 1; axis < axes.end(); ++axis) {
       const bool is_nearer = axis->strides[1] < std::min(axes[0].strides[1], best->strides[1]);
-      if (axis->size >= kLong && (is_nearer || axes[0].size * best->size < kLong)) best = axis;
+      if (axis->size >= kLong && (is_nearer || axes[0].size * best->size < kLeastPlane))
+        best = axis;
     }
     std::swap(axes[1], *best);
   }

@@ -43,20 +43,11 @@ Tensor Addcdiv(Context& context, const Tensor& self, const Tensor& a, const Tens
   return Map<float, double, Complex128>(context, addcdiv, self, a, b);
 }
 
-template <typename T>
-T SignOf(T x) {
-  if constexpr (std::same_as<T, Complex128>) {
-    return x == T() ? x : x / std::abs(x);
-  } else {
-    return x > 0 ? 1 : x < 0 ? -1 : 0;
-  }
-}
-
 }  // namespace
 
 Tensor Add(Context& context, const Operand& self, const Operand& other, const Scalar& alpha) {
   if (!IsOne(alpha)) return AddScaled(context, self, other, alpha);
-  return Map<float, double, uint8_t, int64_t, Complex64, Complex128>(
+  return Map<float, double, uint8_t, int32_t, int64_t, Complex64, Complex128>(
       context, WithKernel(kernels::Add, kPlus), self, other);
 }
 
@@ -64,7 +55,7 @@ Tensor Sub(Context& context, const Operand& self, const Operand& other, const Sc
   MRT_CHECK(self.dtype() != DType::kBool && other.dtype() != DType::kBool,
             "bools cannot be subtracted; use logical_xor or logical_not");
   if (!IsOne(alpha)) return AddScaled(context, self, other, Negated(alpha));
-  return Map<float, double, uint8_t, int64_t, Complex64, Complex128>(
+  return Map<float, double, uint8_t, int32_t, int64_t, Complex64, Complex128>(
       context, WithKernel(kernels::Subtract, kMinus), self, other);
 }
 
@@ -73,7 +64,7 @@ Tensor Mul(Context& context, const Operand& self, const Operand& other) {
     kernels::ComplexMultiply(reinterpret_cast<const float*>(a), reinterpret_cast<const float*>(b),
                              reinterpret_cast<float*>(y), count);
   };
-  return Map<float, double, uint8_t, int64_t, Complex64, Complex128>(
+  return Map<float, double, uint8_t, int32_t, int64_t, Complex64, Complex128>(
       context, Vectorized(complex, WithKernel(kernels::Multiply, kTimes)), self, other);
 }
 
@@ -111,7 +102,12 @@ Tensor Abs(Context& context, const Tensor& self) {
 }
 
 Tensor Sgn(Context& context, const Tensor& self) {
-  return Map<float, double, int64_t, Complex128>(context, [](auto x) { return SignOf(x); }, self);
+  if (IsComplex(self.dtype())) {
+    const auto direction = [](auto z, auto size) { return size.real() == 0 ? z : z / size.real(); };
+    return Map<Complex64, Complex128>(context, direction, self, Abs(context, self));
+  }
+  const auto sign = []<typename T>(T x) -> T { return x > 0 ? 1 : x < 0 ? -1 : 0; };
+  return Map<float, double, int64_t>(context, sign, self);
 }
 
 Tensor Square(Context& context, const Tensor& self) { return Pow(context, self, 2); }

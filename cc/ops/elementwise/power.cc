@@ -33,6 +33,8 @@ Tensor SimplePower(Context& context, const Tensor& base, double exponent) {
   if (exponent == 0.5) return Sqrt(context, base);
   if (exponent == -0.5) return Rsqrt(context, base);
   if (exponent == -1) return Reciprocal(context, base);
+  if (IsComplex(base.dtype()))
+    return exponent == 3 ? Mul(context, Mul(context, base, base), base) : Tensor();
   if (exponent == 3) return Map<float, double>(context, [](auto x) { return x * x * x; }, base);
   if (exponent == -2) return Map<float, double>(context, [](auto x) { return 1 / (x * x); }, base);
   return {};
@@ -49,11 +51,11 @@ Tensor Pow(Context& context, const Operand& self, const Operand& exponent) {
   const DType dtype = CommonDType({self, exponent});
   MRT_CHECK(exponent.is_tensor() || Category(dtype) > 1 || exponent.number().ToInt() >= 0,
             "integers cannot be raised to a negative integer power");
-  if (IsFloating(dtype) && self.is_tensor() &&
+  if (Category(dtype) > 1 && self.is_tensor() &&
       (!exponent.is_tensor() || exponent.tensor().rank() == 0)) {
     const Scalar number = exponent.is_tensor() ? Item(exponent.tensor()) : exponent.number();
     // A root differs from a power at minus infinity, and PyTorch takes it only for numbers.
-    if (!exponent.is_tensor() || number.ToFloat() >= 2) {
+    if (number.ToComplex().imag == 0 && (!exponent.is_tensor() || number.ToFloat() >= 2)) {
       Tensor result =
           SimplePower(context, ToDType(context, self.tensor(), dtype), number.ToFloat());
       if (result.defined()) return result;

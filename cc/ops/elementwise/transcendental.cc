@@ -14,13 +14,19 @@ using std::numbers::pi;
 
 // These call a copy of kFunction. Unoptimised, clang gives the objects of unrelated lambdas in two
 // units one name, and the units do not link.
-template <const kernels::UnaryKernel& kKernel, auto kFunction>
+template <const kernels::UnaryKernel& kKernel, auto kFunction,
+          const kernels::DoubleKernel&... kWide>
 Tensor Analytic(Context& context, const Tensor& self) {
   const auto function = []<typename T>(T x) {
     constexpr auto kCopy = kFunction;
     return static_cast<T>(kCopy(x));
   };
-  return MapFloating<float, double, Complex128>(context, WithKernel(kKernel, function), self);
+  if constexpr (sizeof...(kWide) == 0) {
+    return MapFloating<float, double, Complex128>(context, WithKernel(kKernel, function), self);
+  } else {
+    return MapFloating<float, double, Complex128>(
+        context, WithKernel(kWide..., WithKernel(kKernel, function)), self);
+  }
 }
 
 template <const kernels::BinaryKernel& kKernel, auto kFunction>
@@ -92,11 +98,13 @@ Tensor Rsqrt(Context& context, const Tensor& self) {
 }
 
 Tensor Exp(Context& context, const Tensor& self) {
-  return Analytic<kernels::Exp, [](auto x) { return std::exp(x); }>(context, self);
+  return Analytic<kernels::Exp, [](auto x) { return std::exp(x); }, kernels::DoubleExp>(context,
+                                                                                        self);
 }
 
 Tensor Log(Context& context, const Tensor& self) {
-  return Analytic<kernels::Log, [](auto x) { return std::log(x); }>(context, self);
+  return Analytic<kernels::Log, [](auto x) { return std::log(x); }, kernels::DoubleLog>(context,
+                                                                                        self);
 }
 
 Tensor Log1p(Context& context, const Tensor& self) {
@@ -109,8 +117,8 @@ Tensor Sigmoid(Context& context, const Tensor& self) {
                            [&](const Tensor& x) { return Sigmoid(context, x); });
   }
   const auto sigmoid = []<typename T>(T x) { return T(1) / (T(1) + std::exp(-x)); };
-  return MapFloating<float, double, Complex128>(context, WithKernel(kernels::Sigmoid, sigmoid),
-                                                self);
+  return MapFloating<float, double, Complex128>(
+      context, WithKernel(kernels::DoubleSigmoid, WithKernel(kernels::Sigmoid, sigmoid)), self);
 }
 
 Tensor Tanh(Context& context, const Tensor& self) {
@@ -119,7 +127,8 @@ Tensor Tanh(Context& context, const Tensor& self) {
                            [&](const Tensor& x) { return Tanh(context, x); });
   }
   const auto tanh = [](auto x) { return std::tanh(x); };
-  return MapFloating<float, double, Complex128>(context, WithKernel(kernels::Tanh, tanh), self);
+  return MapFloating<float, double, Complex128>(
+      context, WithKernel(kernels::DoubleTanh, WithKernel(kernels::Tanh, tanh)), self);
 }
 
 MRT_OPERATOR("aten::sqrt", Sqrt);
@@ -145,8 +154,10 @@ MRT_OPERATOR("aten::special_xlogy{,.other_scalar,.self_scalar}",
 MRT_OPERATOR("aten::special_xlog1py{,.other_scalar,.self_scalar}",
              RealBinary<kernels::XLog1pY, kXLog1pY>);
 
-MRT_OPERATOR("aten::sin", Analytic<kernels::Sin, [](auto x) { return std::sin(x); }>);
-MRT_OPERATOR("aten::cos", Analytic<kernels::Cos, [](auto x) { return std::cos(x); }>);
+MRT_OPERATOR("aten::sin",
+             Analytic<kernels::Sin, [](auto x) { return std::sin(x); }, kernels::DoubleSin>);
+MRT_OPERATOR("aten::cos",
+             Analytic<kernels::Cos, [](auto x) { return std::cos(x); }, kernels::DoubleCos>);
 MRT_OPERATOR("aten::tan", Analytic<kernels::Tan, [](auto x) { return std::tan(x); }>);
 MRT_OPERATOR("aten::sinh", Analytic<kernels::Sinh, [](auto x) { return std::sinh(x); }>);
 MRT_OPERATOR("aten::cosh", Analytic<kernels::Cosh, [](auto x) { return std::cosh(x); }>);

@@ -1,7 +1,8 @@
-// Pairs a function of elements with the vector kernel that takes its place for float.
+// Pairs a function of elements with the vector kernel that takes its place for some type.
 #pragma once
 
 #include "cc/core/complex.h"
+#include "cc/kernels/doubles.h"
 #include "cc/kernels/transcendental.h"
 #include "cc/ops/engine/map.h"
 
@@ -9,6 +10,11 @@ namespace mrt::ops {
 
 auto WithKernel(const kernels::UnaryKernel& kernel, auto function) {
   return Vectorized([&kernel](const float* x, float* y, int64_t count) { kernel(x, y, count); },
+                    function);
+}
+
+auto WithKernel(const kernels::DoubleKernel& kernel, auto function) {
+  return Vectorized([&kernel](const double* x, double* y, int64_t count) { kernel(x, y, count); },
                     function);
 }
 

@@ -52,10 +52,10 @@ struct Vectorized : Kernel, Function {
   using Function::operator();
 };
 
-// Doubles mostly stand in for rarer dtypes or feed the C library, so their loops are compiled once.
+// Complex numbers mostly feed the C library, so their loops are compiled once.
 template <typename T>
 [[gnu::always_inline]] void RunLoopOver(auto loop) {
-  if constexpr (std::integral<T> || std::same_as<T, float>) {
+  if constexpr (std::is_arithmetic_v<T>) {
     kernels::WithWideVectors(loop);
   } else {
     loop();

@@ -1,5 +1,7 @@
 #include <cmath>
+#include <numeric>
 
+#include "cc/kernels/doubles.h"
 #include "cc/kernels/rows.h"
 #include "cc/ops/define.h"
 #include "cc/ops/engine/numbers.h"
@@ -12,13 +14,11 @@ namespace {
 
 void SoftmaxRow(const double* x, double* y, int64_t count, bool logarithm) {
   double peak = -kInfinity;
-  for (int64_t i = 0; i < count; ++i) peak = kLarger(peak, x[i]);
-  double sum = 0;
-  for (int64_t i = 0; i < count; ++i) sum += std::exp(x[i] - peak);
-  const double log_sum = std::log(sum);
-  for (int64_t i = 0; i < count; ++i) {
-    y[i] = logarithm ? x[i] - peak - log_sum : std::exp(x[i] - peak) / sum;
-  }
+  for (int64_t i = 0; i < count; ++i) peak = std::max(peak, x[i]);  // A NaN reaches the sum.
+  for (int64_t i = 0; i < count; ++i) y[i] = x[i] - peak;
+  kernels::DoubleExp(y, y, count);
+  const double sum = std::reduce(y, y + count), log_sum = std::log(sum);
+  for (int64_t i = 0; i < count; ++i) y[i] = logarithm ? x[i] - peak - log_sum : y[i] / sum;
 }
 
 // Whether vectors are better laid across the rows than along them. A long sum needs the pairwise

@@ -68,8 +68,10 @@ Tensor PoolByLines(Context& context, const Tensor& image, const Regions& regions
   const std::span<const Span> spans = regions.spans_of_line();
   Interior interior(spans);
   const Region middle = regions.At(0, std::ssize(spans) / 2);
-  const int64_t overhang =
-      neutral && middle.steps[2] == 1 ? interior.Extend(spans, image.size(-1)) : 0;
+  constexpr int64_t kShortLine = 1024;  // A longer one does not repay being copied for its ends.
+  const int64_t overhang = neutral && middle.steps[2] == 1 && image.size(-1) <= kShortLine
+                               ? interior.Extend(spans, image.size(-1))
+                               : 0;
   const int64_t channels = channels_last ? image.size(1) : 1, width = image.size(-1) * channels;
   const int64_t line_size = std::ssize(spans) * channels;
   const int64_t plane_lines = regions.output_pixels() / std::ssize(spans);

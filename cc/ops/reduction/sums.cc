@@ -11,6 +11,7 @@
 #include "cc/ops/quantized/affine/affine.h"
 #include "cc/ops/reduction/accumulator.h"
 #include "cc/ops/reduction/extremes.h"
+#include "cc/ops/shape/shape.h"
 
 namespace mrt::ops {
 namespace {
@@ -44,14 +45,18 @@ struct Summing {
     // Short rows with no gaps between them are added as one longer row.
     const int64_t group = lanes.stride == lanes.count ? Lanes::kMaxColumns / lanes.count : 1;
     for (int64_t row = 0; row < lanes.length;) {
-      const int64_t rows = std::min(group, lanes.length - row);
-      std::fill_n(sums, rows * lanes.count, 0);
-      for (int64_t i = 0; i < kAdditions && row + rows <= lanes.length; ++i, row += rows) {
-        kernels::Add(sums, 1, input + row * lanes.stride, 1, sums, rows * lanes.count);
+      int64_t rows = std::min(group, lanes.length - row);
+      const int64_t additions = std::min(kAdditions, (lanes.length - row) / rows);
+      std::copy_n(input + row * lanes.stride, rows * lanes.count, sums);
+      if (additions > 1) {
+        kernels::AddRows(input + (row + rows) * lanes.stride, rows * lanes.stride, additions - 1,
+                         rows * lanes.count, sums, 0);
       }
-      for (int64_t i = 0; i < rows; ++i) {
-        for (int64_t k = 0; k < lanes.count; ++k) totals[k] += sums[i * lanes.count + k];
-      }
+      row += additions * rows;
+      for (; rows > 1; rows -= rows / 2)
+        kernels::AddRows(sums + (rows - rows / 2) * lanes.count, 0, 1, rows / 2 * lanes.count, sums,
+                         0);
+      for (int64_t k = 0; k < lanes.count; ++k) totals[k] += sums[k];
     }
   }
 
@@ -89,6 +94,15 @@ struct Multiplying {
 
 Tensor Total(Context& context, const Tensor& self, const ReducedDims& dims, DType dtype,
              double divisor) {
+  if (dtype == DType::kComplex64 && self.rank() > 0 && self.rank() < kMaxRank) {
+    Dims list;
+    for (int64_t dim = 0; dim < self.rank(); ++dim) {
+      if (dims.contains(dim)) list.push_back(dim);
+    }
+    const Tensor parts = ViewAsReal(ToDType(context, self, dtype));
+    return ViewAsComplex(
+        Total(context, parts, {parts, list, dims.keepdim()}, DType::kFloat32, divisor));
+  }
   return Reduce<float, double, int64_t, Complex128>(context, ToDType(context, self, dtype), dims,
                                                     dtype, Summing{divisor});
 }
