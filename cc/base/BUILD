@@ -3,8 +3,6 @@ load("//tools/build:layer.bzl", "layer")
 layer(
     name = "base",
     cold = [
-        "bytes.cc",
-        "error.cc",
         "float_text.cc",
         "log.cc",
         "platform.cc",

@@ -3,15 +3,11 @@ load("//tools/build:layer.bzl", "layer")
 layer(
     name = "core",
     cold = [
-        "dtype.cc",
         "rebuild.cc",
         "type.cc",
     ],
     cool = [
         "containers.cc",
-        "scalar.cc",
-        "shape.cc",
-        "storage.cc",
         "value.cc",
     ],
     test_size = "small",

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cc/base/arithmetic.h"
+#include "cc/kernels/planar.h"
 #include "cc/kernels/simd_math.h"
 #include "cc/kernels/simd_tiles.h"
 
@@ -125,8 +127,19 @@ class Tile {
       weights[v] = Load(weights_ + v / kPanelVectors * panel_size_ + v % kPanelVectors * kLanes);
     }
     weights_ += kPanelWidth;
-    ForEachSum([&](Floats& sum, int r, int v)
-                   MRT_INLINE_LAMBDA { sum = hn::MulAdd(weights[v], factor(r), sum); });
+    MRT_UNROLL for (int r = 0; r < kRows; ++r) {
+      const Floats input = factor(r);
+      MRT_UNROLL for (int v = 0; v < kVectors; ++v) sums_[r][v] =
+          hn::MulAdd(weights[v], input, sums_[r][v]);
+#if defined(MRT_TIER_AVX2)
+      // There is no register for a load to move up into.
+      if constexpr (kVectors == 3) {
+        asm volatile(""
+                     : "+v"(sums_[r][0].raw), "+v"(sums_[r][1].raw),
+                       "+v"(sums_[r][2].raw)::"memory");
+      }
+#endif
+    }
   }
 
   HWY_INLINE void Accumulate(const InputRows<float>& input, int64_t row, int64_t tap) {
@@ -197,6 +210,19 @@ HWY_INLINE int64_t CoverWithWideTiles(const Product& product) {
   for (; kVectors > kTileVectors && column + kColumns <= product.columns; column += kColumns)
     Tile<kRows, kVectors>::Run(product, 0, kRows, column);
   return column;
+}
+
+HWY_INLINE void MultiplyTiles(const Product& product) {
+  const int64_t rows = product.input.count;
+  const int64_t done = rows == 1   ? CoverWithWideTiles<1>(product)
+                       : rows == 2 ? CoverWithWideTiles<2>(product)
+                                   : 0;
+  int64_t end = product.columns;
+  // A lone last vector would wait for its loads, so it joins the panel before it.
+  const int64_t vectors = DivideRoundingUp(end - done, kLanes);
+  if (kPanelVectors == 2 && vectors > 1 && vectors % 2 == 1) end = done + (vectors - 3) * kLanes;
+  CoverWithTiles<Tile, kTileRows, kTileVectors>(product, rows, end, done);
+  if constexpr (kPanelVectors == 2) CoverWithTiles<Tile, 4, 3>(product, rows, product.columns, end);
 }
 
 // For a sum over a run of at least kLeastThinDepth. Where masks are dear, its last vector overlaps
@@ -276,15 +302,38 @@ HWY_INLINE void Mix(const float* factors, const Columns& columns, int64_t first,
   MRT_UNROLL for (int v = 0; v < kVectors; ++v) Store(sums[v], output + first + v * kLanes, lanes);
 }
 
+// Colours and coordinates are so few that vectors are better laid across the rows.
+constexpr int64_t kFewPlanes = 4;
+
+bool SuitsPlanes(const Product& product) {
+  const InputRows<float>& input = product.input;
+  return product.columns <= kFewPlanes && input.depth <= kFewPlanes && !input.table &&
+         !product.residual && input.count >= kLeastPlanarWidth;
+}
+
+HWY_NOINLINE void MultiplyPlanes(const Product& product) {
+  constexpr int64_t kRun = 256;
+  const InputRows<float>& input = product.input;
+  float planes[kFewPlanes][kRun], sums[kFewPlanes][kRun];
+  const float* const inputs[] = {planes[0], planes[1], planes[2], planes[3]};
+  const float no_bias[kFewPlanes] = {};
+  for (int64_t next = 0; next < input.count; next += kRun) {
+    const int64_t first = std::min(next, input.count - kLeastPlanarWidth);
+    const int64_t count = std::min(kRun, input.count - first);
+    kernels::Transpose(input.Piece(first, 0), input.stride, count, input.depth, planes[0], kRun);
+    kernels::MixLines({inputs, input.depth, count, product.panels, kPanelWidth,
+                       product.bias ? product.bias : no_bias, product.columns, sums[0], kRun});
+    kernels::Transpose(sums[0], kRun, product.columns, count,
+                       product.output + first * product.output_stride, product.output_stride);
+  }
+}
+
 }  // namespace
 
 void Gemm(const Product& product) {
-  const int64_t rows = product.input.count;
-  const int64_t done = rows == 1   ? CoverWithWideTiles<1>(product)
-                       : rows == 2 ? CoverWithWideTiles<2>(product)
-                                   : 0;
-  CoverWithTiles<Tile, kTileRows, kTileVectors>(product, rows, product.columns, done);
-  if (product.activation.kind != Activation::kClamp) {
+  const bool by_planes = SuitsPlanes(product);
+  by_planes ? MultiplyPlanes(product) : MultiplyTiles(product);
+  if (by_planes || product.activation.kind != Activation::kClamp) {
     kernels::Activate(product.activation, product.output, product.input.count, product.columns,
                       product.output_stride);
   }

@@ -13,9 +13,9 @@ namespace {
 TEST_ON_EVERY_TIER(Products);
 
 TEST_P(Products, EveryTileShapeWithBiasResidualAndClamp) {
-  for (const int columns : {1, 3, 4, 8, 12, 15, 16, 17, 32, 40, 48, 63, 64, 80, 97, 135}) {
-    for (int rows = 1; rows <= 13; ++rows) {
-      const int64_t depth = RandomInt(0, 13), gap = RandomInt(0, 2);
+  for (const int columns : {1, 2, 3, 4, 8, 12, 15, 16, 17, 24, 32, 40, 48, 63, 64, 80, 97, 135}) {
+    for (const int rows : {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 16, 40, 41, 259, 260}) {
+      const int64_t depth = RandomInt(0, rows > 13 ? 4 : 13), gap = RandomInt(0, 2);
       const int64_t a_stride = depth + gap, c_stride = columns + gap;
       const Guarded<float> a = RandomFloats(rows * a_stride - gap), bias = RandomFloats(columns);
       const Guarded<float> b = RandomFloats(depth * columns),
