@@ -57,7 +57,9 @@ def passes(page: Path, files: Path) -> bool:
         for entry in ROOT.iterdir():
             Path(folder, entry.name).symlink_to(entry)
         # Bazel would take this folder for another workspace, and build everything again.
-        script = "\n".join([f'tools/bazel() {{ (cd {ROOT} && command tools/bazel "$@"); }}', *commands])
+        script = "\n".join(
+            [f'tools/bazel() {{ (cd {ROOT} && command tools/bazel "$@"); }}', *commands]
+        )
         done = subprocess.run(
             ["bash", "-exc", script],
             cwd=folder,

@@ -3,6 +3,8 @@ load("//tools/build:layer.bzl", "layer")
 layer(
     name = "base",
     cold = [
+        "bytes.cc",
+        "error.cc",
         "float_text.cc",
         "log.cc",
         "platform.cc",
@@ -10,6 +12,7 @@ layer(
     cool = [
         "interrupt.cc",
         "text.cc",
+        "thread_pool.cc",
     ],
     test_size = "small",
     visibility = [

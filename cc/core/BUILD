@@ -8,6 +8,8 @@ layer(
     ],
     cool = [
         "containers.cc",
+        "scalar.cc",
+        "storage.cc",
         "value.cc",
     ],
     test_size = "small",

@@ -57,7 +57,12 @@ inline constexpr int64_t kGemmRowStep = 6;
 // As Gemm, for so few columns that they would leave most lanes idle. In place of panels it takes
 // each column as one run, and lays its vectors along the depth.
 extern const Kernel<void(const Product& product)> ThinGemm;
-inline constexpr int64_t kMostThinColumns = 4, kLeastThinDepth = 12;  // The latter of a piece.
+inline constexpr int64_t kLeastThinDepth = 12;  // Of a piece.
+#if defined(__x86_64__)
+inline constexpr int64_t kMostThinColumns = 4;
+#else
+inline constexpr int64_t kMostThinColumns = 2;  // Three nearly fill NEON's vectors.
+#endif
 
 // The dot product of `row` with each column: for so few rows that packing would not pay.
 extern const Kernel<void(const float* row, const Columns& columns, float* output)> DotColumns;

@@ -342,7 +342,9 @@ void Gemm(const Product& product) {
 void ThinGemm(const Product& product) {
   const int64_t columns = product.columns;
   if (columns == 1) RunThinTiles<1>(product, 0);
-  if (columns == 3) RunThinTiles<3>(product, 0);
+  if constexpr (kMostThinColumns >= 3) {
+    if (columns == 3) RunThinTiles<3>(product, 0);
+  }
   for (int64_t column = 0; columns % 2 == 0 && column < columns; column += 2)
     RunThinTiles<2>(product, column);
   kernels::Activate(product.activation, product.output, product.input.count, columns,

@@ -3,19 +3,19 @@ load("//cc/ops:operators.bzl", "operator_family")
 operator_family(
     name = "convolution",
     cold = [
+        "channels_last.cc",
         "destination.cc",
         "gate.cc",
         "half_layer.cc",
+        "packed_convolution.cc",
+        "planar.cc",
         "rooms.cc",
         "taps.cc",
     ],
     cool = [
         "chain.cc",
-        "channels_last.cc",
         "channelwise.cc",
         "exactness.cc",
-        "packed_convolution.cc",
-        "planar.cc",
         "transposed.cc",
         "winograd.cc",
     ],

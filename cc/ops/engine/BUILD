@@ -2,7 +2,10 @@ load("//tools/build:layer.bzl", "layer")
 
 layer(
     name = "engine",
-    cool = ["operand.cc"],
+    cool = [
+        "map.cc",
+        "operand.cc",
+    ],
     test_deps = ["//cc/testing:operators"],
     test_size = "small",
     visibility = ["//cc/ops:__subpackages__"],

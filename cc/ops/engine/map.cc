@@ -133,8 +133,9 @@ class Mapping {
   void Repeat(const Operand& operand, std::byte* to, int64_t count) const {
     const Scalar value = operand.is_tensor() ? Item(operand.tensor()) : operand.number();
     if (loop_.input == DType::kFloat32 && dtype_ == DType::kFloat32) {
-      std::fill_n(reinterpret_cast<float*>(to), count, static_cast<float>(value.ToFloat()));
-      return;
+      auto number = static_cast<float>(value.ToFloat());
+      return CopyGrid({dtype_, reinterpret_cast<std::byte*>(&number), 0, 0},
+                      {dtype_, to, 0, sizeof number}, 1, count);
     }
     // Scaling a 16-bit tensor by 1e5 must not overflow, but comparing it to 0.1 must round.
     const DType rounded = loop_.output == DType::kBool ? dtype_ : ArithmeticDType(dtype_);

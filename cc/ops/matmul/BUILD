@@ -2,9 +2,9 @@ load("//cc/ops:operators.bzl", "operator_family")
 
 operator_family(
     name = "matmul",
+    cold = ["epilogue.cc"],
     cool = [
         "blocks.cc",
-        "epilogue.cc",
         "packed_linear.cc",
         "projection.cc",
     ],

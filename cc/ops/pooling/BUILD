@@ -2,10 +2,8 @@ load("//cc/ops:operators.bzl", "operator_family")
 
 operator_family(
     name = "pooling",
-    cool = [
-        "average.cc",
-        "regions.cc",
-    ],
+    cold = ["average.cc"],
+    cool = ["regions.cc"],
     deps = [
         "//cc/kernels",
         "//cc/ops/convolution",

@@ -5,7 +5,7 @@ unity_library(
     name = "affine",
     srcs = ["affine.cc"],
     hdrs = ["affine.h"],
-    cool = ["affine.cc"],
+    cold = ["affine.cc"],
     visibility = ["//cc/ops:__subpackages__"],
     deps = [
         "//cc/kernels",
