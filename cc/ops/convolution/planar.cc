@@ -109,7 +109,9 @@ class Planes {
 bool SuitsPlanes(const Layer& layer, const kernels::Window& window, bool is_row_major) {
   constexpr int64_t kFewChannels = 7, kFewMembers = 4, kLongestStride = 8;
   const Filter& filter = layer.filter;
-  return filter.outputs <= std::min(kFewChannels, kFewMembers * filter.groups) &&
+  // A dilated filter may reach so far into the padding that the lines could not hold it.
+  const bool is_near = window.x.dilation <= window.x.input;
+  return is_near && filter.outputs <= std::min(kFewChannels, kFewMembers * filter.groups) &&
          (is_row_major || filter.inputs <= kFewChannels) && filter.inputs > 0 &&
          window.x.output >= kernels::kLeastPlanarWidth && window.x.stride <= kLongestStride &&
          !layer.weights.small;

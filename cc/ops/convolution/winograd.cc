@@ -170,7 +170,8 @@ bool LinesPay(const Filter& filter, const kernels::Window& window) {
 
 Tiles WinogradTilesFor(const Filter& filter, const kernels::Window& window) {
   if (filter.groups > 1 || window.x.stride > 1 || window.x.kernel < 3 ||
-      filter.inputs < kPanelWidth || filter.outputs < kernels::kWinogradChannels)
+      window.x.dilation > window.x.output || filter.inputs < kPanelWidth ||
+      filter.outputs < kernels::kWinogradChannels)
     return Tiles::kNone;
   if (filter.IsPlain3x3() && SquaresPay(filter, window)) return Tiles::kSquares;
   return LinesPay(filter, window) ? Tiles::kLines : Tiles::kNone;
