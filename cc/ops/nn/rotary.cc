@@ -8,18 +8,22 @@
 namespace mrt::ops {
 namespace {
 
-// The operands are the result, x, its cosines, the other half, and the sines.
-void TurnHalf(const StridedLoop::Plane* plane, float sign) {
-  const int64_t count = plane->count;
-  for (int64_t row = 0; row < plane->rows; ++row) {
-    const auto at = [&](int operand) {
-      return reinterpret_cast<float*>(plane->data[operand] + row * plane->row_strides[operand]);
-    };
-    const float *x = at(1), *cosines = at(2), *other = at(3), *sines = at(4);
-    float* const y = at(0);
-#pragma clang loop unroll(disable) interleave_count(1) vectorize(assume_safety)
-    for (int64_t i = 0; i < count; ++i) y[i] = x[i] * cosines[i] + sign * other[i] * sines[i];
-  }
+void TurnRun(float* __restrict y, const float* x, const float* cosines, const float* other,
+             const float* sines, float sign, int64_t count) {
+#pragma clang loop unroll(disable) interleave_count(1)
+  for (int64_t i = 0; i < count; ++i) y[i] = x[i] * cosines[i] + sign * other[i] * sines[i];
+}
+
+// The operands are in TurnRun's order.
+void TurnHalf(const StridedLoop::Plane& plane, float sign) {
+  kernels::WithWideVectors([&] {
+    for (int64_t row = 0; row < plane.rows; ++row) {
+      const auto at = [&](int operand) {
+        return reinterpret_cast<float*>(plane.data[operand] + row * plane.row_strides[operand]);
+      };
+      TurnRun(at(0), at(1), at(2), at(3), at(4), sign, plane.count);
+    }
+  });
 }
 
 Tensor Rotary(Context& context, const Tensor& x, const Tensor& cosines, const Tensor& second,
@@ -51,10 +55,8 @@ Tensor Rotary(Context& context, const Tensor& x, const Tensor& cosines, const Te
         .Read(half(cosines))
         .Read(is_first ? second : first)
         .Read(half(sines))
-        .ForEachPlane(context, [&](const StridedLoop::Plane& plane) {
-          kernels::WithWideVectors([](auto... all) { TurnHalf(all...); }, &plane,
-                                   is_first ? -1.0F : 1.0F);
-        });
+        .ForEachPlane(context,
+                      [&](const StridedLoop::Plane& plane) { TurnHalf(plane, is_first ? -1 : 1); });
   }
   return result;
 }
