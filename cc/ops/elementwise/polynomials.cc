@@ -77,9 +77,9 @@ T Evaluate(Pacer pacer, Family family, T x, int64_t degree) {
   return last;
 }
 
-// Takes each step for a few points together. No degree may be negative, or above `highest`.
 constexpr int64_t kFewPoints = 256;
 
+// Takes each step for a few points together. No degree may be negative, or above `highest`.
 void EvaluateTogether(Family family, bool shifted, const float* points, const float* degrees,
                       int highest, float* values, int64_t count) {
   float last[kFewPoints], before[kFewPoints];

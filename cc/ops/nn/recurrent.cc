@@ -18,17 +18,6 @@ using Values = std::vector<Value>;
 // A weight that is applied at more steps than this repays being packed first.
 constexpr int64_t kFewSteps = 4;
 
-// A step of a few rows waits for its weights. Every other step reads them from the end, and so
-// starts with those that are still in the cache.
-struct PackedMap {
-  Tensor operator()(Context& context, const Tensor& rows) {
-    return RunLinearLayer(context, *layer, rows, {}, from_end = !from_end);
-  }
-
-  Ref<Layer> layer;
-  bool from_end = true;
-};
-
 // Null if the weight is better used as it is. A pass may put a Layer for it, whose own bias is not
 // used.
 Ref<Layer> LayerOf(Context& context, const Value& weight, const OptionalTensor& bias,
@@ -52,7 +41,11 @@ LinearMap MapOf(Context& context, const Value& stored_weight, OptionalTensor bia
                 const Layer** packed = nullptr) {
   if (const Ref<Layer> layer = LayerOf(context, stored_weight, bias, uses)) {
     if (packed) *packed = layer.get();
-    return PackedMap{layer};
+    // A step of a few rows waits for its weights. Every other step reads them from the end, and so
+    // starts with those that are still in the cache.
+    return [layer, from_end = true](Context& worker, const Tensor& rows) mutable {
+      return RunLinearLayer(worker, *layer, rows, {}, from_end = !from_end);
+    };
   }
   const DType dtype = LayerDType(stored_weight.AsTensor());
   const Tensor weight = ToDType(context, stored_weight.AsTensor(), dtype);

@@ -83,7 +83,6 @@ MRT_IDENTITY("mrt::rotary(x, c, b, a, s) := x * c + cat([neg(b), a], -1) * s");
 MRT_IDENTITY(
     "x * c + cat([neg(b), a], d) * s => mrt::rotary(x, c, b, a, s) where last(a, d) and "
     "prim::dtype(x) == 6 and prim::dtype(c) == 6 and prim::dtype(s) == 6 and prim::dtype(a) == 6 "
-    "and "
-    "prim::dtype(b) == 6");
+    "and prim::dtype(b) == 6");
 
 }  // namespace mrt::ops

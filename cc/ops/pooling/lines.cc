@@ -120,17 +120,12 @@ Tensor PoolByLines(Context& context, const Tensor& image, const Regions& regions
     CopyGrid(PixelGrid(scratch, stride * channels), PixelGrid(inside, channels), count, channels);
   };
   const auto pool_lines = [&](int64_t begin, int64_t end) {
-    // The first step is a line ahead, since loads that straddle recent stores would wait for them.
     const int64_t margin = overhang * channels, padded = width + 2 * margin;
-    const auto lines = context.AllocateScratch<float>(3 * padded);
-    if (margin > 0) std::fill_n(lines.data(), 2 * padded, neutral.value_or(0));
-    const float* previous = nullptr;
-    for (int64_t line = begin; line <= end; ++line) {
+    const auto lines = context.AllocateScratch<float>(2 * padded);
+    if (margin > 0) std::fill_n(lines.data(), padded, neutral.value_or(0));
+    for (int64_t line = begin; line < end; ++line) {
       context.CheckInterrupt();
-      const float* next =
-          line < end ? pool_across(line, &lines[line % 2 * padded + margin]) : nullptr;
-      if (line > begin) pool_along(line - 1, previous, &lines[2 * padded]);
-      previous = next;
+      pool_along(line, pool_across(line, &lines[margin]), &lines[padded]);
     }
   };
   context.threads().ParallelRanges(output.numel() / line_size, DivideRoundingUp(1 << 14, width),
